@@ -1,0 +1,17 @@
+# Finds Kokkos and Kokkos Kernels, unless a parent project has them, and joins them as hexfree::kokkos.
+if(NOT TARGET hexfree::kokkos)
+  if(NOT TARGET Kokkos::kokkos)
+    find_package(Kokkos REQUIRED)
+  endif()
+  if(NOT TARGET Kokkos::kokkoskernels)
+    find_package(KokkosKernels REQUIRED HINTS ${Kokkos_DIR}/../KokkosKernels)
+  endif()
+  add_library(hexfree::kokkos INTERFACE IMPORTED GLOBAL)
+  if(TARGET Kokkos::kokkoskernels)
+    target_link_libraries(hexfree::kokkos INTERFACE Kokkos::kokkos Kokkos::kokkoskernels)
+  else()
+    # Debian's 3.4 comes from Trilinos: its Kokkos::kokkos names an include folder that does not exist.
+    target_include_directories(hexfree::kokkos INTERFACE ${KokkosKernels_INCLUDE_DIRS})
+    target_link_libraries(hexfree::kokkos INTERFACE ${KokkosKernels_LIBRARIES})
+  endif()
+endif()

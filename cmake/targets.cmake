@@ -1,0 +1,33 @@
+# The source folders are flat. Links in the build tree give them their <hexfree/...> paths.
+set(HEXFREE_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${HEXFREE_INCLUDE_DIR}/hexfree)
+foreach(folder core comm linalg fem)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${HEXFREE_INCLUDE_DIR}/hexfree/${folder} SYMBOLIC)
+endforeach()
+
+# Settings for hexfree's own targets. None of them reaches a user's.
+function(hexfree_own_target target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${HEXFREE_WARNINGS_AS_ERRORS}>:-Werror>)
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endfunction()
+
+# hexfree_library(<name> <dependency>...) makes hexfree_<name>.
+function(hexfree_library name)
+  add_library(hexfree_${name})
+  hexfree_own_target(hexfree_${name})
+  target_link_libraries(hexfree_${name} PUBLIC ${ARGN})
+endfunction()
+
+# hexfree_sources(<target> [KOKKOS <file>...] [PLAIN <file>...])
+# PLAIN files include no Kokkos header. They bypass nvcc, which takes several times as long.
+function(hexfree_sources target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "KOKKOS;PLAIN")
+  target_sources(${target} PRIVATE ${arg_KOKKOS} ${arg_PLAIN})
+  if(arg_PLAIN AND Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
+    set_source_files_properties(${arg_PLAIN} TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS --host-only)
+  endif()
+endfunction()

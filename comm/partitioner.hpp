@@ -1,0 +1,85 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <hexfree/core/communicator.hpp>
+#include <hexfree/core/types.hpp>
+
+namespace hexfree {
+
+/// The global indices [begin, end).
+struct IndexRange {
+  GlobalIndex begin = 0;  ///< The first index.
+  GlobalIndex end = 0;    ///< One past the last.
+};
+
+/// How the entries of a vector are spread over the ranks. Rank r owns the range after that of rank r - 1.
+/// Locally the owned entries come first, then the ghosts: copies of entries that other ranks own.
+class Partitioner {
+ public:
+  /// A neighbour and its part [begin, end) of a list.
+  struct Neighbour {
+    int rank;          ///< The other rank.
+    LocalIndex begin;  ///< Its first entry.
+    LocalIndex end;    ///< One past its last.
+  };
+
+  /// Ghost k, with the global index ghosts[k], has the local index owned_size + k. Any order will do.
+  /// Collective. Throws Error on all ranks if a ghost is out of range, repeated or owned by this rank.
+  Partitioner(const Communicator& communicator, GlobalIndex owned_size, std::vector<GlobalIndex> ghosts = {});
+
+  /// The ranks that share the vector.
+  const Communicator& communicator() const { return communicator_; }
+  /// The number of entries of all ranks.
+  GlobalIndex global_size() const { return rank_starts_.back(); }
+  /// The global indices that this rank owns.
+  IndexRange owned_range() const {
+    return {rank_starts_[communicator_.rank()], rank_starts_[communicator_.rank() + 1]};
+  }
+  /// The number of entries that this rank owns.
+  LocalIndex owned_size() const { return static_cast<LocalIndex>(owned_range().end - owned_range().begin); }
+  /// The number of ghosts on this rank.
+  LocalIndex ghost_size() const { return static_cast<LocalIndex>(ghosts_.size()); }
+  /// Owned entries and ghosts.
+  LocalIndex local_size() const { return owned_size() + ghost_size(); }
+  /// The global index of each ghost.
+  std::span<const GlobalIndex> ghosts() const { return ghosts_; }
+
+  /// Whether this rank owns the entry.
+  bool owns(GlobalIndex global) const { return global >= owned_range().begin && global < owned_range().end; }
+  /// Whether this rank owns the entry or holds it as a ghost.
+  bool holds(GlobalIndex global) const;
+  /// The rank that owns the entry. Throws Error if it is out of range.
+  int owner(GlobalIndex global) const;
+  /// Throws Error if this rank does not hold the entry.
+  LocalIndex global_to_local(GlobalIndex global) const;
+  /// Throws Error if the index is out of range.
+  GlobalIndex local_to_global(LocalIndex local) const;
+
+  /// Whether both have the same owned range and the same ghosts on this rank.
+  bool same_layout(const Partitioner& other) const;
+
+  /// Positions in ghosts(), by rising global index and so by owner.
+  std::span<const LocalIndex> ghost_order() const { return ghost_order_; }
+  /// The owners of this rank's ghosts, by rank, each with its part of ghost_order().
+  std::span<const Neighbour> ghost_owners() const { return ghost_owners_; }
+  /// The local indices of the owned entries that other ranks hold, once for each holder.
+  std::span<const LocalIndex> shared_entries() const { return shared_entries_; }
+  /// Those other ranks, by rank, each with its part of shared_entries().
+  std::span<const Neighbour> ghost_holders() const { return ghost_holders_; }
+
+ private:
+  /// The position in ghosts(), or -1.
+  LocalIndex find_ghost(GlobalIndex global) const;
+
+  Communicator communicator_;
+  std::vector<GlobalIndex> rank_starts_;
+  std::vector<GlobalIndex> ghosts_;
+  std::vector<LocalIndex> ghost_order_;
+  std::vector<Neighbour> ghost_owners_;
+  std::vector<LocalIndex> shared_entries_;
+  std::vector<Neighbour> ghost_holders_;
+};
+
+}  // namespace hexfree

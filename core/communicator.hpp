@@ -1,0 +1,72 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include <hexfree/core/types.hpp>
+
+namespace hexfree {
+
+/// A private duplicate of an MPI communicator. Copies share it, and the last one frees it unless MPI has ended.
+class Communicator {
+ public:
+  /// Collective. Throws Error if MPI is not running, or if `comm` is null.
+  explicit Communicator(MPI_Comm comm);
+
+  /// The duplicate.
+  MPI_Comm get() const { return *comm_; }
+  /// This process's rank.
+  int rank() const { return rank_; }
+  /// The number of ranks.
+  int size() const { return size_; }
+
+  /// The sum over all ranks. Collective.
+  template <class T>
+  T sum(T value) const {
+    return reduce(value, MPI_SUM);
+  }
+  /// The least value of all ranks. Collective.
+  template <class T>
+  T min(T value) const {
+    return reduce(value, MPI_MIN);
+  }
+  /// The greatest value of all ranks. Collective.
+  template <class T>
+  T max(T value) const {
+    return reduce(value, MPI_MAX);
+  }
+
+  /// Every rank's value, in rank order. Collective.
+  template <class T>
+  std::vector<T> all_gather(const T& value) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    std::vector<T> values(size_);
+    MPI_Allgather(&value, sizeof(T), MPI_BYTE, values.data(), sizeof(T), MPI_BYTE, get());
+    return values;
+  }
+
+  /// Runs `work`, which must not communicate. If it throws on any rank, all ranks throw the Error of the lowest.
+  /// Other exceptions become an Error of `function`. Collective.
+  void fail_together(std::string_view function, const std::function<void()>& work) const;
+
+ private:
+  template <class T>
+  T reduce(T value, MPI_Op operation) const {
+    static_assert(std::is_floating_point_v<T> || std::is_signed_v<T>, "reductions take signed numbers");
+    std::conditional_t<std::is_floating_point_v<T>, double, GlobalIndex> wide = value;
+    if (size_ > 1)
+      MPI_Allreduce(MPI_IN_PLACE, &wide, 1, std::is_floating_point_v<T> ? MPI_DOUBLE : MPI_INT64_T, operation, get());
+    return static_cast<T>(wide);
+  }
+
+  std::shared_ptr<MPI_Comm> comm_;
+  int rank_ = 0;
+  int size_ = 1;
+};
+
+}  // namespace hexfree

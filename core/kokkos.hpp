@@ -1,0 +1,64 @@
+#pragma once
+
+// Kokkos, the spaces that hexfree runs in, and all that differs between Kokkos 3.4 and 5.
+#include <Kokkos_Core.hpp>
+
+#include <string>
+
+namespace hexfree {
+
+/// Where kernels run: the default execution space of the Kokkos build.
+using ExecutionSpace = Kokkos::DefaultExecutionSpace;
+
+/// Where vectors and operators live.
+using MemorySpace = ExecutionSpace::memory_space;
+
+/// A one-dimensional View in MemorySpace.
+template <class T>
+using DeviceView = Kokkos::View<T*, MemorySpace>;
+
+namespace detail {
+
+inline constexpr bool runs_on_host = Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible;
+
+inline bool kokkos_has_ended() {
+#if KOKKOS_VERSION >= 30700
+  return Kokkos::is_finalized();
+#else
+  return !Kokkos::is_initialized();
+#endif
+}
+
+inline void fence(const ExecutionSpace& exec, [[maybe_unused]] const std::string& reason) {
+#if KOKKOS_VERSION >= 30500
+  exec.fence(reason);
+#else
+  exec.fence();
+#endif
+}
+
+/// A Kokkos Tools region that an exception also closes.
+class Region {
+ public:
+  explicit Region(const char* name) : open_(Kokkos::Tools::profileLibraryLoaded()) {
+    if (open_) Kokkos::Profiling::pushRegion(name);
+  }
+  Region(const Region&) = delete;
+  Region& operator=(const Region&) = delete;
+  ~Region() {
+    if (open_) Kokkos::Profiling::popRegion();
+  }
+
+ private:
+  bool open_;
+};
+
+/// The indices [0, count) on `exec`. The hint keeps large functors out of a buffer that makes the host wait.
+inline auto index_range(const ExecutionSpace& exec, std::int64_t count) {
+  return Kokkos::Experimental::require(
+      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>(exec, 0, count),
+      Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+}  // namespace detail
+}  // namespace hexfree

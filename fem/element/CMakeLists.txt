@@ -1,0 +1,1 @@
+hexfree_sources(hexfree_mesh PLAIN quadrature.cpp lagrange.cpp)

@@ -1,0 +1,2 @@
+add_library(hexfree_linalg INTERFACE)
+target_link_libraries(hexfree_linalg INTERFACE hexfree_comm)

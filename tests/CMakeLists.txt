@@ -1,0 +1,42 @@
+find_package(GTest REQUIRED)
+
+add_library(hexfree_test_main STATIC support/main.cpp)
+hexfree_own_target(hexfree_test_main)
+target_include_directories(hexfree_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(hexfree_test_main PRIVATE HEXFREE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_link_libraries(hexfree_test_main PUBLIC hexfree_core GTest::gtest GTest::gmock)
+
+# Open MPI refuses root, and more ranks than cores, unless it is told otherwise.
+set(HEXFREE_TEST_ENVIRONMENT
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+
+# hexfree_test(<name> LINK <target>... [KOKKOS <file>...] [PLAIN <file>...] [RANKS <count>...])
+# Makes the program test-<name> and runs it on each rank count, by default 1 to 4.
+# The KOKKOS files are compiled as one, since most of the time goes into Kokkos's headers.
+function(hexfree_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK;KOKKOS;PLAIN;RANKS")
+  add_executable(test-${name})
+  hexfree_own_target(test-${name})
+  hexfree_sources(test-${name} KOKKOS ${arg_KOKKOS} PLAIN ${arg_PLAIN})
+  set_target_properties(test-${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(test-${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_link_libraries(test-${name} PRIVATE hexfree_test_main ${arg_LINK})
+  if(NOT arg_RANKS)
+    set(arg_RANKS 1 2 3 4)
+  endif()
+  foreach(ranks IN LISTS arg_RANKS)
+    set(launcher)
+    if(ranks GREATER 1)
+      set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})
+    endif()
+    add_test(NAME ${name}/ranks-${ranks} COMMAND ${launcher} $<TARGET_FILE:test-${name}> --gtest_brief=1)
+    set_tests_properties(${name}/ranks-${ranks} PROPERTIES ENVIRONMENT "${HEXFREE_TEST_ENVIRONMENT}" TIMEOUT 600)
+  endforeach()
+endfunction()
+
+add_subdirectory(core)
+add_subdirectory(comm)
+add_subdirectory(linalg)
+add_subdirectory(fem)
