@@ -1,2 +1,3 @@
 add_subdirectory(mesh)
 add_subdirectory(kernel)
+add_subdirectory(gmsh)
