@@ -1,0 +1,28 @@
+#pragma once
+
+#include <hexfree/fem/mesh/mesh.hpp>
+#include <hexfree/fem/mesh/simple_shapes.hpp>
+
+namespace hexfree {
+
+/// The unit cube in equal cells. Its lower face in direction d has the boundary id 2 d + 1, the upper one 2 d + 2.
+/// Collective.
+template <int dim>
+Mesh<dim> cube(const Context& context, GlobalIndex cells_per_side = 1) {
+  return {context, detail::make_cube(context.communicator(), dim, cells_per_side, false)};
+}
+
+/// That cube with each vertex moved by (0.05, -0.04, 0.03) sin(pi x) sin(pi y) sin(pi z), less the missing
+/// dimensions. Collective.
+template <int dim>
+Mesh<dim> warped_cube(const Context& context, GlobalIndex cells_per_side) {
+  return {context, detail::make_cube(context.communicator(), dim, cells_per_side, true)};
+}
+
+/// The shell between the radii 0.5 (boundary id 1) and 1 (boundary id 2), in 96 curved cells. Collective.
+template <int dim>
+Mesh<dim> shell(const Context& context, int geometry_degree) {
+  return {context, detail::make_shell(context.communicator(), dim, geometry_degree)};
+}
+
+}  // namespace hexfree

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+
+#include <hexfree/fem/mesh/mesh_data.hpp>
+
+namespace hexfree::detail {
+
+using PointMap = std::function<Point3(const Point3&)>;
+
+template <int dim>
+Point3 padded(const Coordinates<dim>& x) {
+  Point3 result{};
+  std::copy_n(x.begin(), dim, result.begin());
+  return result;
+}
+
+template <int dim>
+Coordinates<dim> truncated(const Point3& x) {
+  Coordinates<dim> result{};
+  std::copy_n(x.begin(), dim, result.begin());
+  return result;
+}
+
+/// The image of a point of the reference cell [0, 1]^dim.
+Point3 map_point(const Trees& trees, const Cell& cell, const Point3& reference);
+
+/// Evaluates the cells' maps at the Gauss-Lobatto nodes of the geometry's degree, as CellGeometry describes.
+class CellMaps {
+ public:
+  explicit CellMaps(MeshPointer mesh);
+
+  void operator()(LocalIndex cell, double* origin, double* offsets) const;
+
+ private:
+  MeshPointer mesh_;
+  std::vector<double> points_;
+};
+
+/// Gives each tree the polynomial of that degree that interpolates `map` after the tree's own map. Collective.
+MeshPointer transform_trees(const MeshData& mesh, const PointMap& map, int geometry_degree);
+
+}  // namespace hexfree::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include <hexfree/fem/element/local_cells.hpp>
+#include <hexfree/fem/mesh/mesh.hpp>
+#include <hexfree/fem/space/numbering.hpp>
+
+namespace hexfree {
+
+/// Options of a Space.
+struct SpaceOptions {
+  int degree = 1;      ///< The degree in each direction, from 1 to max_degree.
+  int components = 1;  ///< The number of values at each node.
+};
+
+/// Continuous Lagrange elements on the Gauss-Lobatto nodes of a mesh's cells. A DoF has the index
+/// node * components + component, and hanging nodes have none. A space never changes, and copies share their data.
+template <int dim>
+class Space {
+ public:
+  /// Numbers the DoFs. Collective. Throws Error on all ranks if they would not fit the local indices or the memory.
+  explicit Space(const Mesh<dim>& mesh, const SpaceOptions& options = {})
+      : mesh_(mesh), cells_(detail::number_dofs(mesh.data(), options.degree, options.components)) {}
+
+  /// The mesh.
+  const Mesh<dim>& mesh() const { return mesh_; }
+  /// The mesh's context.
+  const Context& context() const { return mesh_.context(); }
+  /// The degree in each direction.
+  int degree() const { return cells_->degree; }
+  /// The number of values at each node.
+  int components() const { return cells_->components; }
+  /// The number of DoFs of all ranks.
+  GlobalIndex global_size() const { return cells_->partitioner->global_size(); }
+  /// The DoFs that this rank owns, and the ghosts that its cells need.
+  const std::shared_ptr<const Partitioner>& partitioner() const { return cells_->partitioner; }
+
+  /// The local indices of a cell's DoFs, [component][node] with x fastest. See HangingCode for nodes that hang.
+  std::span<const LocalIndex> cell_dofs(LocalIndex cell) const { return detail::dofs_of_cell(*cells_, cell); }
+
+  /// Entry i is the position of the owned DoFs i * components() and following. A periodic node has one of its
+  /// positions.
+  std::vector<Coordinates<dim>> owned_node_coordinates() const {
+    const std::vector<double> numbers = detail::owned_node_coordinates(*cells_);
+    std::vector<Coordinates<dim>> points(numbers.size() / dim);
+    for (std::size_t i = 0; i < points.size(); ++i) std::copy_n(&numbers[i * dim], dim, points[i].begin());
+    return points;
+  }
+
+  /// For hexfree's own use: all that the engine reads.
+  const std::shared_ptr<const detail::LocalCells>& local_cells() const { return cells_; }
+
+ private:
+  Mesh<dim> mesh_;
+  std::shared_ptr<const detail::LocalCells> cells_;
+};
+
+}  // namespace hexfree
