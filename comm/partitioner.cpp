@@ -94,4 +94,14 @@ bool Partitioner::same_layout(const Partitioner& other) const {
   return this == &other || (rank_starts_ == other.rank_starts_ && ghosts_ == other.ghosts_);
 }
 
+void detail::check_partitioner(std::string_view function, const Communicator& communicator,
+                               const Partitioner* partitioner) {
+  if (partitioner == nullptr) throw Error(function, "partitioner is null.");
+  int relation = MPI_UNEQUAL;
+  MPI_Comm_compare(communicator.get(), partitioner->communicator().get(), &relation);
+  if (relation != MPI_IDENT && relation != MPI_CONGRUENT)
+    throw Error(function, "the partitioner's ", partitioner->communicator().size(), " ranks are not the context's ",
+                communicator.size(), " ranks. Create it with context.communicator().");
+}
+
 }  // namespace hexfree

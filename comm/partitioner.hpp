@@ -57,6 +57,8 @@ class Partitioner {
   /// Throws Error if the index is out of range.
   GlobalIndex local_to_global(LocalIndex local) const;
 
+  /// Whether every rank owns the same range in both. All ranks get the same answer, with no message.
+  bool same_ranges(const Partitioner& other) const { return this == &other || rank_starts_ == other.rank_starts_; }
   /// Whether both have the same owned range and the same ghosts on this rank.
   bool same_layout(const Partitioner& other) const;
 
@@ -82,4 +84,10 @@ class Partitioner {
   std::vector<Neighbour> ghost_holders_;
 };
 
+namespace detail {
+
+/// Throws an Error of `function` unless the partitioner exists and has the communicator's ranks, in their order.
+void check_partitioner(std::string_view function, const Communicator& communicator, const Partitioner* partitioner);
+
+}  // namespace detail
 }  // namespace hexfree

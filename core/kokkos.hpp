@@ -21,6 +21,15 @@ namespace detail {
 
 inline constexpr bool runs_on_host = Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible;
 
+/// Host memory that kernels can read and write in place.
+#if KOKKOS_VERSION >= 40000
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_CUDA)
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
 inline bool kokkos_has_ended() {
 #if KOKKOS_VERSION >= 30700
   return Kokkos::is_finalized();
@@ -34,6 +43,19 @@ inline void fence(const ExecutionSpace& exec, [[maybe_unused]] const std::string
   exec.fence(reason);
 #else
   exec.fence();
+#endif
+}
+
+/// Calls `routine(exec, arguments...)`, or `routine(arguments...)` where Kokkos Kernels takes no instance. Those
+/// versions run on the default instance, so that a device must wait before and after.
+template <class Routine, class... Arguments>
+void call_kokkos_kernels(const ExecutionSpace& exec, const Routine& routine, const Arguments&... arguments) {
+#if KOKKOS_VERSION >= 40200
+  routine(exec, arguments...);
+#else
+  if (!runs_on_host) exec.fence();
+  routine(arguments...);
+  if (!runs_on_host) ExecutionSpace().fence();
 #endif
 }
 
@@ -59,6 +81,20 @@ inline auto index_range(const ExecutionSpace& exec, std::int64_t count) {
       Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>(exec, 0, count),
       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
 }
+
+/// The part of a reduction functor that starts from `Value{}` and joins with `Value::join`.
+template <class Value>
+struct Reduction {
+  using value_type = Value;
+  KOKKOS_FUNCTION void init(Value& value) const { value = Value{}; }
+#if KOKKOS_VERSION >= 30700
+  KOKKOS_FUNCTION void join(Value& value, const Value& other) const { value.join(other); }
+#else
+  KOKKOS_FUNCTION void join(volatile Value& value, const volatile Value& other) const {
+    const_cast<Value&>(value).join(const_cast<const Value&>(other));
+  }
+#endif
+};
 
 }  // namespace detail
 }  // namespace hexfree

@@ -1,2 +1,2 @@
-add_library(hexfree_linalg INTERFACE)
-target_link_libraries(hexfree_linalg INTERFACE hexfree_comm)
+hexfree_library(linalg hexfree_comm)
+hexfree_sources(hexfree_linalg KOKKOS vector.cpp vector_operations.cpp)

@@ -1,0 +1,261 @@
+#include <hexfree/comm/ghost_exchange.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+#include <string_view>
+#include <vector>
+
+#include <hexfree/core/buffer.hpp>
+
+#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
+namespace hexfree {
+namespace detail {
+
+template <class Number>
+void pack_message(const Context& context, const Buffer<LocalIndex>& entries, const Number* values, Number* message) {
+  if (entries.empty()) return;
+  const LocalIndex* entry = entries.data();
+  Kokkos::parallel_for(
+      "hexfree::GhostExchange::pack", index_range(context.execution_space(), entries.size()),
+      KOKKOS_LAMBDA(std::int64_t i) { message[i] = values[entry[i]]; });
+}
+
+template <class Number>
+void unpack_message(const Context& context, const Buffer<LocalIndex>& entries, const Number* message, Number* values) {
+  if (entries.empty()) return;
+  const LocalIndex* entry = entries.data();
+  Kokkos::parallel_for(
+      "hexfree::GhostExchange::unpack", index_range(context.execution_space(), entries.size()),
+      KOKKOS_LAMBDA(std::int64_t i) { values[entry[i]] = message[i]; });
+}
+
+/// The places in a message that add to each owned entry: those of entries[i] are places[starts[i] .. starts[i + 1]).
+/// One thread sums them, so there is no atomic and the order is fixed.
+struct AddPlan {
+  AddPlan() = default;
+
+  AddPlan(const Context& context, std::span<const LocalIndex> shared) {
+    std::vector<LocalIndex> order(shared.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](LocalIndex a, LocalIndex b) { return shared[a] < shared[b]; });
+    std::vector<LocalIndex> distinct;
+    std::vector<LocalIndex> first;
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      if (!distinct.empty() && distinct.back() == shared[order[i]]) continue;
+      distinct.push_back(shared[order[i]]);
+      first.push_back(static_cast<LocalIndex>(i));
+    }
+    first.push_back(static_cast<LocalIndex>(order.size()));
+    entries = to_device(context, "hexfree::GhostExchange::add_entries", distinct);
+    starts = to_device(context, "hexfree::GhostExchange::add_starts", first);
+    places = to_device(context, "hexfree::GhostExchange::add_places", order);
+  }
+
+  std::size_t bytes() const { return entries.bytes() + starts.bytes() + places.bytes(); }
+
+  Buffer<LocalIndex> entries, starts, places;
+};
+
+template <class Number>
+void add_message(const Context& context, const AddPlan& plan, const Number* message, Number* values) {
+  if (plan.entries.empty()) return;
+  const LocalIndex* entry = plan.entries.data();
+  const LocalIndex* start = plan.starts.data();
+  const LocalIndex* place = plan.places.data();
+  Kokkos::parallel_for(
+      "hexfree::GhostExchange::add", index_range(context.execution_space(), plan.entries.size()),
+      KOKKOS_LAMBDA(std::int64_t i) {
+        Number sum = values[entry[i]];
+        for (LocalIndex k = start[i]; k < start[i + 1]; ++k) sum += message[place[k]];
+        values[entry[i]] = sum;
+      });
+}
+
+/// One end of the exchange: the owned entries that others hold, or the ghosts. It sends in one direction and receives
+/// in the other.
+template <class Number>
+struct ExchangeSide {
+  ExchangeSide() = default;
+
+  ExchangeSide(const Context& context, const std::string& label, MpiBuffers buffers,
+               std::span<const Partitioner::Neighbour> ranks, std::span<const LocalIndex> indices)
+      : neighbours(ranks), entries(context, label + "_entries", indices.size()) {
+    copy_to_device(context, indices, entries.data());
+    if (buffers == MpiBuffers::device)
+      device = Buffer<Number>(context, label + "_message", indices.size());
+    else
+      pinned = Buffer<Number, PinnedSpace>(context, label + "_message", indices.size());
+  }
+
+  Number* message() const { return device.empty() ? pinned.data() : device.data(); }
+  std::size_t bytes() const { return entries.bytes() + device.bytes() + pinned.bytes(); }
+
+  std::span<const Partitioner::Neighbour> neighbours;
+  Buffer<LocalIndex> entries;
+  Buffer<Number> device;
+  Buffer<Number, PinnedSpace> pinned;
+};
+
+}  // namespace detail
+
+namespace {
+
+enum class InFlight { nothing, update, add };
+
+bool mpi_accepts_device_memory() {
+#if defined(KOKKOS_ENABLE_CUDA) && (defined(OMPI_HAVE_MPI_EXT_CUDA) || defined(MPIX_GPU_SUPPORT_CUDA))
+  return MPIX_Query_cuda_support() == 1;
+#else
+  return false;
+#endif
+}
+
+}  // namespace
+
+MpiBuffers mpi_buffers() {
+  const char* variable = std::getenv("HEXFREE_MPI_BUFFERS");
+  const std::string_view choice = variable != nullptr ? variable : "";
+  if (choice == "device") return MpiBuffers::device;
+  if (choice == "host") return MpiBuffers::host;
+  if (!choice.empty())
+    throw Error("mpi_buffers", "HEXFREE_MPI_BUFFERS is '", choice, "'. Set it to device or host, or unset it.");
+  return mpi_accepts_device_memory() ? MpiBuffers::device : MpiBuffers::host;
+}
+
+template <Real Number>
+struct GhostExchange<Number>::State {
+  using Side = detail::ExchangeSide<Number>;
+
+  State(const Context& on, std::shared_ptr<const Partitioner> layout)
+      : context(on), partitioner(std::move(layout)), communicator(partitioner->communicator().get()) {}
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  ~State() {
+    int ended = 0;
+    MPI_Finalized(&ended);
+    if (ended == 0) wait();
+  }
+
+  void check(const char* function, InFlight expected, const char* name, std::size_t size, LocalIndex needed) const {
+    if (in_flight != expected && in_flight == InFlight::nothing)
+      throw Error(function, "no exchange is in flight. Call its begin first.");
+    if (in_flight != expected)
+      throw Error(function, in_flight == InFlight::update ? "an update" : "an add",
+                  " is in flight. End it first, or use a second GhostExchange.");
+    if (size != static_cast<std::size_t>(needed))
+      throw Error(function, name, " has ", size, " entries on rank ", communicator.rank(), ", but the partitioner has ",
+                  needed, ".");
+  }
+
+  void begin(InFlight direction, const Side& from, const Number* values, const Side& to) {
+    in_flight = direction;
+    if (from.neighbours.empty() && to.neighbours.empty()) return;
+    detail::pack_message(context, from.entries, values, from.message());
+    // Receives are posted after the fence too: the last exchange may not yet have unpacked their buffer.
+    context.fence("hexfree::GhostExchange: MPI reads the packed values");
+    const MPI_Datatype type = std::is_same_v<Number, double> ? MPI_DOUBLE : MPI_FLOAT;
+    const int tag = static_cast<int>(direction);
+    for (const auto& other : to.neighbours)
+      MPI_Irecv(to.message() + other.begin, other.end - other.begin, type, other.rank, tag, communicator.get(),
+                &requests.emplace_back());
+    for (const auto& other : from.neighbours)
+      MPI_Isend(from.message() + other.begin, other.end - other.begin, type, other.rank, tag, communicator.get(),
+                &requests.emplace_back());
+  }
+
+  void wait() {
+    if (!requests.empty()) MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+    requests.clear();
+    in_flight = InFlight::nothing;
+  }
+
+  Context context;
+  std::shared_ptr<const Partitioner> partitioner;
+  Communicator communicator;
+  MpiBuffers buffers = MpiBuffers::host;
+  Side shared, ghosts;
+  detail::AddPlan add_plan;
+  std::vector<MPI_Request> requests;
+  InFlight in_flight = InFlight::nothing;
+};
+
+template <Real Number>
+GhostExchange<Number>::GhostExchange(const Context& context, std::shared_ptr<const Partitioner> partitioner,
+                                     ExchangeOptions options) {
+  context.communicator().fail_together(
+      "GhostExchange", [&] { detail::check_partitioner("GhostExchange", context.communicator(), partitioner.get()); });
+  state_ = std::make_unique<State>(context, std::move(partitioner));
+  State& state = *state_;
+  const Partitioner& layout = *state.partitioner;
+  context.communicator().fail_together("GhostExchange", [&] {
+    state.buffers = options.buffers == MpiBuffers::detect ? mpi_buffers() : options.buffers;
+    const std::size_t messages = layout.ghost_holders().size() + layout.ghost_owners().size();
+    if (messages == 0) return;
+    state.requests.reserve(messages);
+    state.shared = {context, "hexfree::GhostExchange::shared", state.buffers, layout.ghost_holders(),
+                    layout.shared_entries()};
+    state.ghosts = {context, "hexfree::GhostExchange::ghost", state.buffers, layout.ghost_owners(),
+                    layout.ghost_order()};
+    state.add_plan = {context, layout.shared_entries()};
+  });
+}
+
+template <Real Number>
+GhostExchange<Number>::GhostExchange(GhostExchange&&) noexcept = default;
+
+template <Real Number>
+GhostExchange<Number>& GhostExchange<Number>::operator=(GhostExchange&&) noexcept = default;
+
+template <Real Number>
+GhostExchange<Number>::~GhostExchange() = default;
+
+template <Real Number>
+void GhostExchange<Number>::begin_update(DeviceView<const Number> owned) {
+  state_->check("GhostExchange::begin_update", InFlight::nothing, "owned", owned.size(), partitioner()->owned_size());
+  state_->begin(InFlight::update, state_->shared, owned.data(), state_->ghosts);
+}
+
+template <Real Number>
+void GhostExchange<Number>::end_update(DeviceView<Number> ghosts) {
+  state_->check("GhostExchange::end_update", InFlight::update, "ghosts", ghosts.size(), partitioner()->ghost_size());
+  state_->wait();
+  detail::unpack_message(state_->context, state_->ghosts.entries, state_->ghosts.message(), ghosts.data());
+}
+
+template <Real Number>
+void GhostExchange<Number>::begin_add(DeviceView<const Number> ghosts) {
+  state_->check("GhostExchange::begin_add", InFlight::nothing, "ghosts", ghosts.size(), partitioner()->ghost_size());
+  state_->begin(InFlight::add, state_->ghosts, ghosts.data(), state_->shared);
+}
+
+template <Real Number>
+void GhostExchange<Number>::end_add(DeviceView<Number> owned) {
+  state_->check("GhostExchange::end_add", InFlight::add, "owned", owned.size(), partitioner()->owned_size());
+  state_->wait();
+  detail::add_message(state_->context, state_->add_plan, state_->shared.message(), owned.data());
+}
+
+template <Real Number>
+MpiBuffers GhostExchange<Number>::buffers() const {
+  return state_->buffers;
+}
+
+template <Real Number>
+const std::shared_ptr<const Partitioner>& GhostExchange<Number>::partitioner() const {
+  return state_->partitioner;
+}
+
+template <Real Number>
+std::size_t GhostExchange<Number>::memory_consumption() const {
+  return state_->shared.bytes() + state_->ghosts.bytes() + state_->add_plan.bytes();
+}
+
+template class GhostExchange<float>;
+template class GhostExchange<double>;
+
+}  // namespace hexfree
