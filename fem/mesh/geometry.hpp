@@ -23,6 +23,12 @@ Coordinates<dim> truncated(const Point3& x) {
   return result;
 }
 
+/// Such as "(0.5, 1)", for messages.
+std::string point_text(int dim, const Point3& x);
+
+/// Throws an Error of `function` unless cells can have that degree.
+void require_geometry_degree(std::string_view function, int geometry_degree);
+
 /// The image of a point of the reference cell [0, 1]^dim.
 Point3 map_point(const Trees& trees, const Cell& cell, const Point3& reference);
 

@@ -91,8 +91,7 @@ struct MeshData {
 using MeshPointer = std::shared_ptr<const MeshData>;
 
 /// The mesh whose cells are the trees themselves. Fills in names.boundary_ids. Collective.
-MeshPointer mesh_of_trees(const Communicator& comm, Trees trees, MeshNames names,
-                          std::shared_ptr<const Periodicity> periodicity = {});
+MeshPointer mesh_of_trees(const Communicator& comm, Trees trees, MeshNames names);
 
 /// The mesh of other cells in the same trees, which it fetches from the ranks that hold them. Collective.
 MeshPointer with_cells(const MeshData& mesh, std::vector<Cell> cells);

@@ -7,6 +7,7 @@
 
 #include <hexfree/fem/element/local_cells.hpp>
 #include <hexfree/fem/mesh/mesh.hpp>
+#include <hexfree/fem/space/cell_nodes.hpp>
 #include <hexfree/fem/space/numbering.hpp>
 
 namespace hexfree {
