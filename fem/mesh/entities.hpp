@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include <hexfree/fem/mesh/entity_key.hpp>
@@ -56,6 +57,12 @@ using Orientation = std::uint8_t;
 inline Orientation orientation_of(const Corners& corners, int count) {
   const int origin = static_cast<int>(std::min_element(corners.begin(), corners.begin() + count) - corners.begin());
   return static_cast<Orientation>(origin | (count == 4 && corners[origin ^ 1] > corners[origin ^ 2] ? 4 : 0));
+}
+
+/// +1 or -1 for the two sides of a face on which a cell of positive orientation can lie.
+/// Every reversal or swap of axes turns the face over, as does going to the upper face or the next direction.
+inline int side_of_cell(int face, Orientation orientation) {
+  return (face / 2 + face % 2 + std::popcount(orientation)) % 2 == 0 ? 1 : -1;
 }
 
 /// Names the entities of cells. It is fastest when the cells of a tree come in a row.

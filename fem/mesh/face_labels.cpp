@@ -1,6 +1,5 @@
 #include <hexfree/fem/mesh/face_labels.hpp>
 
-#include <bit>
 #include <limits>
 
 #include <hexfree/fem/mesh/distribution.hpp>
@@ -27,11 +26,6 @@ struct FaceUse {
 FaceUse merged(FaceUse a, const FaceUse& b) {
   for (int i = 0; i < b.cells && a.cells + i < 3; ++i) a.tags[a.cells + i] = b.tags[i];
   return {a.cells + b.cells, a.sides + b.sides, a.tags};
-}
-
-/// Every reversal or swap of axes turns the face over, as does going to the upper face or the next direction.
-int side_of_cell(int face, Orientation orientation) {
-  return (face / 2 + face % 2 + std::popcount(orientation)) % 2 == 0 ? 1 : -1;
 }
 
 void check_count(const FaceUse& use, const std::string& prefix) {

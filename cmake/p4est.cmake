@@ -1,0 +1,15 @@
+# Sets HEXFREE_HAVE_P4EST. Debian's p4est comes with no CMake package, so its files are looked up one by one.
+# P4EST_ROOT names another installation, which must have been built with the same MPI.
+set(HEXFREE_HAVE_P4EST OFF)
+if(HEXFREE_WITH_P4EST)
+  set(hints ${P4EST_ROOT} $ENV{P4EST_ROOT})
+  find_path(HEXFREE_P4EST_INCLUDE_DIR p8est_extended.h HINTS ${hints} PATH_SUFFIXES include)
+  find_library(HEXFREE_P4EST_LIBRARY p4est HINTS ${hints} PATH_SUFFIXES lib lib64)
+  find_library(HEXFREE_SC_LIBRARY sc HINTS ${hints} PATH_SUFFIXES lib lib64)
+  if(HEXFREE_P4EST_INCLUDE_DIR AND HEXFREE_P4EST_LIBRARY AND HEXFREE_SC_LIBRARY)
+    set(HEXFREE_HAVE_P4EST ON)
+    message(STATUS "Adaptive meshes use ${HEXFREE_P4EST_LIBRARY}")
+  else()
+    message(STATUS "p4est was not found, so there are no adaptive meshes. On Debian, install libp4est-dev.")
+  endif()
+endif()

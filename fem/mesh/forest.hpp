@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include <hexfree/fem/mesh/adaptation.hpp>
+#include <hexfree/fem/mesh/mark.hpp>
+#include <hexfree/fem/mesh/mesh.hpp>
+
+namespace hexfree {
+
+/// Refines and coarsens a 2D or 3D mesh cell by cell, with p4est. Every rank holds how all coarse cells meet.
+template <int dim>
+class Forest {
+ public:
+  /// Starts from any mesh. Collective. Throws Error in 1D, and if hexfree was built without p4est.
+  explicit Forest(const Mesh<dim>& mesh) : mesh_(mesh), neighbours_(detail::connect_trees(*mesh.data())) {}
+
+  /// Takes a mark for each local cell of mesh(). Refines and coarsens by one level, refines further until cells that
+  /// touch differ by at most one level, and splits the cells evenly over the ranks. Collective.
+  void adapt(std::span<const Mark> marks) {
+    mesh_ = Mesh<dim>(mesh_.context(), detail::adapt_mesh(*mesh_.data(), *neighbours_, marks));
+  }
+
+  /// The present mesh. A later adapt leaves it, and the spaces on it, as they are.
+  Mesh<dim> mesh() const { return mesh_; }
+
+ private:
+  Mesh<dim> mesh_;
+  std::shared_ptr<const detail::TreeNeighbours> neighbours_;
+};
+
+}  // namespace hexfree
