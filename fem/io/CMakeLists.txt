@@ -1,1 +1,2 @@
 add_subdirectory(gmsh)
+add_subdirectory(vtu)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <hexfree/core/context.hpp>
+#include <hexfree/core/error.hpp>
 #include <hexfree/fem/mesh/assemble_mesh.hpp>
 #include <hexfree/fem/mesh/cell_list.hpp>
 #include <hexfree/fem/mesh/geometry.hpp>

@@ -1,1 +1,21 @@
-hexfree_test(mesh LINK hexfree_mesh KOKKOS forest_test.cpp mesh_test.cpp space_test.cpp)
+hexfree_test(mesh LINK hexfree_mesh KOKKOS forest_test.cpp mesh_test.cpp space_test.cpp transfer_test.cpp vtu_test.cpp)
+
+# Debian's python3-vtk9 serves the system's Python, which need not be the first on the path.
+foreach(python python3 /usr/bin/python3)
+  execute_process(COMMAND ${python} -c "import vtkmodules.vtkIOXML" RESULT_VARIABLE missing OUTPUT_QUIET ERROR_QUIET)
+  if(missing EQUAL 0)
+    set(python_with_vtk ${python})
+    break()
+  endif()
+endforeach()
+if(NOT python_with_vtk)
+  message(STATUS "No Python has VTK, so the VTU files are not probed. On Debian, install python3-vtk9.")
+  return()
+endif()
+
+foreach(ranks 1 3)
+  add_test(NAME vtk_reader/ranks-${ranks} COMMAND ${python_with_vtk} ${CMAKE_CURRENT_SOURCE_DIR}/probe_vtu.py ${ranks}
+    ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test-mesh>
+    --gtest_brief=1 --gtest_filter=VtuSamples.*)
+  set_tests_properties(vtk_reader/ranks-${ranks} PROPERTIES ENVIRONMENT "${HEXFREE_TEST_ENVIRONMENT}" TIMEOUT 600)
+endforeach()
