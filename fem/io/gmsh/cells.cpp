@@ -2,16 +2,16 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cmath>
 #include <filesystem>
 #include <fstream>
-#include <limits>
 #include <numeric>
 #include <system_error>
 
 #include <hexfree/core/host_memory.hpp>
 #include <hexfree/fem/io/gmsh/cell_geometry.hpp>
 #include <hexfree/fem/io/gmsh/contents.hpp>
+#include <hexfree/fem/io/gmsh/nodes.hpp>
+#include <hexfree/fem/io/gmsh/periodic_links.hpp>
 #include <hexfree/fem/io/gmsh/scanner.hpp>
 
 namespace hexfree::detail::gmsh {
@@ -25,53 +25,11 @@ struct Cell {
   int material_id;
 };
 
-/// The bounding box of some nodes.
-struct Box {
-  static constexpr double infinity = std::numeric_limits<double>::infinity();
-  std::array<double, 3> low{infinity, infinity, infinity};
-  std::array<double, 3> high{-infinity, -infinity, -infinity};
-
-  void add(const Node& node) {
-    for (int d = 0; d < 3; ++d) {
-      low[d] = std::min(low[d], node.x[d]);
-      high[d] = std::max(high[d], node.x[d]);
-    }
-  }
-
-  /// Whether two coordinates differ by no more than a share of the box, or by the rounding of a large offset.
-  bool agree(double a, double b, double share) const {
-    const double extent = std::max({high[0] - low[0], high[1] - low[1], high[2] - low[2]});
-    return std::abs(a - b) <= share * extent + 2e-15 * std::abs(a);
-  }
-};
-
-/// Sorts the nodes by tag, and keeps the first of each. Periodic meshing repeats nodes, with other rounding.
-void sort_nodes(Contents& file) {
-  auto& nodes = file.nodes;
-  const auto by_tag = [](const Node& a, const Node& b) { return a.tag < b.tag; };
-  if (!std::is_sorted(nodes.begin(), nodes.end(), by_tag)) std::stable_sort(nodes.begin(), nodes.end(), by_tag);
-  Box box;
-  for (const Node& node : nodes) box.add(node);
-  const auto same = [&](const Node& a, const Node& b) {
-    if (a.tag != b.tag) return false;
-    for (int d = 0; d < 3; ++d)
-      if (!box.agree(a.x[d], b.x[d], 1e-8))
-        refuse(file.source, "node ", a.tag, " is listed twice, and its ", "xyz"[d], " differs by ",
-               std::abs(a.x[d] - b.x[d]), ".");
-    return true;
-  };
-  nodes.erase(std::unique(nodes.begin(), nodes.end(), same), nodes.end());
-}
-
-const Node& find_node(const Contents& file, const Element& element, GlobalIndex tag) {
-  const auto& nodes = file.nodes;
-  // Tags usually have no gaps.
-  const std::size_t guess = nodes.empty() ? 0 : tag - nodes.front().tag;
-  if (guess < nodes.size() && nodes[guess].tag == tag) return nodes[guess];
-  const auto found = std::partition_point(nodes.begin(), nodes.end(), [&](const Node& node) { return node.tag < tag; });
-  if (found == nodes.end() || found->tag != tag)
+const Node& node_of(const Contents& file, const Element& element, GlobalIndex tag) {
+  const Node* node = find_node(file, tag);
+  if (node == nullptr)
     refuse(file.source, "element ", element.tag, " uses node ", tag, ", which is missing from $Nodes.");
-  return *found;
+  return *node;
 }
 
 void check_shapes(const Contents& file, int dim) {
@@ -112,7 +70,7 @@ void check_flat(const Contents& file, int dim, const std::vector<Cell>& cells) {
   if (dim == 3) return;
   Box box;
   for (const Cell& cell : cells)
-    for (const GlobalIndex tag : file.nodes_of(*cell.element)) box.add(find_node(file, *cell.element, tag));
+    for (const GlobalIndex tag : file.nodes_of(*cell.element)) box.add(node_of(file, *cell.element, tag));
   for (int d = dim; d < 3; ++d) {
     if (box.agree(box.low[d], box.high[d], 1e-7)) continue;  // Such a slope changes lengths by 1e-14.
     refuse(file.source,
@@ -178,7 +136,7 @@ void add_cells(const Contents& file, const std::vector<Cell>& cells, CellList<di
     for (int corner = 0; corner < 1 << dim; ++corner) list.vertices.push_back(nodes[file_corner[corner]]);
     coordinates.clear();
     for (const GlobalIndex tag : nodes)
-      std::copy_n(find_node(file, element, tag).x.begin(), dim, std::back_inserter(coordinates));
+      std::copy_n(node_of(file, element, tag).x.begin(), dim, std::back_inserter(coordinates));
     geometries.try_emplace(element.type, *element.type, list.geometry_degree)
         .first->second.append(coordinates, list.nodes);
   }
@@ -212,8 +170,7 @@ CellList<dim> make_list(const Contents& file, const std::vector<Cell>& cells) {
   for (const PhysicalGroup& group : file.names)
     for (const int group_dim : {dim, dim - 1})
       if (group.dim == group_dim || group.dim == -1) list.groups.push_back({group_dim, group.id, group.name});
-  for (const PeriodicLink& link : file.periodic[dim - 1])
-    if (!link.vertices.empty()) list.periodic.push_back(link);
+  list.periodic = periodic_links(file, dim);
   return list;
 }
 
@@ -227,17 +184,18 @@ Cells make_cells(Contents file) {
   check_shapes(file, dim);
   sort_nodes(file);
   for (const Element& element : file.elements)
-    for (const GlobalIndex tag : file.nodes_of(element)) find_node(file, element, tag);
+    for (const GlobalIndex tag : file.nodes_of(element)) node_of(file, element, tag);
   check_partitions(file, dim);
   const std::vector<Cell> cells = distinct_cells(file, dim);
   check_flat(file, dim, cells);
   check_no_entity_above(file, dim);
 
   Cells result;
-  for (const auto& links : file.periodic) result.has_periodic_section |= !links.empty();
+  result.has_periodic_section = !file.periodic.empty();
   if (dim == 1) result.list = make_list<1>(file, cells);
   if (dim == 2) result.list = make_list<2>(file, cells);
   if (dim == 3) result.list = make_list<3>(file, cells);
+  std::visit([&](const auto& list) { result.periodic_fault = periodic_fault(file, dim, list.periodic); }, result.list);
   return result;
 }
 

@@ -12,6 +12,7 @@ namespace hexfree::detail::gmsh {
 struct Cells {
   std::variant<CellList<1>, CellList<2>, CellList<3>> list;
   bool has_periodic_section = false;
+  std::string periodic_fault;  ///< Why the links cannot be used, or empty.
 
   int dim() const { return static_cast<int>(list.index()) + 1; }
 };

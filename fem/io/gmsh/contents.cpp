@@ -138,7 +138,7 @@ class Parser {
   }
 
   void read_position(Node& node) {
-    for (double& x : node.x) x = in_.coordinate();
+    for (double& x : node.x) x = in_.real("a coordinate");
   }
 
   void read_node_list(bool parametric) {
@@ -192,26 +192,33 @@ class Parser {
     return *type;
   }
 
-  void read_element_nodes(GlobalIndex tag, const ElementType& type, int label, std::size_t start) {
-    file_.elements.push_back({tag, &type, file_.element_nodes.size(), label});
+  /// Where an element belongs.
+  struct Labels {
+    int entity = 0;
+    int group = 0;
+  };
+
+  void read_element_nodes(GlobalIndex tag, const ElementType& type, Labels labels, std::size_t start) {
+    file_.elements.push_back({tag, &type, file_.element_nodes.size(), labels.entity, labels.group});
     for (int i = 0; i < type.nodes; ++i) file_.element_nodes.push_back(in_.natural("a node tag"));
     in_.end_record(start, "an element of its type");
   }
 
   /// The tags of format 2 are the physical group, the entity, a count of partitions, the owning partition and the
-  /// partitions of ghosts. Any number of them may be there. Returns the physical group.
-  int read_element_tags(const ElementType& type, GlobalIndex count) {
-    int group = 0;
+  /// partitions of ghosts. Any number of them may be there.
+  Labels read_element_tags(const ElementType& type, GlobalIndex count) {
+    Labels labels;
     int partitions = 0;
     for (GlobalIndex i = 0; i < count; ++i) {
       const int tag = read_unsigned_tag("a tag of an element");
-      if (i == 0) group = tag;
+      if (i == 0) labels.group = tag;
+      if (i == 1) labels.entity = tag;
       if (i == 2) partitions = tag;
       if (i < 3 || partitions != count - 3 || tag == 0) continue;
       file_.named_partitions.insert(tag);
       if (i == 3) file_.owning_partitions[type.dim()].insert(tag);
     }
-    return group;
+    return labels;
   }
 
   void read_element_list() {
@@ -243,7 +250,7 @@ class Parser {
       const ElementType& type = read_type();
       for (auto left = in_.count("the number of elements", 1 + type.nodes); left > 0; --left) {
         const GlobalIndex tag = in_.natural("an element tag");
-        read_element_nodes(tag, type, entity, in_.mark());
+        read_element_nodes(tag, type, {.entity = entity}, in_.mark());
       }
     }
   }
@@ -251,16 +258,15 @@ class Parser {
   void read_periodic() {
     if (version() == 4) in_.begin_data();  // Format 2 keeps this section in text.
     for (auto links = in_.count("the number of periodic links", 4); links > 0; --links) {
-      PeriodicLink& link = file_.periodic[read_dimension()].emplace_back();
-      in_.integer("an entity tag");
-      in_.integer("an entity tag");
-      if (version() == 4)
-        in_.skip_reals(in_.count("the size of an affine map", 1));
-      else if (in_.accept("Affine"))
-        in_.skip_reals(16);
+      EntityLink& link = file_.periodic.emplace_back();
+      link.dim = read_dimension();
+      link.image = in_.integer("an entity tag");
+      link.source = in_.integer("an entity tag");
+      link.affine.resize(version() == 4 ? in_.count("the size of an affine map", 1) : in_.accept("Affine") ? 16 : 0);
+      for (double& entry : link.affine) entry = in_.real("an entry of an affine map");
       for (auto left = in_.count("the number of periodic nodes", 2); left > 0; --left) {
         const GlobalIndex image = in_.natural("a node tag");
-        link.vertices.emplace_back(in_.natural("a node tag"), image);
+        link.nodes.vertices.emplace_back(in_.natural("a node tag"), image);
       }
     }
   }

@@ -23,13 +23,23 @@ struct Element {
   GlobalIndex tag;
   const ElementType* type;
   std::size_t first_node;  ///< Its start in Contents::element_nodes.
-  int label;               ///< Its physical group in format 2, its entity in format 4.
+  int entity;
+  int group;  ///< In format 2.
 };
 
 /// A point, curve, surface or volume of format 4.
 struct Entity {
   std::vector<int> groups;
   std::vector<int> partitions;
+};
+
+/// Says that the mesh of one entity is the image of another's.
+struct EntityLink {
+  int dim = 0;
+  int source = 0;
+  int image = 0;
+  std::vector<double> affine;  ///< The map as a 4 x 4 matrix, row by row, where the file gives it.
+  PeriodicLink nodes;
 };
 
 /// The sections of a file, as it lists them. Nothing is checked across sections yet.
@@ -39,9 +49,9 @@ struct Contents {
   std::vector<Node> nodes;
   std::vector<Element> elements;
   std::vector<GlobalIndex> element_nodes;
-  std::vector<PhysicalGroup> names;                   ///< With dim -1 where the file gives none.
-  std::array<std::map<int, Entity>, 4> entities;      ///< By dimension and tag.
-  std::array<std::vector<PeriodicLink>, 4> periodic;  ///< By the dimension of the linked entities.
+  std::vector<PhysicalGroup> names;               ///< With dim -1 where the file gives none.
+  std::array<std::map<int, Entity>, 4> entities;  ///< By dimension and tag.
+  std::vector<EntityLink> periodic;
 
   GlobalIndex partition_count = 0;                 ///< As format 4 states it.
   std::set<int> named_partitions;                  ///< All that the elements of format 2 name, as ghosts too.
@@ -54,12 +64,12 @@ struct Contents {
   /// Null in format 2, and where the file does not describe the entity.
   const Entity* entity_of(const Element& element) const {
     const auto& candidates = entities[element.type->dim()];
-    const auto found = candidates.find(element.label);
+    const auto found = candidates.find(element.entity);
     return version == 4 && found != candidates.end() ? &found->second : nullptr;
   }
 
   std::span<const int> groups_of(const Element& element) const {
-    if (version == 2) return {&element.label, 1};
+    if (version == 2) return {&element.group, 1};
     const Entity* entity = entity_of(element);
     return entity != nullptr ? std::span<const int>(entity->groups) : std::span<const int>();
   }

@@ -25,9 +25,9 @@ Mesh<dimension> GmshFile::mesh(const GmshOptions& options) const {
     list = std::get<CellList<dimension>>(cells_->list);
     if (!options.periodic)
       list.periodic.clear();
-    else if (list.periodic.empty())
-      throw Error("read_gmsh", path_, ": periodic is set, but no $Periodic section pairs the nodes of its boundaries. ",
-                  "Declare them Periodic in Gmsh, or use Mesh::periodic.");
+    else if (!cells_->periodic_fault.empty())
+      throw Error("read_gmsh", path_, ": periodic is set, but ", cells_->periodic_fault,
+                  ". Declare the boundaries Periodic in Gmsh and put them in physical groups, or use Mesh::periodic.");
   });
   list.geometry_degree = context_.communicator().max(list.geometry_degree);
   return Mesh<dimension>(context_, std::move(list));

@@ -168,9 +168,9 @@ std::int64_t Scanner::count(const char* what, int numbers) {
   return value;
 }
 
-double Scanner::coordinate() {
-  const double value = in_binary_ ? binary<double>("a coordinate") : text<double>("a coordinate");
-  if (!std::isfinite(value)) fail("a coordinate is ", value, ", which is not finite.");
+double Scanner::real(const char* what) {
+  const double value = in_binary_ ? binary<double>(what) : text<double>(what);
+  if (!std::isfinite(value)) fail(what, " is ", value, ", which is not finite.");
   return value;
 }
 

@@ -49,7 +49,8 @@ class Scanner {
   std::int64_t natural(const char* what);
   /// A count of records with at least `numbers` numbers each, which the rest of the file must be able to hold.
   std::int64_t count(const char* what, int numbers);
-  double coordinate();
+  /// A finite number.
+  double real(const char* what);
   /// Passes over real numbers whose values are not needed, and may be out of range.
   void skip_reals(std::int64_t count);
   /// Likewise for tags.

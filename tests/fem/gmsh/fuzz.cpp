@@ -1,0 +1,23 @@
+// A libFuzzer target: any bytes give a mesh and its DoFs, or an Error.
+
+#include <cstdint>
+#include <variant>
+
+#include <hexfree/core/error.hpp>
+#include <hexfree/fem/io/gmsh/cells.hpp>
+#include <hexfree/fem/mesh/assemble_mesh.hpp>
+#include <hexfree/fem/space/numbering.hpp>
+
+extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) { return MPI_Init(argc, argv); }
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace hexfree;
+  static const Communicator self(MPI_COMM_SELF);
+  try {
+    const auto cells = detail::gmsh::parse_cells({reinterpret_cast<const char*>(data), size}, "input");
+    std::visit([](const auto& list) { detail::number_dofs(detail::assemble_mesh(self, list, {}), 3, 1); }, cells.list);
+  } catch (const Error&) {
+    return 0;
+  }
+  return 0;
+}
