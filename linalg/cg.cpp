@@ -1,0 +1,246 @@
+#include <hexfree/linalg/cg.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include <hexfree/linalg/cg_scalars.hpp>
+#include <hexfree/linalg/iteration.hpp>
+
+namespace hexfree {
+namespace detail {
+
+/// The kernels of one solve. With Jacobi the vector r holds z = r / diagonal, which saves a pass: the direction then
+/// needs no diagonal, and the residual's kernel finds r again by a division.
+template <class Number>
+struct CgSteps {
+  using Factors = CgFactors<Number>;
+
+  CgQueue<Number> queue;
+  LocalIndex size;
+  Number *x, *r, *p, *q;
+
+  void begin_jacobi(const Number* inverse_diagonal) const {
+    Number* z = r;
+    Number* direction = p;
+    queue.reduce(
+        "hexfree::ConjugateGradient::begin", CgStep::first_direction, inputs(size, r, inverse_diagonal),
+        KOKKOS_LAMBDA(Factors, LocalIndex i, Number ri, Number di) {
+          const Number zi = di * ri;
+          direction[i] = z[i] = zi;
+          return Sums<2>{{static_cast<double>(ri) * zi, 0}};
+        });
+  }
+
+  void begin(const Number* z) const {
+    Number* direction = p;
+    queue.reduce(
+        "hexfree::ConjugateGradient::begin", CgStep::first_direction, inputs(size, r, z),
+        KOKKOS_LAMBDA(Factors, LocalIndex i, Number ri, Number zi) {
+          direction[i] = zi;
+          return Sums<2>{{static_cast<double>(ri) * zi, 0}};
+        });
+  }
+
+  void dot(CgStep step, const Number* u, const Number* v) const {
+    queue.reduce(
+        "hexfree::ConjugateGradient::dot", step, inputs(size, u, v),
+        KOKKOS_LAMBDA(Factors, LocalIndex, double ui, double vi) {
+          return Sums<2>{{ui * vi, 0}};
+        });
+  }
+
+  void flexible_dots(const Number* z) const {
+    queue.reduce(
+        "hexfree::ConjugateGradient::flexible_dots", CgStep::direction, inputs(size, r, q, z),
+        KOKKOS_LAMBDA(Factors, LocalIndex, double ri, double qi, double zi) {
+          return Sums<2>{{ri * zi, qi * zi}};
+        });
+  }
+
+  void update_residual_jacobi(const Number* inverse_diagonal) const {
+    Number* z = r;
+    queue.reduce(
+        "hexfree::ConjugateGradient::residual", CgStep::residual_and_direction, inputs(size, z, q, inverse_diagonal),
+        KOKKOS_LAMBDA(Factors f, LocalIndex i, Number zi, Number qi, Number di) {
+          const Number next = zi - f.alpha * (di * qi);
+          z[i] = next;
+          const double ri = next / di;
+          return Sums<2>{{ri * ri, ri * next}};
+        });
+  }
+
+  void update_residual_identity() const {
+    Number* residual = r;
+    queue.reduce(
+        "hexfree::ConjugateGradient::residual", CgStep::residual_and_direction, inputs(size, r, q),
+        KOKKOS_LAMBDA(Factors f, LocalIndex i, Number ri, Number qi) {
+          const Number next = ri - f.alpha * qi;
+          residual[i] = next;
+          const double square = static_cast<double>(next) * next;
+          return Sums<2>{{square, square}};
+        });
+  }
+
+  void update_solution_and_direction() const {
+    Number* solution = x;
+    Number* direction = p;
+    queue.update(
+        "hexfree::ConjugateGradient::solution", inputs(size, x, p, r),
+        KOKKOS_LAMBDA(Factors f, LocalIndex i, Number xi, Number pi, Number zi) {
+          solution[i] = xi + f.alpha * pi;
+          direction[i] = zi + f.beta * pi;
+        });
+  }
+
+  void update_solution_and_residual() const {
+    Number* solution = x;
+    Number* residual = r;
+    queue.reduce(
+        "hexfree::ConjugateGradient::solution", CgStep::residual, inputs(size, x, p, r, q),
+        KOKKOS_LAMBDA(Factors f, LocalIndex i, Number xi, Number pi, Number ri, Number qi) {
+          const Number next = ri - f.alpha * qi;
+          solution[i] = xi + f.alpha * pi;
+          residual[i] = next;
+          return Sums<2>{{static_cast<double>(next) * next, 0}};
+        });
+  }
+
+  void update_direction(const Number* z) const {
+    Number* direction = p;
+    queue.update(
+        "hexfree::ConjugateGradient::direction", inputs(size, p, z),
+        KOKKOS_LAMBDA(Factors f, LocalIndex i, Number pi, Number zi) { direction[i] = zi + f.beta * pi; });
+  }
+};
+
+/// The report, if the solve has ended. `reported` iterations were seen before.
+std::optional<SolverReport> cg_outcome(const CgScalars& seen, int reported, const StopRules& rules) {
+  const auto report = seen.iterations > reported ? rules.after(seen.iterations, seen.residual) : std::nullopt;
+  if (report || !seen.failed) return report;
+  return SolverReport{seen.iterations, seen.residual, seen.failure};
+}
+
+/// A third of the iterations that the rate so far would still need. The host then seldom waits, and few applies are
+/// queued behind the last iteration.
+int iterations_until_check(const CgScalars& seen) {
+  constexpr double most = 32;
+  const double done = seen.iterations;
+  const double left = seen.residual < 1 ? done * (std::log(seen.tolerance) / std::log(seen.residual) - 1) : most;
+  return static_cast<int>(std::max(1.0, std::min({left / 3, done, most})));
+}
+
+}  // namespace detail
+
+template <Real Number>
+struct ConjugateGradient<Number>::Work {
+  using Steps = detail::CgSteps<Number>;
+
+  void prepare(const Vector<Number>& x, const SolverOptions& options) {
+    const Context& context = x.context();
+    if (scalars.empty())
+      context.communicator().fail_together("conjugate_gradient", [&] {
+        scalars = detail::Buffer<detail::CgScalars>(context, "hexfree::ConjugateGradient::scalars", 1);
+      });
+    for (Vector<Number>* vector : {&r, &p, &q}) vector->reinit(x, Init::none);
+    null_space.reinit("conjugate_gradient", options.null_space, x);
+  }
+
+  /// For Jacobi, or for no preconditioner if there is no diagonal.
+  SolverReport iterate_fused(const Steps& steps, Ref A, const Vector<Number>* inverse_diagonal,
+                             const detail::StopRules& rules, const SolverOptions& options) {
+    if (inverse_diagonal)
+      steps.begin_jacobi(inverse_diagonal->data());
+    else
+      steps.begin(r.data());
+    // On a host backend and on several ranks, every sum is waited for anyway.
+    const bool looking_is_free = detail::runs_on_host || r.context().ranks() > 1;
+    const int interval = rules.monitored() ? 1 : std::max(options.check_interval, looking_is_free ? 1 : 0);
+    for (detail::CgScalars seen;;) {
+      const int done = seen.iterations;
+      const int count = interval > 0 ? interval : detail::iterations_until_check(seen);
+      for (int k = 0; k < std::min(count, options.max_iterations - done); ++k) {
+        A.apply(p, q);
+        steps.dot(detail::CgStep::length, p.data(), q.data());
+        if (inverse_diagonal)
+          steps.update_residual_jacobi(inverse_diagonal->data());
+        else
+          steps.update_residual_identity();
+        steps.update_solution_and_direction();
+      }
+      seen = steps.queue.look();
+      if (const auto report = detail::cg_outcome(seen, done, rules)) return *report;
+    }
+  }
+
+  SolverReport iterate(const Steps& steps, Ref A, Ref preconditioner, const detail::StopRules& rules, bool flexible) {
+    if (flexible) flexible_z.reinit(r, Init::none);
+    Vector<Number>& z = flexible ? flexible_z : q;  // Only the flexible beta reads the last q.
+    for (int done = 0;; ++done) {
+      preconditioner.apply(r, z);
+      null_space.project_out(z);
+      if (done == 0) {
+        steps.begin(z.data());
+      } else {
+        if (flexible)
+          steps.flexible_dots(z.data());
+        else
+          steps.dot(detail::CgStep::direction, r.data(), z.data());
+        steps.update_direction(z.data());
+      }
+      A.apply(p, q);
+      steps.dot(detail::CgStep::length, p.data(), q.data());
+      null_space.project_out(q);  // Rounding would leave a part in r that no step can reduce.
+      steps.update_solution_and_residual();
+      if (const auto report = detail::cg_outcome(steps.queue.look(), done, rules)) return *report;
+    }
+  }
+
+  Vector<Number> r, p, q, flexible_z;
+  detail::NullSpace<Number> null_space;
+  detail::Buffer<detail::CgScalars> scalars;
+};
+
+template <Real Number>
+ConjugateGradient<Number>::ConjugateGradient() = default;
+
+template <Real Number>
+ConjugateGradient<Number>::ConjugateGradient(ConjugateGradient&&) noexcept = default;
+
+template <Real Number>
+ConjugateGradient<Number>& ConjugateGradient<Number>::operator=(ConjugateGradient&&) noexcept = default;
+
+template <Real Number>
+ConjugateGradient<Number>::~ConjugateGradient() = default;
+
+template <Real Number>
+SolverReport ConjugateGradient<Number>::run(Ref A, Vector<Number>& x, const Vector<Number>& b, Ref preconditioner,
+                                            const SolverOptions& options) {
+  const detail::Region region("hexfree::ConjugateGradient::solve");
+  detail::check_solver_arguments("conjugate_gradient", x, b, options);
+  const Vector<Number>* inverse_diagonal = preconditioner.inverse_diagonal();
+  if (inverse_diagonal)
+    detail::check_ranges("conjugate_gradient", "the preconditioner", inverse_diagonal->partitioner().get(), "x",
+                         x.partitioner().get());
+  if (!work_) work_ = std::make_unique<Work>();
+  Work& work = *work_;
+  work.prepare(x, options);
+
+  const double first_norm = detail::first_residual(A, x, b, work.null_space, work.r);
+  const detail::StopRules rules(x.context().communicator(), options, first_norm);
+  std::optional<SolverReport> report = rules.at_start();
+  if (!report) {
+    const detail::CgSteps<Number> steps{
+        {x.context(), work.scalars.data()}, x.owned_size(), x.data(), work.r.data(), work.p.data(), work.q.data()};
+    steps.queue.reset({{}, first_norm, rules.tolerance(), options.flexible});
+    const bool fused = work.null_space.empty() && (inverse_diagonal || preconditioner.is_identity());
+    report = fused ? work.iterate_fused(steps, A, inverse_diagonal, rules, options)
+                   : work.iterate(steps, A, preconditioner, rules, options.flexible);
+  }
+  work.null_space.project_out(x);
+  return *report;
+}
+
+template class ConjugateGradient<float>;
+template class ConjugateGradient<double>;
+
+}  // namespace hexfree

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+
+#include <hexfree/linalg/operator.hpp>
+#include <hexfree/linalg/solver.hpp>
+
+namespace hexfree {
+
+/// Preconditioned conjugate gradients, for symmetric positive definite operators and preconditioners.
+/// It keeps three work vectors, so a second solve with the same layout allocates nothing.
+///
+/// With Jacobi an iteration is one apply and 11 passes over a vector, and the host need not wait for each.
+/// Any other preconditioner is applied once an iteration, and never after the last.
+template <Real Number>
+class ConjugateGradient {
+ public:
+  /// The first solve allocates the work vectors.
+  ConjugateGradient();
+  /// Takes over the work vectors.
+  ConjugateGradient(ConjugateGradient&&) noexcept;
+  /// Takes over the work vectors.
+  ConjugateGradient& operator=(ConjugateGradient&&) noexcept;
+  ~ConjugateGradient();
+
+  /// Solves A x = b, starting from the given x, whose ghost layout the work vectors take. A zero b gives a zero x.
+  /// Collective. Throws Error if x and b differ in size or share storage, or if an option is out of range.
+  template <LinearOperator<Number> Operator, LinearOperator<Number> Preconditioner = Identity>
+  SolverReport solve(const Operator& A, Vector<Number>& x, const Vector<Number>& b,
+                     const Preconditioner& preconditioner = {}, const SolverOptions& options = {}) {
+    return run(Ref::to(A), x, b, Ref::to(preconditioner), options);
+  }
+
+ private:
+  using Ref = detail::OperatorRef<Number>;
+  struct Work;
+
+  SolverReport run(Ref A, Vector<Number>& x, const Vector<Number>& b, Ref preconditioner, const SolverOptions& options);
+
+  std::unique_ptr<Work> work_;
+};
+
+/// One ConjugateGradient::solve, with work vectors of its own.
+template <Real Number, LinearOperator<Number> Operator, LinearOperator<Number> Preconditioner = Identity>
+SolverReport conjugate_gradient(const Operator& A, Vector<Number>& x, const Vector<Number>& b,
+                                const Preconditioner& preconditioner = {}, const SolverOptions& options = {}) {
+  return ConjugateGradient<Number>().solve(A, x, b, preconditioner, options);
+}
+
+}  // namespace hexfree

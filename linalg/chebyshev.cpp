@@ -1,0 +1,240 @@
+#include <hexfree/linalg/chebyshev.hpp>
+
+#include <cmath>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include <hexfree/linalg/stream.hpp>
+#include <hexfree/linalg/tridiagonal.hpp>
+
+namespace hexfree {
+namespace detail {
+
+/// A number in [-1, 1) that looks random and depends only on the index.
+KOKKOS_INLINE_FUNCTION double noise_at(GlobalIndex index) {
+  auto bits = static_cast<std::uint64_t>(index) + 1;
+  for (int round = 0; round < 3; ++round) {
+    bits *= 0x9e3779b97f4a7c15U;
+    bits ^= bits >> 29U;
+  }
+  return static_cast<double>(bits >> 11U) * 0x1p-52 - 1;
+}
+
+/// Fills v with noise that weighs all eigenvectors alike, and returns v . D v.
+template <class Number>
+double begin_lanczos(const Vector<Number>& inverse_diagonal, Number* v) {
+  const GlobalIndex first = inverse_diagonal.owned_range().begin;
+  return stream_sum<1>(
+             inverse_diagonal.context(), "hexfree::Chebyshev::lanczos_start",
+             inputs(inverse_diagonal.owned_size(), inverse_diagonal.data()),
+             KOKKOS_LAMBDA(LocalIndex i, double di) {
+               const double noise = noise_at(first + i);
+               v[i] = static_cast<Number>(noise * std::sqrt(di));
+               return Sums<1>{{noise * noise}};
+             })
+      .value[0];
+}
+
+/// Sets w = product / D - alpha v - beta w, and returns w . D w.
+template <class Number>
+double advance_lanczos(const Vector<Number>& inverse_diagonal, const Number* product, double alpha, const Number* v,
+                       double beta, Number* w) {
+  return stream_sum<1>(
+             inverse_diagonal.context(), "hexfree::Chebyshev::lanczos",
+             inputs(inverse_diagonal.owned_size(), inverse_diagonal.data(), product, v, w),
+             KOKKOS_LAMBDA(LocalIndex i, double di, double ti, double vi, double wi) {
+               const double next = di * ti - alpha * vi - beta * wi;
+               w[i] = static_cast<Number>(next);
+               return Sums<1>{{next * next / di}};
+             })
+      .value[0];
+}
+
+/// The largest Ritz value of A / D, by Lanczos in the inner product of D. Overwrites v and product.
+template <class Number>
+double estimate_largest_eigenvalue(OperatorRef<Number> A, const Vector<Number>& inverse_diagonal, int iterations,
+                                   Vector<Number>& v, Vector<Number>& product) {
+  if (v.size() == 0) return 1;
+  Vector<Number> previous(v.context(), v.partitioner());
+  std::vector<double> alphas;
+  std::vector<double> betas;
+  v /= std::sqrt(begin_lanczos(inverse_diagonal, v.data()));
+  for (double beta = 0;;) {
+    A.apply(v, product);
+    const double alpha = v.dot(product);
+    beta = std::sqrt(advance_lanczos(inverse_diagonal, product.data(), alpha, v.data(), beta, previous.data()));
+    if (!std::isfinite(beta)) throw Error("Chebyshev", "A gives values that are not finite.");
+    alphas.push_back(alpha);
+    const bool space_is_exhausted = beta <= 100 * std::numeric_limits<Number>::epsilon() * std::abs(alphas[0]);
+    if (space_is_exhausted || static_cast<int>(alphas.size()) == iterations) break;
+    betas.push_back(beta);
+    v.swap(previous);
+    v /= beta;
+  }
+  const double largest = largest_tridiagonal_eigenvalue(alphas, betas);
+  if (!(largest > 0))
+    throw Error("Chebyshev", "the largest eigenvalue is about ", largest, ", but A must be positive definite.");
+  return largest;
+}
+
+/// The step x' = x + momentum (x - previous x) + weight (b - A x) / D.
+struct ChebyshevStep {
+  double momentum;
+  double weight;
+};
+
+std::vector<ChebyshevStep> chebyshev_steps(const ChebyshevOptions& options, double largest) {
+  std::vector<ChebyshevStep> steps;
+  if (options.kind == ChebyshevKind::fourth) {
+    for (int k = 0; k < options.degree; ++k)
+      steps.push_back({k == 0 ? 0 : (2.0 * k - 1) / (2.0 * k + 3), (8.0 * k + 4) / (2.0 * k + 3) / largest});
+    return steps;
+  }
+  const double centre = largest * (1 + 1 / options.smoothing_range) / 2;
+  const double radius = largest - centre;
+  double ratio = radius / centre;  // T_k / T_(k+1) at centre / radius.
+  steps.push_back({0, 1 / centre});
+  for (int k = 1; k < options.degree; ++k) {
+    const double next = 1 / (2 * centre / radius - ratio);
+    steps.push_back({next * ratio, 2 * next / radius});
+    ratio = next;
+  }
+  return steps;
+}
+
+/// The step's kernels. From a zero start the first iterate is a multiple of b / D, which the next two steps compute
+/// again rather than read. `next` may be one of the inputs.
+template <class Number>
+struct ChebyshevKernels {
+  const Context& context;
+  LocalIndex size;
+  const Number *d, *b, *product;
+
+  /// next = of_b b / D
+  void first(Number of_b, Number* next) const {
+    stream(
+        context, "hexfree::Chebyshev::first_step", inputs(size, d, b),
+        KOKKOS_LAMBDA(LocalIndex i, Number di, Number bi) { next[i] = of_b * bi * di; });
+  }
+
+  /// next = (of_b b - weight product) / D
+  void second(Number of_b, Number weight, Number* next) const {
+    stream(
+        context, "hexfree::Chebyshev::second_step", inputs(size, d, b, product),
+        KOKKOS_LAMBDA(LocalIndex i, Number di, Number bi, Number ti) { next[i] = (of_b * bi - weight * ti) * di; });
+  }
+
+  /// next = of_x x + (of_b b - weight product) / D
+  void two_term(Number of_x, const Number* x, Number of_b, Number weight, Number* next) const {
+    stream(
+        context, "hexfree::Chebyshev::two_term_step", inputs(size, d, b, product, x),
+        KOKKOS_LAMBDA(LocalIndex i, Number di, Number bi, Number ti, Number xi) {
+          next[i] = of_x * xi + (of_b * bi - weight * ti) * di;
+        });
+  }
+
+  void three_term(Number momentum, const Number* x, const Number* previous, Number weight, Number* next) const {
+    stream(
+        context, "hexfree::Chebyshev::step", inputs(size, d, b, product, x, previous),
+        KOKKOS_LAMBDA(LocalIndex i, Number di, Number bi, Number ti, Number xi, Number pi) {
+          next[i] = xi + (momentum * (xi - pi) + weight * (bi - ti) * di);
+        });
+  }
+};
+
+void check_chebyshev_options(const ChebyshevOptions& options) {
+  if (options.degree < 1) throw Error("Chebyshev", "degree is ", options.degree, ", but it must be at least 1.");
+  if (!(options.smoothing_range > 1 && std::isfinite(options.smoothing_range)))
+    throw Error("Chebyshev", "smoothing_range is ", options.smoothing_range, ", but it must be finite and above 1.");
+  if (const auto given = options.largest_eigenvalue) {
+    if (!(*given > 0 && std::isfinite(*given)))
+      throw Error("Chebyshev", "largest_eigenvalue is ", *given, ", but it must be finite and positive.");
+  } else if (options.lanczos_iterations < 1) {
+    throw Error("Chebyshev", "lanczos_iterations is ", options.lanczos_iterations,
+                ", but it must be at least 1 unless largest_eigenvalue is given.");
+  }
+}
+
+}  // namespace detail
+
+template <Real Number>
+struct Chebyshev<Number>::State {
+  void run(const char* function, const Vector<Number>& b, Vector<Number>& x, bool from_zero) {
+    const Partitioner* layout = inverse_diagonal.partitioner().get();
+    detail::check_ranges(function, "b", b.partitioner().get(), "the diagonal", layout);
+    detail::check_ranges(function, "x", x.partitioner().get(), "the diagonal", layout);
+    detail::check_distinct(function, "b and x", b, x);
+    const detail::ChebyshevKernels<Number> kernels{product.context(), x.owned_size(), inverse_diagonal.data(), b.data(),
+                                                   product.data()};
+    // Each iterate overwrites the one before the last. The final one goes to x, whichever of the two that holds.
+    Vector<Number>* current = &x;
+    Vector<Number>* previous = &other;
+    for (std::size_t k = 0; k < steps.size(); ++k) {
+      const double momentum = steps[k].momentum;
+      const double weight = steps[k].weight;
+      Number* next = k + 1 == steps.size() ? x.data() : previous->data();
+      if (k > 0 || !from_zero) A.apply(*current, product);
+      if (from_zero && k == 0)
+        kernels.first(weight, next);
+      else if (from_zero && k == 1)
+        kernels.second((1 + momentum) * steps[0].weight + weight, weight, next);
+      else if (from_zero && k == 2)
+        kernels.two_term(1 + momentum, current->data(), weight - momentum * steps[0].weight, weight, next);
+      else if (k == 0)
+        kernels.two_term(1, current->data(), weight, weight, next);
+      else
+        kernels.three_term(momentum, current->data(), previous->data(), weight, next);
+      std::swap(current, previous);
+    }
+  }
+
+  std::shared_ptr<const void> owner;
+  detail::OperatorRef<Number> A;
+  Vector<Number> inverse_diagonal;
+  Vector<Number> product = {};
+  Vector<Number> other = {};
+  double largest_eigenvalue = 0;
+  std::vector<detail::ChebyshevStep> steps = {};
+};
+
+template <Real Number>
+void Chebyshev<Number>::set_up(std::shared_ptr<const void> owner, detail::OperatorRef<Number> A,
+                               const Vector<Number>& diagonal, const ChebyshevOptions& options) {
+  const detail::Region region("hexfree::Chebyshev::set_up");
+  detail::check_chebyshev_options(options);
+  state_ = std::make_shared<State>(State{std::move(owner), A, detail::invert_diagonal("Chebyshev", diagonal, true)});
+  State& state = *state_;
+  state.product.reinit(diagonal);
+  state.other.reinit(diagonal);
+  // Lanczos approaches the largest eigenvalue from below, and the polynomial amplifies whatever lies above the bound.
+  constexpr double safety_factor = 1.1;
+  state.largest_eigenvalue =
+      options.largest_eigenvalue
+          ? *options.largest_eigenvalue
+          : safety_factor * detail::estimate_largest_eigenvalue(A, state.inverse_diagonal, options.lanczos_iterations,
+                                                                state.other, state.product);
+  state.steps = detail::chebyshev_steps(options, state.largest_eigenvalue);
+}
+
+template <Real Number>
+void Chebyshev<Number>::apply(const Vector<Number>& b, Vector<Number>& x) const {
+  const detail::Region region("hexfree::Chebyshev::apply");
+  state_->run("Chebyshev::apply", b, x, true);
+}
+
+template <Real Number>
+void Chebyshev<Number>::smooth(const Vector<Number>& b, Vector<Number>& x) const {
+  const detail::Region region("hexfree::Chebyshev::smooth");
+  state_->run("Chebyshev::smooth", b, x, false);
+}
+
+template <Real Number>
+double Chebyshev<Number>::largest_eigenvalue() const {
+  return state_->largest_eigenvalue;
+}
+
+template class Chebyshev<float>;
+template class Chebyshev<double>;
+
+}  // namespace hexfree

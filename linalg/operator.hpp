@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+
+#include <hexfree/linalg/vector.hpp>
+
+namespace hexfree {
+
+/// What the solvers take as an operator or a preconditioner. `A.apply(x, y)` overwrites the owned entries of y, and
+/// may use the ghosts of both as work space. It is collective, and queues its work on the vectors' instance.
+///
+///     struct Twice {
+///       void apply(const Vector<double>& x, Vector<double>& y) const { y.equ(2, x); }
+///     };
+template <class Operator, class Number>
+concept LinearOperator = Real<Number> && requires(const Operator& A, const Vector<Number>& x, Vector<Number>& y) {
+  A.apply(x, y);
+};
+
+/// No preconditioner.
+struct Identity {
+  /// y = x.
+  template <Real Number>
+  void apply(const Vector<Number>& x, Vector<Number>& y) const {
+    y.equ(1, x);
+  }
+};
+
+/// The preconditioner that divides by a diagonal. Copies share its storage.
+template <Real Number>
+class Jacobi {
+ public:
+  /// Keeps the reciprocals. Collective. Throws Error on all ranks if an entry or its reciprocal is not finite.
+  explicit Jacobi(const Vector<Number>& diagonal);
+
+  /// y_i = x_i / diagonal_i. Throws Error unless both have the diagonal's owned ranges.
+  void apply(const Vector<Number>& x, Vector<Number>& y) const;
+
+  /// The reciprocals of the diagonal.
+  const Vector<Number>& inverse_diagonal() const { return *inverse_; }
+
+ private:
+  std::shared_ptr<const Vector<Number>> inverse_;
+};
+
+namespace detail {
+
+/// Refers to any operator, so that the solvers are compiled once. It does not keep the operator alive.
+template <Real Number>
+class OperatorRef {
+ public:
+  template <LinearOperator<Number> Operator>
+  static OperatorRef to(const Operator& A) {
+    OperatorRef ref;
+    ref.object_ = std::addressof(A);
+    ref.apply_ = [](const void* object, const Vector<Number>& x, Vector<Number>& y) {
+      static_cast<const Operator*>(object)->apply(x, y);
+    };
+    ref.is_identity_ = std::is_same_v<Operator, Identity>;
+    if constexpr (std::is_same_v<Operator, Jacobi<Number>>) ref.inverse_diagonal_ = &A.inverse_diagonal();
+    return ref;
+  }
+
+  void apply(const Vector<Number>& x, Vector<Number>& y) const { apply_(object_, x, y); }
+
+  bool is_identity() const { return is_identity_; }
+  /// Null unless the operator is a Jacobi.
+  const Vector<Number>* inverse_diagonal() const { return inverse_diagonal_; }
+
+ private:
+  OperatorRef() = default;
+
+  const void* object_ = nullptr;
+  void (*apply_)(const void*, const Vector<Number>&, Vector<Number>&) = nullptr;
+  const Vector<Number>* inverse_diagonal_ = nullptr;
+  bool is_identity_ = false;
+};
+
+/// The reciprocals, in the diagonal's layout. Throws an Error of `function` on all ranks for an entry that has no
+/// finite reciprocal, or that is not positive though it must be.
+template <Real Number>
+Vector<Number> invert_diagonal(const char* function, const Vector<Number>& diagonal, bool must_be_positive);
+
+/// Throws an Error of `function` if the two vectors, named in `names`, share their entries.
+template <Real Number>
+void check_distinct(const char* function, const char* names, const Vector<Number>& a, const Vector<Number>& b) {
+  if (&a == &b || (a.owned_size() > 0 && a.data() == b.data()))
+    throw Error(function, names, " share their storage. Pass two vectors.");
+}
+
+}  // namespace detail
+}  // namespace hexfree
