@@ -5,8 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include <hexfree/linalg/chebyshev_steps.hpp>
+#include <hexfree/linalg/lanczos.hpp>
 #include <hexfree/linalg/stream.hpp>
-#include <hexfree/linalg/tridiagonal.hpp>
 
 namespace hexfree {
 namespace detail {
@@ -76,31 +77,6 @@ double estimate_largest_eigenvalue(OperatorRef<Number> A, const Vector<Number>& 
   if (!(largest > 0))
     throw Error("Chebyshev", "the largest eigenvalue is about ", largest, ", but A must be positive definite.");
   return largest;
-}
-
-/// The step x' = x + momentum (x - previous x) + weight (b - A x) / D.
-struct ChebyshevStep {
-  double momentum;
-  double weight;
-};
-
-std::vector<ChebyshevStep> chebyshev_steps(const ChebyshevOptions& options, double largest) {
-  std::vector<ChebyshevStep> steps;
-  if (options.kind == ChebyshevKind::fourth) {
-    for (int k = 0; k < options.degree; ++k)
-      steps.push_back({k == 0 ? 0 : (2.0 * k - 1) / (2.0 * k + 3), (8.0 * k + 4) / (2.0 * k + 3) / largest});
-    return steps;
-  }
-  const double centre = largest * (1 + 1 / options.smoothing_range) / 2;
-  const double radius = largest - centre;
-  double ratio = radius / centre;  // T_k / T_(k+1) at centre / radius.
-  steps.push_back({0, 1 / centre});
-  for (int k = 1; k < options.degree; ++k) {
-    const double next = 1 / (2 * centre / radius - ratio);
-    steps.push_back({next * ratio, 2 * next / radius});
-    ratio = next;
-  }
-  return steps;
 }
 
 /// The step's kernels. From a zero start the first iterate is a multiple of b / D, which the next two steps compute
@@ -207,12 +183,10 @@ void Chebyshev<Number>::set_up(std::shared_ptr<const void> owner, detail::Operat
   State& state = *state_;
   state.product.reinit(diagonal);
   state.other.reinit(diagonal);
-  // Lanczos approaches the largest eigenvalue from below, and the polynomial amplifies whatever lies above the bound.
-  constexpr double safety_factor = 1.1;
-  state.largest_eigenvalue =
-      options.largest_eigenvalue
-          ? *options.largest_eigenvalue
-          : safety_factor * detail::estimate_largest_eigenvalue(A, state.inverse_diagonal, options.lanczos_iterations,
+  state.largest_eigenvalue = options.largest_eigenvalue
+                                 ? *options.largest_eigenvalue
+                                 : detail::lanczos_margin * detail::estimate_largest_eigenvalue(
+                                                                A, state.inverse_diagonal, options.lanczos_iterations,
                                                                 state.other, state.product);
   state.steps = detail::chebyshev_steps(options, state.largest_eigenvalue);
 }

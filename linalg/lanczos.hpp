@@ -6,6 +6,9 @@
 
 namespace hexfree::detail {
 
+/// Lanczos approaches the largest eigenvalue from below, and a smoother amplifies whatever lies above its bound.
+inline constexpr double lanczos_margin = 1.1;
+
 /// The largest eigenvalue of the symmetric tridiagonal matrix of a Lanczos run, by bisection.
 /// beside[k] couples the rows k and k + 1.
 inline double largest_tridiagonal_eigenvalue(const std::vector<double>& diagonal, const std::vector<double>& beside) {

@@ -1,0 +1,233 @@
+#include <hexfree/linalg/algebraic_multigrid.hpp>
+
+#include <numeric>
+#include <utility>
+
+#include <hexfree/linalg/amg/hierarchy.hpp>
+#include <hexfree/linalg/amg/row_kernel.hpp>
+#include <hexfree/linalg/chebyshev_steps.hpp>
+
+namespace hexfree {
+namespace detail {
+
+/// The matrix without the rows that hold only their diagonal. The kernel solves those exactly.
+HostMatrix coupled_part(const HostMatrix& matrix) {
+  HostMatrix part{matrix.width};
+  for (LocalIndex i = 0; i < matrix.rows(); ++i) {
+    if (matrix.length(i) > 1) matrix.for_row(i, [&](LocalIndex j, double value) { part.append(j, value); });
+    part.end_row();
+  }
+  return part;
+}
+
+/// A level on the device. It smooths by two Chebyshev steps.
+template <class Number>
+struct AlgebraicLevel {
+  AlgebraicLevel(const Context& context, const HostLevel& level)
+      : matrix(context, coupled_part(level.matrix)),
+        prolongation(context, level.prolongation),
+        restriction(context, level.restriction),
+        inverse_diagonal(
+            converted_to_device<Number>(context, "hexfree::AlgebraicMultigrid::diagonal", level.inverse_diagonal)),
+        smoothed(context, "hexfree::AlgebraicMultigrid::smoothed", matrix.rows()),
+        spare(context, "hexfree::AlgebraicMultigrid::spare", matrix.rows()),
+        coarse_b(context, "hexfree::AlgebraicMultigrid::coarse_b", restriction.rows()),
+        coarse_x(context, "hexfree::AlgebraicMultigrid::coarse_x", restriction.rows()) {
+    const auto steps = chebyshev_steps({.degree = 2, .smoothing_range = 8}, level.eigenvalue_bound);
+    first_weight = static_cast<Number>(steps[0].weight);
+    momentum = static_cast<Number>(steps[1].momentum);
+    weight = static_cast<Number>(steps[1].weight);
+  }
+
+  /// Both steps in one launch: the first iterate is a multiple of b / D.
+  void smooth_from_zero(const Context& context, const Number* b, Number* to) const {
+    const Number* d = inverse_diagonal.data();
+    matrix.run(context, "hexfree::AlgebraicMultigrid::smooth",
+               {to, b, -weight * first_weight, b, (1 + momentum) * first_weight + weight, d, d});
+  }
+
+  void smooth(const Context& context, const Number* b, const Number* from, Number* to) const {
+    const Number* d = inverse_diagonal.data();
+    Number* middle = spare.data();
+    matrix.run(context, "hexfree::AlgebraicMultigrid::smooth",
+               {middle, from, -first_weight, b, first_weight, d, nullptr, from, 1});
+    matrix.run(context, "hexfree::AlgebraicMultigrid::smooth",
+               {to, middle, -weight, b, weight, d, nullptr, middle, 1 + momentum, from, -momentum});
+  }
+
+  void restrict_residual(const Context& context, const Number* b) const {
+    matrix.run(context, "hexfree::AlgebraicMultigrid::residual",
+               {.out = spare.data(), .x = smoothed.data(), .of_sum = -1, .b = b, .of_b = 1});
+    restriction.run(context, "hexfree::AlgebraicMultigrid::restrict", {.out = coarse_b.data(), .x = spare.data()});
+  }
+
+  void add_correction(const Context& context) const {
+    prolongation.run(context, "hexfree::AlgebraicMultigrid::prolongate",
+                     {.out = smoothed.data(), .x = coarse_x.data(), .u = smoothed.data(), .of_u = 1});
+  }
+
+  std::size_t bytes() const {
+    return matrix.bytes() + prolongation.bytes() + restriction.bytes() + inverse_diagonal.bytes() + smoothed.bytes() +
+           spare.bytes() + coarse_b.bytes() + coarse_x.bytes();
+  }
+
+  DeviceRows<Number> matrix, prolongation, restriction;
+  Buffer<Number> inverse_diagonal, smoothed, spare, coarse_b, coarse_x;
+  Number first_weight = 0, momentum = 0, weight = 0;
+};
+
+void check_multigrid_options(const SparseMatrix<double>& matrix, const AlgebraicMultigridOptions& options) {
+  if (options.components < 1 || matrix.size() % options.components != 0)
+    throw Error("AlgebraicMultigrid", "components is ", options.components, ", which does not divide the ",
+                matrix.size(), " rows.");
+  if (options.cycles < 1) throw Error("AlgebraicMultigrid", "cycles is ", options.cycles, ", but must be at least 1.");
+  if (options.dense_rows < 0) throw Error("AlgebraicMultigrid", "dense_rows is ", options.dense_rows, ", below zero.");
+  for (std::size_t k = 0; k < options.near_null_space.size(); ++k)
+    check_ranges("AlgebraicMultigrid", join("near_null_space[", k, "]"), options.near_null_space[k].partitioner().get(),
+                 "the matrix", matrix.partitioner().get());
+}
+
+/// The hierarchy on rank 0, and an empty one elsewhere. Collective.
+HostHierarchy gathered_hierarchy(const SparseMatrix<double>& matrix, const AlgebraicMultigridOptions& options) {
+  const Context& context = matrix.context();
+  HostMatrix part{matrix.partitioner()->local_size()};
+  context.communicator().fail_together("AlgebraicMultigrid", [&] {
+    if (part.width > 0) part.starts = to_host(context, matrix.row_starts().data(), part.width + 1);
+    part.columns = to_host(context, matrix.columns().data(), matrix.nonzeros());
+    part.values = to_host(context, matrix.values().data(), matrix.nonzeros());
+  });
+  HostMatrix sum = gather_matrix(*matrix.partitioner(), std::move(part));
+  std::vector<std::vector<double>> more_modes;
+  more_modes.reserve(options.near_null_space.size());
+  for (const auto& mode : options.near_null_space)
+    more_modes.push_back(gather_values(context.communicator(), mode.to_host()));
+
+  HostHierarchy hierarchy;
+  context.communicator().fail_together("AlgebraicMultigrid", [&] {
+    if (context.rank() != 0) return;
+    Modes modes = fine_modes(sum.rows(), options.components, more_modes);
+    hierarchy = build_hierarchy(std::move(sum), std::move(modes), options.singular, options.dense_rows);
+  });
+  return hierarchy;
+}
+
+}  // namespace detail
+
+template <Real Number>
+struct AlgebraicMultigrid<Number>::State {
+  State(const SparseMatrix<double>& matrix, const AlgebraicMultigridOptions& options)
+      : context(matrix.context()), partitioner(matrix.partitioner()) {
+    const detail::HostHierarchy hierarchy = detail::gathered_hierarchy(matrix, options);
+    level_count = context.communicator().max(static_cast<int>(hierarchy.levels.size()) + 1);
+    cycles = level_count > 1 ? options.cycles : 1;
+    counts = context.communicator().all_gather(partitioner->owned_size());
+    context.communicator().fail_together("AlgebraicMultigrid", [&] {
+      for (const detail::HostLevel& level : hierarchy.levels) levels.emplace_back(context, level);
+      inverse = {context, hierarchy.inverse};
+      if (context.ranks() == 1) return;
+      starts.resize(counts.size());
+      std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
+      const std::size_t gathered = context.rank() == 0 ? matrix.size() : 0;
+      message = {context, "hexfree::AlgebraicMultigrid::message",
+                 context.rank() == 0 ? gathered : partitioner->owned_size()};
+      whole_b = {context, "hexfree::AlgebraicMultigrid::b", gathered};
+      whole_x = {context, "hexfree::AlgebraicMultigrid::x", gathered};
+    });
+  }
+
+  void cycle(std::size_t depth, const Number* b, Number* x, bool from_zero) const {
+    if (depth == levels.size()) return inverse.run(context, "hexfree::AlgebraicMultigrid::invert", {.out = x, .x = b});
+    const auto& level = levels[depth];
+    if (from_zero)
+      level.smooth_from_zero(context, b, level.smoothed.data());
+    else
+      level.smooth(context, b, x, level.smoothed.data());
+    level.restrict_residual(context, b);
+    cycle(depth + 1, level.coarse_b.data(), level.coarse_x.data(), true);
+    level.add_correction(context);
+    level.smooth(context, b, level.smoothed.data(), x);
+  }
+
+  void solve(const Number* b, Number* x) const {
+    for (int k = 0; k < cycles; ++k) cycle(0, b, x, k == 0);
+  }
+
+  void solve_on_first_rank(const Number* b, Number* x) const {
+    const MPI_Datatype type = std::is_same_v<Number, double> ? MPI_DOUBLE : MPI_FLOAT;
+    const MPI_Comm comm = context.communicator().get();
+    const int owned = partitioner->owned_size();
+    void* own_part = context.rank() == 0 ? MPI_IN_PLACE : message.data();
+    to_message(b, owned);
+    MPI_Gatherv(own_part, owned, type, message.data(), counts.data(), starts.data(), type, 0, comm);
+    if (context.rank() == 0) {
+      from_message(whole_b.data(), whole_b.size());
+      solve(whole_b.data(), whole_x.data());
+      to_message(whole_x.data(), whole_x.size());
+    }
+    MPI_Scatterv(message.data(), counts.data(), starts.data(), type, own_part, owned, type, 0, comm);
+    from_message(x, owned);
+  }
+
+  using MessageView = Kokkos::View<Number*, detail::PinnedSpace>;
+
+  void to_message(const Number* values, std::size_t size) const {
+    if (size > 0)
+      Kokkos::deep_copy(context.execution_space(), MessageView(message.data(), size),
+                        DeviceView<const Number>(values, size));
+    context.fence("hexfree::AlgebraicMultigrid: MPI uses the message");
+  }
+
+  void from_message(Number* values, std::size_t size) const {
+    if (size > 0)
+      Kokkos::deep_copy(context.execution_space(), DeviceView<Number>(values, size), MessageView(message.data(), size));
+  }
+
+  Context context;
+  std::shared_ptr<const Partitioner> partitioner;
+  int level_count = 1;
+  int cycles = 1;
+  std::vector<detail::AlgebraicLevel<Number>> levels;
+  detail::DeviceRows<Number> inverse;
+  std::vector<int> counts, starts;
+  detail::Buffer<Number, detail::PinnedSpace> message;
+  detail::Buffer<Number> whole_b, whole_x;
+};
+
+template <Real Number>
+AlgebraicMultigrid<Number>::AlgebraicMultigrid(const SparseMatrix<double>& matrix,
+                                               const AlgebraicMultigridOptions& options) {
+  const detail::Region region("hexfree::AlgebraicMultigrid::set_up");
+  detail::check_multigrid_options(matrix, options);
+  state_ = std::make_shared<const State>(matrix, options);
+}
+
+template <Real Number>
+void AlgebraicMultigrid<Number>::apply(const Vector<Number>& b, Vector<Number>& x) const {
+  const detail::Region region("hexfree::AlgebraicMultigrid::apply");
+  const Partitioner* layout = state_->partitioner.get();
+  detail::check_ranges("AlgebraicMultigrid::apply", "b", b.partitioner().get(), "the matrix", layout);
+  detail::check_ranges("AlgebraicMultigrid::apply", "x", x.partitioner().get(), "the matrix", layout);
+  detail::check_distinct("AlgebraicMultigrid::apply", "b and x", b, x);
+  if (state_->context.ranks() == 1)
+    state_->solve(b.data(), x.data());
+  else
+    state_->solve_on_first_rank(b.data(), x.data());
+}
+
+template <Real Number>
+int AlgebraicMultigrid<Number>::levels() const {
+  return state_->level_count;
+}
+
+template <Real Number>
+std::size_t AlgebraicMultigrid<Number>::memory_consumption() const {
+  std::size_t bytes =
+      state_->inverse.bytes() + state_->message.bytes() + state_->whole_b.bytes() + state_->whole_x.bytes();
+  for (const auto& level : state_->levels) bytes += level.bytes();
+  return bytes;
+}
+
+template class AlgebraicMultigrid<float>;
+template class AlgebraicMultigrid<double>;
+
+}  // namespace hexfree

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include <hexfree/linalg/vector.hpp>
+
+namespace hexfree {
+
+/// A square sparse matrix in device memory. Each rank holds compressed rows over its owned entries and ghosts, in
+/// local indices, and the matrix is the sum of these parts. Copies share the storage, and must not run at the same
+/// time on several ranks. crs_matrix.hpp hands a rank's part to Kokkos Kernels.
+template <Real Number>
+class SparseMatrix {
+ public:
+  /// The type of an entry.
+  using value_type = Number;
+
+  /// Takes the arrays without a copy. Local row i has the places row_starts[i] to row_starts[i + 1], by rising column.
+  /// Collective. Throws Error on all ranks, and names the row, if the arrays do not form such a matrix.
+  SparseMatrix(const Context& context, std::shared_ptr<const Partitioner> partitioner,
+               detail::Buffer<std::int64_t> row_starts, detail::Buffer<LocalIndex> columns,
+               detail::Buffer<Number> values);
+
+  /// The same, on the caller's Views.
+  SparseMatrix(const Context& context, std::shared_ptr<const Partitioner> partitioner,
+               const DeviceView<std::int64_t>& row_starts, const DeviceView<LocalIndex>& columns,
+               const DeviceView<Number>& values)
+      : SparseMatrix(context, std::move(partitioner), detail::Buffer<std::int64_t>(row_starts),
+                     detail::Buffer<LocalIndex>(columns), detail::Buffer<Number>(values)) {}
+
+  /// y = A x. It writes the ghosts of both. Collective.
+  /// Throws Error if x or y does not have the matrix's layout, or if they share storage.
+  void apply(const Vector<Number>& x, Vector<Number>& y) const;
+
+  /// The diagonal of the sum. Collective.
+  Vector<Number> diagonal() const;
+  /// A vector with the matrix's layout and this value in every owned entry. Collective.
+  Vector<Number> make_vector(Number value = 0) const;
+
+  /// The ranks and the instance.
+  const Context& context() const { return context_; }
+  /// The layout of rows and columns.
+  const std::shared_ptr<const Partitioner>& partitioner() const { return partitioner_; }
+  /// The number of rows of the sum.
+  GlobalIndex size() const { return partitioner_->global_size(); }
+  /// The entries that this rank stores.
+  std::int64_t nonzeros() const { return static_cast<std::int64_t>(values_.size()); }
+  /// The bytes of this rank's arrays and exchange buffers.
+  std::size_t memory_consumption() const;
+
+  /// Where each local row begins, and where the last ends.
+  DeviceView<std::int64_t> row_starts() const { return row_starts_.view(); }
+  /// The local column of each entry.
+  DeviceView<LocalIndex> columns() const { return columns_.view(); }
+  /// The value of each entry. They may be changed.
+  DeviceView<Number> values() const { return values_.view(); }
+
+ private:
+  Context context_;
+  std::shared_ptr<const Partitioner> partitioner_;
+  detail::Buffer<std::int64_t> row_starts_;
+  detail::Buffer<LocalIndex> columns_;
+  detail::Buffer<Number> values_;
+  std::shared_ptr<GhostExchange<Number>> exchange_;  // Null on one rank.
+};
+
+}  // namespace hexfree
