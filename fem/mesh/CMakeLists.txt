@@ -1,6 +1,6 @@
 hexfree_sources(hexfree_mesh PLAIN
   adaptation.cpp assemble_mesh.cpp curve_order.cpp face_labels.cpp geometry.cpp hanging.cpp jacobian_check.cpp
-  mesh_data.cpp periodic_faces.cpp periodicity.cpp refinement.cpp selection.cpp simple_shapes.cpp)
+  local_topology.cpp mesh_data.cpp periodic_faces.cpp periodicity.cpp refinement.cpp selection.cpp simple_shapes.cpp)
 
 include(${PROJECT_SOURCE_DIR}/cmake/p4est.cmake)
 set_source_files_properties(adaptation.cpp TARGET_DIRECTORY hexfree_mesh

@@ -8,6 +8,7 @@
 #include <hexfree/fem/mesh/curve_order.hpp>
 #include <hexfree/fem/mesh/distribution.hpp>
 #include <hexfree/fem/mesh/face_labels.hpp>
+#include <hexfree/fem/mesh/huge_pages.hpp>
 #include <hexfree/fem/mesh/jacobian_check.hpp>
 #include <hexfree/fem/mesh/periodic_faces.hpp>
 
@@ -108,7 +109,7 @@ void spread_along_curve(const Communicator& comm, GlobalIndex total, NamedTrees&
 
   const auto move = [&](auto& list, std::size_t width) {
     if (comm.size() > 1) list = routing.send(list, width);
-    std::remove_reference_t<decltype(list)> sorted(list.size());
+    auto sorted = huge_vector<std::decay_t<decltype(list[0])>>(list.size());
     for (std::size_t i = 0; i < places.size(); ++i)
       std::copy_n(&list[i * width], width, &sorted[(places[i] - trees.first) * width]);
     list.swap(sorted);

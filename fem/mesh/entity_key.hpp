@@ -8,6 +8,7 @@
 
 #include <hexfree/core/error.hpp>
 #include <hexfree/core/types.hpp>
+#include <hexfree/fem/mesh/huge_pages.hpp>
 
 namespace hexfree::detail {
 
@@ -58,22 +59,19 @@ class KeyTable {
   explicit KeyTable(std::size_t expected_size = 0) {
     std::size_t slots = 16;
     while (slots < 2 * expected_size) slots *= 2;
-    slots_.resize(slots);
-    keys_.reserve(expected_size);
+    slots_ = huge_vector<Slot>(slots);
+    reserve_huge(keys_, expected_size);
   }
 
   LocalIndex size() const { return static_cast<LocalIndex>(keys_.size()); }
   const std::vector<EntityKey>& keys() const { return keys_; }
 
-  /// Starts to load the slot of a key that will be inserted soon.
-  void prefetch(std::uint64_t hash) const { __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]); }
-
   /// The key's number, or -1.
   LocalIndex find(const EntityKey& key) const { return slots_[slot_of(key, key.hash())].number; }
 
   /// The key's number, which is the former size() if the key is new.
-  LocalIndex insert(const EntityKey& key) { return insert(key, key.hash()); }
-  LocalIndex insert(const EntityKey& key, std::uint64_t hash) {
+  LocalIndex insert(const EntityKey& key) {
+    const std::uint64_t hash = key.hash();
     Slot& slot = slots_[slot_of(key, hash)];
     if (slot.number >= 0) return slot.number;
     slot = {size(), static_cast<std::uint32_t>(hash)};
@@ -100,7 +98,7 @@ class KeyTable {
     if (size() > max_local_size)
       throw Error("Mesh", "a rank has over ", max_local_size,
                   " vertices, edges and faces, the limit of local indices. Use more ranks.");
-    const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
+    const std::vector<Slot> old = std::exchange(slots_, huge_vector<Slot>(2 * slots_.size()));
     const std::size_t mask = slots_.size() - 1;
     for (const Slot& slot : old) {
       if (slot.number < 0) continue;

@@ -4,6 +4,7 @@
 
 #include <hexfree/fem/mesh/distribution.hpp>
 #include <hexfree/fem/mesh/entities.hpp>
+#include <hexfree/fem/mesh/huge_pages.hpp>
 #include <hexfree/fem/mesh/rendezvous.hpp>
 
 namespace hexfree::detail {
@@ -63,7 +64,9 @@ void find_boundary(const Communicator& comm, Trees& trees, const std::vector<Glo
   std::vector<int>& labels = trees.face_labels;  // Holds the faces' numbers in the table at first.
   comm.fail_together("Mesh", [&] {
     labels.resize(trees.size() * faces);
-    table = KeyTable(labels.size() * 9 / 16);
+    const std::size_t expected_faces = labels.size() * 9 / 16;
+    table = KeyTable(expected_faces);
+    reserve_huge(uses, expected_faces);
     for (std::size_t i = 0; i < labels.size(); ++i) {
       const Corners corners = face_corners(trees, i);
       labels[i] = table.insert(EntityKey::of_corners(corners, corner_count));

@@ -7,6 +7,7 @@
 #include <hexfree/core/error.hpp>
 #include <hexfree/core/host_memory.hpp>
 #include <hexfree/fem/mesh/distribution.hpp>
+#include <hexfree/fem/mesh/huge_pages.hpp>
 
 namespace hexfree::detail {
 namespace {
@@ -47,7 +48,7 @@ const Cell& MeshData::checked_cell(std::string_view function, LocalIndex cell) c
 
 MeshPointer mesh_of_trees(const Communicator& comm, Trees trees, MeshNames names) {
   MeshData mesh{comm, trees.dim};
-  comm.fail_together("Mesh", [&] { mesh.cells.resize(trees.size()); });
+  comm.fail_together("Mesh", [&] { mesh.cells = huge_vector<Cell>(trees.size()); });
   for (LocalIndex i = 0; i < mesh.size(); ++i) mesh.cells[i].tree = trees.first + i;
   names.boundary_ids = boundary_ids_in_use(comm, trees, names);
   mesh.trees = std::make_shared<const Trees>(std::move(trees));

@@ -4,6 +4,7 @@
 
 #include <hexfree/core/error.hpp>
 #include <hexfree/fem/mesh/distribution.hpp>
+#include <hexfree/fem/mesh/huge_pages.hpp>
 
 namespace hexfree::detail {
 namespace {
@@ -37,7 +38,7 @@ MeshPointer refine_uniformly(const MeshPointer& mesh, int times) {
       share.begin == share.end ? IndexRange{} : IndexRange{share.begin >> shift, ((share.end - 1) >> shift) + 1};
   const std::vector<Cell> parents = RangeFetch(mesh->comm, mesh->range(), needed)(mesh->cells);
   std::vector<Cell> cells;
-  mesh->comm.fail_together(function, [&] { cells.reserve(share.end - share.begin); });
+  mesh->comm.fail_together(function, [&] { reserve_huge(cells, share.end - share.begin); });
   for (GlobalIndex i = share.begin; i < share.end; ++i)
     cells.push_back(descendant(parents[(i >> shift) - needed.begin], dim, times, i));
   return with_cells(*mesh, std::move(cells));

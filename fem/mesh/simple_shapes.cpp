@@ -7,6 +7,7 @@
 #include <hexfree/fem/mesh/assemble_mesh.hpp>
 #include <hexfree/fem/mesh/distribution.hpp>
 #include <hexfree/fem/mesh/geometry.hpp>
+#include <hexfree/fem/mesh/huge_pages.hpp>
 
 namespace hexfree::detail {
 namespace {
@@ -21,9 +22,9 @@ class CubeBuilder {
 
   Trees build() && {
     const std::size_t count = share_.end - share_.begin;
-    trees_.vertices.reserve(count * trees_.vertices_per_tree());
-    trees_.nodes.reserve(count * trees_.numbers_per_tree());
-    trees_.face_labels.reserve(count * trees_.faces_per_tree());
+    reserve_huge(trees_.vertices, count * trees_.vertices_per_tree());
+    reserve_huge(trees_.nodes, count * trees_.numbers_per_tree());
+    reserve_huge(trees_.face_labels, count * trees_.faces_per_tree());
     trees_.material_ids.resize(count);
     GlobalIndex width = 1;
     while (width < side_) width *= 2;

@@ -24,6 +24,6 @@ struct EntityGraph {
 EntityGraph make_entity_graph(const MeshData& mesh, const std::vector<HangingCode>& codes, int degree);
 
 /// About the most memory that make_entity_graph takes for each cell.
-double entity_graph_bytes_per_cell(int dim, int degree);
+double entity_graph_bytes_per_cell(const MeshData& mesh, int degree);
 
 }  // namespace hexfree::detail

@@ -7,6 +7,7 @@
 #include <hexfree/fem/mesh/distribution.hpp>
 #include <hexfree/fem/mesh/geometry.hpp>
 #include <hexfree/fem/mesh/hanging.hpp>
+#include <hexfree/fem/mesh/huge_pages.hpp>
 #include <hexfree/fem/mesh/rendezvous.hpp>
 #include <hexfree/fem/space/entity_graph.hpp>
 
@@ -55,7 +56,7 @@ void check_options_and_size(const MeshData& mesh, int degree, int components) {
     require_local_size(comm, cells * power(degree, mesh.dim) * components, "about ");
     const double index_bytes = 1.0 * sizeof(LocalIndex) * power(degree + 1, mesh.dim) * components;
     require_host_bytes(function, join("numbering ", mesh.size(), " cells at degree ", degree),
-                       cells * (index_bytes + entity_graph_bytes_per_cell(mesh.dim, degree)));
+                       cells * (index_bytes + entity_graph_bytes_per_cell(mesh, degree)));
   });
 }
 
@@ -72,7 +73,7 @@ class NodeNumbering {
       double nodes = 1.0 * mesh.size() * block_sizes_[mesh.dim];
       for (const int dimension : graph_.dimensions) nodes += block_sizes_[dimension];
       require_local_size(comm, nodes * components, "");
-      first_nodes_.assign(graph_.dimensions.size(), unnumbered);
+      first_nodes_ = huge_vector(graph_.dimensions.size(), unnumbered);
       first_interior_nodes_.resize(degree > 1 ? mesh.size() : 0);
     });
 
@@ -100,7 +101,7 @@ class NodeNumbering {
     const auto place = [&cell_nodes](const std::vector<int>& nodes, LocalIndex number) {
       for (const int node : nodes) cell_nodes[node] = number++;
     };
-    std::vector<LocalIndex> indices(mesh_.cells.size() * components_ * cell_nodes.size());
+    std::vector<LocalIndex> indices = huge_vector<LocalIndex>(mesh_.cells.size() * components_ * cell_nodes.size());
     auto index = indices.begin();
     for (std::size_t cell = 0; cell < mesh_.cells.size(); ++cell) {
       for (std::size_t slot = 0, i = cell * width; slot < width; ++slot, ++i)
@@ -195,7 +196,7 @@ class NodeNumbering {
 };
 
 void add_materials_and_boundary(const MeshData& mesh, LocalCells& cells) {
-  cells.material_ids.reserve(mesh.size());
+  reserve_huge(cells.material_ids, mesh.size());
   for (LocalIndex i = 0; i < mesh.size(); ++i) {
     const Cell& cell = mesh.cells[i];
     cells.material_ids.push_back(mesh.trees->material_id(cell.tree));

@@ -13,6 +13,7 @@
 #include <hexfree/fem/io/gmsh/nodes.hpp>
 #include <hexfree/fem/io/gmsh/periodic_links.hpp>
 #include <hexfree/fem/io/gmsh/scanner.hpp>
+#include <hexfree/fem/mesh/huge_pages.hpp>
 
 namespace hexfree::detail::gmsh {
 namespace {
@@ -123,7 +124,7 @@ void add_cells(const Contents& file, const std::vector<Cell>& cells, CellList<di
   for (const Cell& cell : cells) list.geometry_degree = std::max(list.geometry_degree, cell.element->type->order);
   const std::size_t numbers = cells.size() * power(list.geometry_degree + 1, dim) * dim;
   require_host_bytes("read_gmsh", join("the geometry of ", file.source), static_cast<double>(numbers) * sizeof(double));
-  list.nodes.reserve(numbers);
+  reserve_huge(list.nodes, numbers);
 
   constexpr int file_corner[] = {0, 1, 3, 2, 4, 5, 7, 6};  // Gmsh goes around a face.
   std::map<const ElementType*, CellGeometry> geometries;
@@ -182,7 +183,7 @@ Cells make_cells(Contents file) {
            "the file has no cells: no line, quadrilateral or hexahedral element. Mesh the model, and put its domain in "
            "a physical group.");
   check_shapes(file, dim);
-  sort_nodes(file);
+  index_nodes(file);
   for (const Element& element : file.elements)
     for (const GlobalIndex tag : file.nodes_of(element)) node_of(file, element, tag);
   check_partitions(file, dim);

@@ -42,11 +42,18 @@ struct EntityLink {
   PeriodicLink nodes;
 };
 
+/// Among the sorted nodes, those with (tag - lowest tag) >> shift equal to i begin at starts[i].
+struct NodeIndex {
+  int shift = 0;
+  std::vector<std::size_t> starts;
+};
+
 /// The sections of a file, as it lists them. Nothing is checked across sections yet.
 struct Contents {
   std::string source;
   int version = 0;  ///< 2 or 4.
   std::vector<Node> nodes;
+  NodeIndex node_index;
   std::vector<Element> elements;
   std::vector<GlobalIndex> element_nodes;
   std::vector<PhysicalGroup> names;               ///< With dim -1 where the file gives none.

@@ -30,10 +30,10 @@ struct Box {
   bool agree(double a, double b, double share) const { return std::abs(a - b) <= tolerance(share, a); }
 };
 
-/// Sorts the nodes by tag, and keeps the first of each. Periodic meshing repeats nodes, with other rounding.
-void sort_nodes(Contents& file);
+/// Sorts the nodes by tag, keeps the first of each, and fills Contents::node_index.
+void index_nodes(Contents& file);
 
-/// Looks among the sorted nodes. Null if none has the tag.
+/// Null if no node has the tag. Needs index_nodes.
 const Node* find_node(const Contents& file, GlobalIndex tag);
 
 }  // namespace hexfree::detail::gmsh

@@ -7,7 +7,7 @@
 
 namespace hexfree::detail::gmsh {
 
-/// The links between the boundaries of cells of that dimension. The file's nodes are sorted.
+/// The links between the boundaries of cells of that dimension. Needs index_nodes.
 std::vector<PeriodicLink> periodic_links(const Contents& file, int dim);
 
 /// What the links lack to join all the boundaries that the file calls periodic, or nothing.

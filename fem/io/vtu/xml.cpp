@@ -22,18 +22,21 @@ std::string escaped(std::string_view text) {
 /// The count of blocks, the size of a full one, that of a last partial one, each compressed size, and the blocks.
 std::string compressed(std::string_view bytes) {
   constexpr std::size_t block_size = std::size_t{1} << 18;
+  constexpr std::size_t blocks_per_trial = 16;
   const std::size_t blocks = (bytes.size() + block_size - 1) / block_size;
   std::vector<std::uint64_t> header{blocks, block_size, bytes.size() % block_size};
   std::string result((header.size() + blocks) * sizeof(std::uint64_t), '\0');
   std::vector<Bytef> buffer(compressBound(block_size));
-  for (std::size_t start = 0; start < bytes.size(); start += block_size) {
-    const std::string_view block = bytes.substr(start, block_size);
+  int level = Z_BEST_SPEED;
+  for (std::size_t i = 0; i < blocks; ++i) {
+    const std::string_view block = bytes.substr(i * block_size, block_size);
+    if (i % blocks_per_trial == 0) level = Z_BEST_SPEED;
     uLongf size = buffer.size();
-    if (compress2(buffer.data(), &size, reinterpret_cast<const Bytef*>(block.data()), block.size(), Z_BEST_SPEED) !=
-        Z_OK)
+    if (compress2(buffer.data(), &size, reinterpret_cast<const Bytef*>(block.data()), block.size(), level) != Z_OK)
       throw std::bad_alloc();  // The only failure with a buffer of that size.
     result.append(reinterpret_cast<const char*>(buffer.data()), size);
     header.push_back(size);
+    if (4 * size > 3 * block.size()) level = Z_NO_COMPRESSION;  // Most doubles hardly shrink, and take the longest.
   }
   std::memcpy(result.data(), header.data(), header.size() * sizeof(std::uint64_t));
   return result;

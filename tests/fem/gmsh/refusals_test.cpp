@@ -61,6 +61,8 @@ TEST(GmshRefuses, CellsThatFormNoMesh) {
 }
 
 TEST(GmshRefuses, BadNodes) {
+  EXPECT_THAT(outcome(file_22("", "1 1 0 1 2\n")), HasSubstr("no nodes"));
+  EXPECT_THAT(outcome_after("3 2 0 0", "70 2 0 0"), HasSubstr("element 40 uses node 3, which is missing"));
   EXPECT_THAT(outcome_after("2 3 6 5", "2 3 77 5"), HasSubstr("element 42 uses node 77, which is missing"));
   EXPECT_THAT(outcome_after("$Nodes\n6", "$Nodes\n7\n5 1 1.5 0"), HasSubstr("node 5 is listed twice"));
   for (const char* number : {"nan", "-inf", "1e999"})
