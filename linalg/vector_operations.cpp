@@ -18,6 +18,10 @@ namespace detail {
 
 // x = a v
 void set_scaled(Vector<double>& x, double a, const Vector<double>& v) {
+  if (a == 0) {  // Some versions of Kokkos Kernels would still read v.
+    x = 0;
+    return;
+  }
   call_kokkos_kernels(
       x.context().execution_space(), [](const auto&... all) { KokkosBlas::scal(all...); }, x.owned_view(), a,
       v.owned_view());

@@ -13,9 +13,7 @@ constexpr LocalIndex none = -1;
 class NodeGraph {
  public:
   NodeGraph(const HostMatrix& matrix, const Modes& modes)
-      // On stretched bilinear cells the couplings across the strong direction reach a quarter of the largest.
-      // Dropping couplings would spoil other modes than the constants, so with those none is weak.
-      : threshold_(modes.only_constants() ? 0.3 : 0), pulls_{modes.nodes}, strongest_(modes.nodes) {
+      : all_strong_(!modes.only_constants()), pulls_{modes.nodes}, strongest_(modes.nodes) {
     const HostMatrix rows = members_of(modes.node, modes.nodes);
     RowSum sum(modes.nodes);
     for (LocalIndex node = 0; node < modes.nodes; ++node) {
@@ -28,7 +26,7 @@ class NodeGraph {
       });
       sum.move_to(pulls_);
     }
-    if (!modes.only_constants())
+    if (all_strong_)
       for (double& pull : pulls_.values) pull = std::abs(pull);
     for (LocalIndex node = 0; node < modes.nodes; ++node)
       pulls_.for_row(node, [&](LocalIndex, double pull) { strongest_[node] = std::max(strongest_[node], pull); });
@@ -40,7 +38,7 @@ class NodeGraph {
   template <class Use>
   void for_strong(LocalIndex node, const Use& use) const {
     pulls_.for_row(node, [&](LocalIndex other, double pull) {
-      if (pull > threshold_ * std::sqrt(strongest_[node]) * std::sqrt(strongest_[other])) use(other);
+      if (all_strong_ || pull > strong * std::sqrt(strongest_[node]) * std::sqrt(strongest_[other])) use(other);
     });
   }
 
@@ -48,12 +46,17 @@ class NodeGraph {
   template <class Use>
   void for_influential(LocalIndex node, const Use& use) const {
     pulls_.for_row(node, [&](LocalIndex other, double pull) {
-      if (pull > threshold_ * strongest_[node]) use(other, pull);
+      if (pull > influential * strongest_[node]) use(other, pull);
     });
   }
 
  private:
-  double threshold_;
+  // On stretched trilinear cells the pulls across the strong direction reach 0.25 of the largest, and 0.35 beside a
+  // boundary. On cubes the least that counts is 0.5.
+  static constexpr double strong = 0.4;
+  static constexpr double influential = 0.3;
+
+  bool all_strong_;  // Dropping couplings would spoil other modes than the constants.
   HostMatrix pulls_;
   std::vector<double> strongest_;
 };
@@ -178,7 +181,7 @@ Coarsening aggregate_and_smooth(const HostMatrix& matrix, const std::vector<doub
 
   // A row interpolates only from aggregates that influence it, or the stencils would grow along weak directions.
   // What it would take from others moves to its own aggregate, which keeps the constants exact.
-  const double damping = 1.5 / bound;
+  const double damping = 1.7 / bound;
   HostMatrix smoothed{tentative.prolongation.width};
   RowSum sum(smoothed.width);
   std::vector<LocalIndex> influenced_row(aggregates.count, none);

@@ -1,0 +1,1 @@
+# These tests are part of the program in ../linalg.

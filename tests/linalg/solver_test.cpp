@@ -1,0 +1,225 @@
+// What every solver promises, on each of its code paths.
+#include <hexfree/linalg/cg.hpp>
+#include <hexfree/linalg/gmres.hpp>
+
+#include "linalg/matrices.hpp"
+#include "support/testing.hpp"
+
+namespace hexfree::test {
+namespace {
+
+using testing::Each;
+using testing::HasSubstr;
+
+enum class Method { cg, cg_jacobi, cg_general, cg_flexible, gmres, gmres_jacobi };
+
+std::string method_name(const testing::TestParamInfo<Method>& info) {
+  constexpr const char* names[] = {"Cg", "CgJacobi", "CgGeneral", "CgFlexible", "Gmres", "GmresJacobi"};
+  return names[static_cast<int>(info.param)];
+}
+
+/// Gives NaN from its apply number `from` on.
+struct Failing {
+  Counted<SparseMatrix<double>> A;
+  int from;
+
+  void apply(const Vector<double>& x, Vector<double>& y) const {
+    A.apply(x, y);
+    if (*A.applies >= from) y = NAN;
+  }
+};
+
+class Solvers : public testing::TestWithParam<Method> {
+ protected:
+  template <class Operator, class Number>
+  static SolverReport solve(const Operator& op, const SparseMatrix<Number>& matrix, Vector<Number>& solution,
+                            const Vector<Number>& rhs, SolverOptions options = {}) {
+    const Jacobi jacobi(matrix.diagonal());
+    options.flexible = GetParam() == Method::cg_flexible;
+    if (GetParam() == Method::cg) return conjugate_gradient(op, solution, rhs, {}, options);
+    if (GetParam() == Method::cg_jacobi) return conjugate_gradient(op, solution, rhs, jacobi, options);
+    if (GetParam() == Method::gmres) return flexible_gmres(op, solution, rhs, {}, options);
+    if (GetParam() == Method::gmres_jacobi) return flexible_gmres(op, solution, rhs, jacobi, options);
+    return conjugate_gradient(op, solution, rhs, counted(jacobi), options);
+  }
+
+  SolverReport solve(const SolverOptions& options = {}) { return solve(A, A, x, b, options); }
+
+  TestMatrix problem = rod(60, 1);
+  Values host_b = noise(problem.size);
+  SparseMatrix<double> A = problem.on(world());
+  Vector<double> b = scattered(A, host_b);
+  Vector<double> x = scattered(A, Values(problem.size));
+};
+INSTANTIATE_TEST_SUITE_P(All, Solvers,
+                         testing::Values(Method::cg, Method::cg_jacobi, Method::cg_general, Method::cg_flexible,
+                                         Method::gmres, Method::gmres_jacobi),
+                         method_name);
+
+TEST_P(Solvers, StopAtTheFirstIterationThatMeetsTheTolerance) {
+  Values history;
+
+  const SolverReport report = solve({.monitor = [&](int iteration, double residual) {
+    history.push_back(residual);
+    return iteration == static_cast<int>(history.size());
+  }});
+
+  ASSERT_TRUE(report.converged()) << to_string(report.reason);
+  ASSERT_EQ(static_cast<int>(history.size()), report.iterations);
+  EXPECT_EQ(report.residual, history.back());
+  EXPECT_LE(report.residual, 1e-10);
+  history.pop_back();
+  EXPECT_THAT(history, Each(testing::Gt(1e-10)));
+  EXPECT_NEAR(problem.residual(gathered(x), host_b), report.residual, 1e-14);
+}
+
+TEST_P(Solvers, SolveInFloat) {
+  const auto single = problem.on<float>(world());
+  auto solution = single.make_vector();
+
+  const SolverReport report = solve(single, single, solution, scattered(single, host_b), {.rtol = 1e-6});
+
+  EXPECT_TRUE(report.converged());
+  EXPECT_LT(problem.residual(gathered(solution), host_b), rounding<float>);
+}
+
+TEST_P(Solvers, MeasureFromTheResidualOfTheStart) {
+  const Values start = noise(problem.size, 5);
+  x = scattered(A, start);
+
+  const SolverReport report = solve({.rtol = 1e-3});
+
+  EXPECT_TRUE(report.converged());
+  EXPECT_NEAR(report.residual, problem.residual(gathered(x), host_b) / problem.residual(start, host_b), 1e-14);
+}
+
+TEST_P(Solvers, StopAtTheAbsoluteTolerance) {
+  const double norm = b.l2_norm();
+
+  EXPECT_EQ(solve({.atol = 2 * norm}).iterations, 0);
+  const SolverReport absolute = solve({.rtol = 0, .atol = 1e-4 * norm});
+  x = 0;
+
+  EXPECT_TRUE(absolute.converged());
+  EXPECT_EQ(absolute.iterations, solve({.rtol = 1e-4}).iterations);
+}
+
+TEST_P(Solvers, TakeNoIterationForAZeroRightHandSide) {
+  const auto counting = counted(A);
+  x = 3;
+  b = 0;
+
+  const SolverReport report = solve(counting, A, x, b);
+
+  EXPECT_TRUE(report.converged());
+  EXPECT_EQ(report.iterations, 0);
+  EXPECT_EQ(report.residual, 0);
+  EXPECT_EQ(*counting.applies, 0);
+  EXPECT_THAT(gathered(x), Each(0));
+}
+
+TEST_P(Solvers, SolveSystemsOfNoAndOneUnknown) {
+  for (const int size : {0, 1}) {
+    const auto tiny = rod(size, 4).on(world());
+    auto solution = tiny.make_vector();
+
+    const SolverReport report = solve(tiny, tiny, solution, tiny.make_vector(2));
+
+    EXPECT_TRUE(report.converged());
+    EXPECT_EQ(report.iterations, size);
+    EXPECT_EQ(gathered(solution), Values(size, 0.5));
+  }
+}
+
+TEST_P(Solvers, StopWhenTheIterationsRunOut) {
+  for (const int limit : {0, 5}) {
+    const SolverReport report = solve({.max_iterations = limit, .check_interval = 3});
+
+    EXPECT_EQ(report.reason, StopReason::max_iterations);
+    EXPECT_EQ(report.iterations, limit);
+    EXPECT_NEAR(report.residual, problem.residual(gathered(x), host_b), 1e-14);
+  }
+}
+
+TEST_P(Solvers, StopOnAllRanksWhenTheMonitorOfOneSaysSo) {
+  SolverOptions options;
+  if (world().rank() == 0) options.monitor = [](int iteration, double) { return iteration < 4; };
+
+  const SolverReport report = solve(options);
+
+  EXPECT_EQ(report.reason, StopReason::monitor);
+  EXPECT_EQ(report.iterations, 4);
+  EXPECT_NEAR(report.residual, problem.residual(gathered(x), host_b), 1e-14);
+}
+
+TEST_P(Solvers, StopAtOnceForANanInTheInput) {
+  host_b.back() = NAN;
+  auto nan = scattered(A, host_b);
+
+  for (const SolverReport& report : {solve(A, A, x, nan), solve(A, A, nan, b)}) {
+    EXPECT_EQ(report.reason, StopReason::not_finite);
+    EXPECT_EQ(report.iterations, 0);
+  }
+}
+
+TEST_P(Solvers, KeepTheLastIterateWhenTheOperatorGivesNan) {
+  const SolverReport report = solve(Failing{counted(A), 4}, A, x, b, {.check_interval = 10});
+
+  EXPECT_EQ(report.reason, StopReason::not_finite);
+  EXPECT_EQ(report.iterations, 3);
+  EXPECT_NEAR(report.residual, problem.residual(gathered(x), host_b), 1e-14);
+}
+
+TEST_P(Solvers, ReportABreakdown) {
+  for (auto& term : problem.terms) term.value = 0;
+
+  const SolverReport report = solve(problem.on(world()), A, x, b);
+
+  EXPECT_EQ(report.reason, StopReason::breakdown);
+  EXPECT_EQ(report.iterations, 0);
+  EXPECT_THAT(gathered(x), Each(0));
+}
+
+TEST_P(Solvers, SolveASingularProblemOnceItsNullSpaceIsDeclared) {
+  TestMatrix floating = rod(12, 0);  // Two rods that do not touch.
+  for (const auto& term : rod(8, 0).terms) floating.terms.push_back({term.row + 12, term.column + 12, term.value});
+  floating.size = 20;
+  const auto singular = floating.on(world());
+  Values first_rod(20, 0);
+  std::fill_n(first_rod.begin(), 12, 1);
+  const Values reachable = floating.times(noise(20));
+  auto rhs = scattered(singular, reachable);
+  rhs.add(5);
+  auto solution = singular.make_vector(7);
+
+  const SolverReport report = solve(singular, singular, solution, rhs,
+                                    {.null_space = {singular.make_vector(3), scattered(singular, first_rod)}});
+
+  const Values found = gathered(solution);
+  EXPECT_TRUE(report.converged());
+  EXPECT_LT(floating.residual(found, reachable), 1e-10);
+  EXPECT_NEAR(inner(found, first_rod), 0, 1e-12);
+  EXPECT_NEAR(solution.mean(), 0, 1e-13);
+}
+
+TEST_P(Solvers, RefuseBadArguments) {
+  Vector<double> longer(world(), 61);
+
+  EXPECT_THAT(error_of([&] { solve(A, A, x, longer); }), HasSubstr("b has 61 owned entries"));
+  EXPECT_THAT(error_of([&] { solve(A, A, x, x); }), HasSubstr("x and b share their storage"));
+  EXPECT_THAT(error_of([&] { solve({.rtol = -1}); }), HasSubstr("rtol is -1"));
+  EXPECT_THAT(error_of([&] { solve({.atol = NAN}); }), HasSubstr("atol is nan"));
+  EXPECT_THAT(error_of([&] { solve({.max_iterations = -1}); }), HasSubstr("max_iterations is -1"));
+  EXPECT_THAT(error_of([&] { solve({.restart = 0}); }), HasSubstr("restart is 0"));
+  EXPECT_THAT(error_of([&] { solve({.null_space = {longer}}); }), HasSubstr("null_space[0] has 61"));
+  EXPECT_THAT(error_of([&] { solve({.null_space = {b, b}}); }), HasSubstr("null_space[1] is zero"));
+}
+
+TEST(StopReason, PrintsAsItsName) {
+  EXPECT_EQ(to_string(StopReason::converged), "converged");
+  EXPECT_EQ(to_string(StopReason::max_iterations), "max_iterations");
+  EXPECT_EQ(to_string(StopReason::indefinite), "indefinite");
+}
+
+}  // namespace
+}  // namespace hexfree::test
