@@ -19,10 +19,9 @@ class JacobianSampler {
     values_ = lagrange_values(equidistant_nodes(degree), points);
     derivatives_ = lagrange_derivatives(equidistant_nodes(degree), points);
     const int n = values_.rows;
-    inside_.assign(power(n, dim), true);
+    faces_at_point_.resize(power(n, dim));
     for (int q = 0; q < power(n, dim); ++q)
-      for (int d = 0; d < dim; ++d)
-        if (q / power(n, d) % n % (n - 1) == 0) inside_[q] = false;
+      for (int d = 0; d < dim; ++d) faces_at_point_[q] += int{q / power(n, d) % n % (n - 1) == 0};
     offsets_.resize(power(degree + 1, dim) * dim);
   }
 
@@ -36,10 +35,13 @@ class JacobianSampler {
     const double largest = std::max(*range.second, -*range.first);
     const double noise = rounding * degree_ * degree_ * sensitivity;
     if (largest <= noise) return Shape::flat;
-    // An angle of 180 degrees is allowed, also when a file gives it with few digits.
-    const double tolerance = 1e-6 * largest + noise;
+    // An angle of 180 degrees is allowed, also when a file gives it with few digits. Where two curved sides
+    // interpolate one smooth boundary, their errors open it by up to a degree more.
+    const double on_face = -1e-6 * largest - noise;
+    const double at_angle = degree_ > 1 ? -0.02 * largest - noise : on_face;
+    const std::array<double, 4> bounds{1e-12 * largest, on_face, at_angle, at_angle};
     for (std::size_t q = 0; q < determinants_.size(); ++q)
-      if (sign * determinants_[q] <= (inside_[q] ? 1e-12 * largest : -tolerance)) return Shape::tangled;
+      if (sign * determinants_[q] <= bounds[faces_at_point_[q]]) return Shape::tangled;
     return sign > 0 ? Shape::positive : Shape::negative;
   }
 
@@ -70,8 +72,8 @@ class JacobianSampler {
       lengths[d] = 0;
       for (const double entry : columns[d]) lengths[d] = std::max(lengths[d], std::abs(entry));
     }
-    determinants_.resize(inside_.size());
-    for (std::size_t q = 0; q < inside_.size(); ++q) {
+    determinants_.resize(faces_at_point_.size());
+    for (std::size_t q = 0; q < faces_at_point_.size(); ++q) {
       const auto j = [&](int d, int c) { return columns[d][q * dim_ + c]; };
       const auto minor = [&](int a, int b) { return j(0, a) * j(1, b) - j(0, b) * j(1, a); };
       determinants_[q] = dim_ == 1   ? j(0, 0)
@@ -87,7 +89,7 @@ class JacobianSampler {
   int degree_;
   Matrix1D values_;
   Matrix1D derivatives_;
-  std::vector<bool> inside_;
+  std::vector<int> faces_at_point_;
   std::vector<double> offsets_;
   std::vector<double> determinants_;
 };

@@ -61,7 +61,11 @@ void check_partitions(const Contents& file, int dim) {
     const bool has_gaps = file.nodes.back().tag > static_cast<GlobalIndex>(file.nodes.size());
     if (has_gaps || file.named_partitions.size() > 1) count = std::max(*file.named_partitions.rbegin(), 2);
   }
-  if (count > 1 && static_cast<GlobalIndex>(present.size()) < count)
+  // A partitioner may leave partitions empty, and then no entity lies in them.
+  bool lacks_some = present.size() < 2;
+  for (const auto& [tag, entity] : file.entities[dim - 1])
+    for (const int partition : entity.partitions) lacks_some = lacks_some || !present.contains(partition);
+  if (count > 1 && static_cast<GlobalIndex>(present.size()) < count && lacks_some)
     refuse(file.source, "this is one piece of a partitioned mesh: it holds ", present.size(), " of at least ", count,
            " partitions. Save the whole mesh in one file (Mesh.PartitionSplitMeshFiles = 0); hexfree partitions it "
            "itself.");

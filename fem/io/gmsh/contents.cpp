@@ -128,8 +128,9 @@ class Parser {
   void read_entity(int dim, bool partitioned) {
     Entity& entity = file_.entities[dim][in_.integer("an entity tag")];
     if (partitioned) {
-      in_.integer("the dimension of a parent entity");
-      in_.integer("a parent entity");
+      const int parent_dim = in_.integer("the dimension of a parent entity");
+      const int parent = in_.integer("a parent entity");
+      if (parent_dim == dim) entity.parent = parent;
       entity.partitions = read_tags("a partition");
     }
     in_.skip_reals(dim == 0 ? 3 : 6);

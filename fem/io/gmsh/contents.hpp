@@ -31,6 +31,7 @@ struct Element {
 struct Entity {
   std::vector<int> groups;
   std::vector<int> partitions;
+  int parent = 0;  ///< The entity of the same dimension that partitioning cut it from, or 0.
 };
 
 /// Says that the mesh of one entity is the image of another's.

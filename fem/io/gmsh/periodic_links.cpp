@@ -15,6 +15,11 @@
 namespace hexfree::detail::gmsh {
 namespace {
 
+int parent_entity(const Contents& file, const Element& element) {
+  const Entity* entity = file.entity_of(element);
+  return entity != nullptr && entity->parent != 0 ? entity->parent : element.entity;
+}
+
 /// The vertices of the boundary elements whose entities are in a link.
 std::vector<GlobalIndex> vertices_of_linked_faces(const Contents& file, int dim) {
   std::set<int> entities;
@@ -22,13 +27,26 @@ std::vector<GlobalIndex> vertices_of_linked_faces(const Contents& file, int dim)
     if (link.dim == dim - 1) entities.insert({link.source, link.image});
   std::vector<GlobalIndex> vertices;
   for (const Element& element : file.elements)
-    if (element.type->dim() == dim - 1 && element.type->is_tensor_product() && entities.contains(element.entity))
+    if (element.type->dim() == dim - 1 && element.type->is_tensor_product() &&
+        (entities.contains(element.entity) || entities.contains(parent_entity(file, element))))
       std::copy_n(file.nodes_of(element).begin(), 1 << (dim - 1), std::back_inserter(vertices));
   return vertices;
 }
 
 void append_nodes(const PeriodicLink& link, std::vector<GlobalIndex>& tags) {
   for (const auto& [source, image] : link.vertices) tags.insert(tags.end(), {source, image});
+}
+
+/// A link that comes with neither node pairs nor boundary elements, or null.
+const EntityLink* link_without_nodes(const Contents& file, int dim) {
+  std::set<int> saved;
+  for (const Element& element : file.elements)
+    if (element.type->dim() == dim - 1) saved.insert({element.entity, parent_entity(file, element)});
+  for (const EntityLink& link : file.periodic)
+    if (link.dim == dim - 1 && link.nodes.vertices.empty() && !saved.contains(link.source) &&
+        !saved.contains(link.image))
+      return &link;
+  return nullptr;
 }
 
 /// Finds nodes by position: they are sorted along a direction that no mesh is aligned with.
@@ -97,6 +115,8 @@ std::vector<PeriodicLink> periodic_links(const Contents& file, int dim) {
 }
 
 std::string periodic_fault(const Contents& file, int dim, const std::vector<PeriodicLink>& links) {
+  if (const EntityLink* link = link_without_nodes(file, dim))
+    return join("the file does not say which nodes lie on the linked entities ", link->source, " and ", link->image);
   if (links.empty()) return "no $Periodic section pairs the nodes of its boundaries";
   std::vector<GlobalIndex> paired;
   for (const PeriodicLink& link : links) append_nodes(link, paired);

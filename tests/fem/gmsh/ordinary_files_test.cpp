@@ -204,11 +204,26 @@ TEST(Gmsh, TakesAZeroJacobianAtACorner) {
   EXPECT_THAT(outcome(edited(strip_22, {{"4 0 1 0", "4 0.3 0.3 0"}})), StartsWith("15 DoFs; volume 1.5;"));
 }
 
+TEST(Gmsh, TakesTwoCurvedSidesThatMeetAtALittleOverHalfATurn) {
+  const auto kite = [](const char* height) {
+    return outcome(
+        file_22(join("1 -1 0 0\n2 0 0 0\n3 1 0 0\n4 0 1 0\n5 -.5 ", height, " 0\n6 .5 0 0\n7 .5 .5 0\n8 -.5 .5 0\n"),
+                "1 16 0 1 2 3 4 5 6 7 8\n"));
+  };
+
+  EXPECT_THAT(kite("-0.003"), StartsWith("9 DoFs; volume 1.002;"));
+  EXPECT_THAT(kite("-0.03"), HasSubstr("cell 1 is tangled"));
+}
+
+TEST(Gmsh, TakesAPartitionedMeshWithEmptyPartitions) {
+  EXPECT_EQ(outcome(edited(sample("bar_41_partitioned.msh"), {{"$PartitionedEntities\n2", "$PartitionedEntities\n9"}})),
+            outcome(sample("bar_41.msh")));
+}
+
 TEST(Gmsh, JoinsPeriodicBoundariesByListedNodesOrByTheMap) {
   const std::string joined = "12 DoFs; volume 2; materials 8 x1, 9 x1; boundary 0 x4";
   const std::string listed = strip_22 + "$Periodic\n1\n1 2 1\n2\n3 1\n6 4\n$EndPeriodic\n";
-  const std::string map =
-      "$Periodic\n3\n0 3 1\n0\n1\n3 1\n0 6 4\n0\n1\n6 4\n1 2 1\n16 1 0 0 2 0 1 0 0 0 0 1 0 0 0 0 1\n0\n";
+  const std::string map = "$Periodic\n2\n0 3 1\n0\n1\n3 1\n1 2 1\n16 1 0 0 2 0 1 0 0 0 0 1 0 0 0 0 1\n1\n6 4\n";
   const std::string no_lines = edited(strip_41, {{"4 4 39 42\n1 1 1 1\n39 1 4\n1 2 1 1\n40 3 6", "2 2 41 42"}});
 
   EXPECT_FALSE(opened(strip_22).has_periodic_section());

@@ -94,6 +94,8 @@ TEST(GmshRefuses, AFileThatIsCutOffAnywhereBeforeItsLastElement) {
 
 TEST(GmshRefuses, PeriodicBoundariesThatItCannotPair) {
   EXPECT_THAT(outcome(strip_22, {.periodic = true}), HasSubstr("no $Periodic section"));
+  EXPECT_THAT(outcome(strip_22 + "$Periodic\n1\n1 8 7\n0\n$EndPeriodic\n", {.periodic = true}),
+              AllOf(HasSubstr("entities 7 and 8"), HasSubstr("physical groups")));
   EXPECT_THAT(outcome(strip_22 + "$Periodic\n1\n1 2 1\n1\n3 1\n$EndPeriodic\n", {.periodic = true}),
               HasSubstr("node 4 lies on a periodic boundary and has no partner"));
 }
