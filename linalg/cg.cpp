@@ -123,7 +123,7 @@ std::optional<SolverReport> cg_outcome(const CgScalars& seen, int reported, cons
 /// A third of the iterations that the rate so far would still need. The host then seldom waits, and few applies are
 /// queued behind the last iteration.
 int iterations_until_check(const CgScalars& seen) {
-  constexpr double most = 32;
+  constexpr double most = 16;
   const double done = seen.iterations;
   const double left = seen.residual < 1 ? done * (std::log(seen.tolerance) / std::log(seen.residual) - 1) : most;
   return static_cast<int>(std::max(1.0, std::min({left / 3, done, most})));

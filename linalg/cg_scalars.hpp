@@ -3,6 +3,7 @@
 // CG's scalars live on the device, where each reduction ends with the step that uses its sums. Once they say stop,
 // the kernels that are already queued do nothing, so the host may look as seldom as it likes.
 
+#include <cfloat>
 #include <cmath>
 
 #include <hexfree/linalg/solver.hpp>
@@ -61,7 +62,7 @@ struct CgScalars {
     }
   }
 
-  KOKKOS_FUNCTION static bool is_finite(double value) { return value - value == 0; }
+  KOKKOS_FUNCTION static bool is_finite(double value) { return value >= -DBL_MAX && value <= DBL_MAX; }
 
   KOKKOS_FUNCTION bool require_positive(double value) {
     if (value > 0 && is_finite(value)) return true;

@@ -60,6 +60,12 @@ std::vector<Number> get_entries(const Context& context, const Number* x, const s
   return to_host(context, value, entries.size());
 }
 
+/// The way to the owners of a list of entries, and the local indices that arrive at this rank.
+struct Route {
+  Routing routing;
+  std::vector<LocalIndex> entries;
+};
+
 }  // namespace detail
 
 namespace {
@@ -81,14 +87,8 @@ void check_value_count(const char* function, const Context& context, std::size_t
                 what, ".");
 }
 
-/// The way to the owners of a list of entries, and the local indices that arrive at this rank.
-struct Route {
-  detail::Routing routing;
-  std::vector<LocalIndex> entries;
-};
-
-Route route_to_owners(const char* function, const Context& context, const Partitioner& partitioner, std::size_t values,
-                      std::span<const GlobalIndex> indices) {
+detail::Route route_to_owners(const char* function, const Context& context, const Partitioner& partitioner,
+                              std::size_t values, std::span<const GlobalIndex> indices) {
   std::vector<int> owners;
   context.communicator().fail_together(function, [&] {
     check_value_count(function, context, values, indices.size(), "indices");
@@ -99,7 +99,7 @@ Route route_to_owners(const char* function, const Context& context, const Partit
       owners.push_back(partitioner.owner(indices[k]));
     }
   });
-  Route route{detail::Routing(context.communicator(), owners), {}};
+  detail::Route route{detail::Routing(context.communicator(), owners), {}};
   for (const GlobalIndex global : route.routing.send(std::vector<GlobalIndex>(indices.begin(), indices.end())))
     route.entries.push_back(partitioner.global_to_local(global));
   return route;
@@ -258,7 +258,7 @@ template <Real Number>
 void Vector<Number>::import_from(std::span<const Number> values, std::span<const GlobalIndex> indices,
                                  Combine combine) {
   const Context& on = context();
-  const Route route = route_to_owners("Vector::import_from", on, *partitioner_, values.size(), indices);
+  const auto route = route_to_owners("Vector::import_from", on, *partitioner_, values.size(), indices);
   const std::vector<Number> arrived = route.routing.send(std::vector<Number>(values.begin(), values.end()));
   on.communicator().fail_together("Vector::import_from", [&] {
     std::vector<std::size_t> order(arrived.size());
@@ -288,7 +288,7 @@ void Vector<Number>::export_to(std::span<Number> values, Combine combine) const 
 template <Real Number>
 void Vector<Number>::export_to(std::span<Number> values, std::span<const GlobalIndex> indices, Combine combine) const {
   const Context& on = context();
-  const Route route = route_to_owners("Vector::export_to", on, *partitioner_, values.size(), indices);
+  const auto route = route_to_owners("Vector::export_to", on, *partitioner_, values.size(), indices);
   std::vector<Number> answers;
   on.communicator().fail_together("Vector::export_to",
                                   [&] { answers = detail::get_entries<Number>(on, data(), route.entries); });
