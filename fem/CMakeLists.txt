@@ -5,5 +5,32 @@ add_subdirectory(mesh)
 add_subdirectory(space)
 add_subdirectory(io)
 
-add_library(hexfree_fem INTERFACE)
-target_link_libraries(hexfree_fem INTERFACE hexfree_mesh hexfree_linalg)
+hexfree_library(fem hexfree_mesh hexfree_linalg)
+hexfree_sources(hexfree_fem PLAIN kernel/basis_matrices.cpp space/local_constraints.cpp space/sparse_rows.cpp)
+
+# Each group is compiled as one file, since much of the time goes into Kokkos's headers.
+function(hexfree_group name)
+  hexfree_sources(hexfree_fem KOKKOS ${ARGN})
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${name})
+endfunction()
+set_target_properties(hexfree_fem PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+hexfree_group(engine kernel/cell_layout.cpp kernel/cell_views.cpp kernel/device_maps.cpp kernel/engine_set_up.cpp
+              kernel/engine_loop.cpp kernel/sampler.cpp)
+hexfree_group(operators operators/assembly.cpp operators/diagonal.cpp operators/element_matrices.cpp
+              operators/error_indicator.cpp operators/face_integral.cpp operators/fields.cpp operators/operator.cpp)
+hexfree_group(multigrid multigrid/multigrid.cpp multigrid/transfer.cpp)
+hexfree_sources(hexfree_fem KOKKOS kernel/coloring.cpp multigrid/transfer_kernel.cpp operators/builtin.cpp)
+
+# GCC takes the members of a group for headers, and sees an unset variable inside Kokkos Kernels 3.4.
+target_compile_options(hexfree_fem PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+set_source_files_properties(kernel/coloring.cpp PROPERTIES COMPILE_FLAGS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+
+foreach(degree IN LISTS HEXFREE_BUILT_DEGREES)
+  file(CONFIGURE OUTPUT degree_${degree}.cpp CONTENT
+       "#define HEXFREE_DEGREE ${degree}\n#include <hexfree/fem/operators/builtin_degree.inc>\n")
+  hexfree_sources(hexfree_fem KOKKOS ${CMAKE_CURRENT_BINARY_DIR}/degree_${degree}.cpp)
+endforeach()
+
+list(JOIN HEXFREE_BUILT_DEGREES ", " degree_list)
+configure_file(config.hpp.in ${HEXFREE_INCLUDE_DIR}/hexfree/config.hpp)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/hexfree.hpp ${HEXFREE_INCLUDE_DIR}/hexfree/hexfree.hpp SYMBOLIC)

@@ -1,0 +1,87 @@
+#pragma once
+
+// Hints to the compiler, and the only code that names CUDA. Each function has a portable form.
+#include <hexfree/core/kokkos.hpp>
+
+#define HEXFREE_PRAGMA(text) _Pragma(#text)
+
+// A register array stays in registers only if every loop over it is unrolled. HEXFREE_UNROLL_IF does so on a GPU
+// alone, and only where the condition holds: it is for loops with large bodies.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define HEXFREE_UNROLL HEXFREE_PRAGMA(unroll)
+#define HEXFREE_UNROLL_IF(condition) HEXFREE_PRAGMA(unroll((condition) ? 1024 : 1))
+#define HEXFREE_FLATTEN
+#elif defined(__CUDACC__)
+#define HEXFREE_UNROLL
+#define HEXFREE_UNROLL_IF(condition)
+#define HEXFREE_FLATTEN
+#else
+#define HEXFREE_UNROLL HEXFREE_PRAGMA(GCC unroll 16)
+#define HEXFREE_UNROLL_IF(condition) HEXFREE_PRAGMA(GCC unroll 1)
+#define HEXFREE_FLATTEN __attribute__((flatten))
+#endif
+
+namespace hexfree::detail {
+
+/// 1 / x, for a normal x, to the last place. A GPU's division has a branch for other x that stalls the pipeline.
+KOKKOS_FORCEINLINE_FUNCTION double reciprocal(double x) {
+#ifdef __CUDA_ARCH__
+  double guess;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+  const double error = fma(-x, guess, 1.0);  // At most 2^-20, and cubed by the next step.
+  return fma(guess, fma(error, error, error), guess);
+#else
+  return 1 / x;
+#endif
+}
+
+KOKKOS_FORCEINLINE_FUNCTION float reciprocal(float x) {
+#ifdef __CUDA_ARCH__
+  float result;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+  return result;
+#else
+  return 1 / x;
+#endif
+}
+
+/// Adds to an entry in device memory if `wanted`. Other threads may add to it as well if `shared`.
+/// A GPU always lets its cache do the addition: that spares the thread the wait for the old value.
+template <class Number>
+KOKKOS_FORCEINLINE_FUNCTION void add_if(bool wanted, Number* entry, Number value, [[maybe_unused]] bool shared) {
+#ifdef __CUDA_ARCH__
+  // The compiler would branch around an atomicAdd.
+  if constexpr (std::is_same_v<Number, double>)
+    asm volatile("{.reg .pred p; setp.ne.s32 p, %0, 0; @p red.global.add.f64 [%1], %2;}" : : "r"(int{wanted}), "l"(entry), "d"(value) : "memory");
+  else
+    asm volatile("{.reg .pred p; setp.ne.s32 p, %0, 0; @p red.global.add.f32 [%1], %2;}" : : "r"(int{wanted}), "l"(entry), "f"(value) : "memory");
+#else
+  if (wanted && shared) Kokkos::atomic_add(entry, value);
+  if (wanted && !shared) *entry += value;
+#endif
+}
+
+/// The team's barrier. Kokkos's own has a branch for several teams in one block, with a fence that slows atomics.
+template <class Member>
+KOKKOS_FORCEINLINE_FUNCTION void team_barrier([[maybe_unused]] const Member& member) {
+#ifdef __CUDA_ARCH__
+  __syncthreads();
+#else
+  member.team_barrier();
+#endif
+}
+
+/// Starts to fetch the cache line of `address`.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#endif
+}
+
+/// Allows 16-byte loads through the pointer.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION const T* aligned_to_16(const T* pointer) {
+  return static_cast<const T*>(__builtin_assume_aligned(pointer, 16));
+}
+
+}  // namespace hexfree::detail

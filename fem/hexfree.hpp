@@ -1,0 +1,19 @@
+#pragma once
+
+// The whole interface, but for <hexfree/linalg/crs_matrix.hpp>, which takes long to compile.
+#include <hexfree/config.hpp>
+#include <hexfree/fem/io/gmsh.hpp>
+#include <hexfree/fem/io/vtu.hpp>
+#include <hexfree/fem/kernel/matrix_free.hpp>
+#include <hexfree/fem/mesh/forest.hpp>
+#include <hexfree/fem/mesh/generators.hpp>
+#include <hexfree/fem/mesh/marking.hpp>
+#include <hexfree/fem/multigrid/multigrid.hpp>
+#include <hexfree/fem/operators/fields.hpp>
+#include <hexfree/fem/operators/integrals.hpp>
+#include <hexfree/fem/operators/operator.hpp>
+#include <hexfree/fem/space/transfer_solution.hpp>
+#include <hexfree/linalg/algebraic_multigrid.hpp>
+#include <hexfree/linalg/cg.hpp>
+#include <hexfree/linalg/chebyshev.hpp>
+#include <hexfree/linalg/gmres.hpp>

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <hexfree/fem/kernel/cell_team.hpp>
+#include <hexfree/fem/kernel/engine.hpp>
+
+namespace hexfree::detail {
+
+/// The Kokkos kernel that runs a cell functor on one Launch.
+template <class Shape, class Functor>
+class CellKernel {
+  using Team = CellTeam<Shape>;
+  using Number = typename Shape::Number;
+  using Value = typename Shape::Value;
+
+ public:
+  CellKernel(const BasisMatrices& matrices, const Functor& functor) : basis_(matrices), functor_(functor) {}
+
+  void run(const ExecutionSpace& exec, const Launch<Number>& launch, const Number* src, Number* dst) const {
+    static const std::string label = "hexfree::cell_loop";
+    using Bounds = Kokkos::LaunchBounds<Shape::team_size, Shape::resident_teams>;
+    const int teams = (launch.size + Shape::cells_per_team - 1) / Shape::cells_per_team;
+    Kokkos::TeamPolicy<ExecutionSpace, Bounds> policy(exec, teams, Shape::team_size, 1);
+    policy.set_scratch_size(Shape::scratch_level, Kokkos::PerTeam(Shape::scratch_bytes));
+    CellKernel kernel = *this;
+    kernel.launch_ = launch;
+    kernel.src_ = src;
+    kernel.dst_ = dst;
+    Kokkos::parallel_for(
+        label, Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight), kernel);
+  }
+
+  HEXFREE_FLATTEN KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamMember& member) const {
+    const int first_cell = member.league_rank() * Shape::cells_per_team;
+    if constexpr (Shape::per_cell) {
+      Value registers[Shape::scratch_values];
+      const int cell = first_cell + member.team_rank();
+      if (cell < launch_.size) functor_(Team(member, launch_, basis_, registers, cell), src_, dst_);
+    } else {
+      if constexpr (Shape::cooperative && Shape::block == 1) prefetch_ahead(first_cell, member.team_rank());
+      functor_(Team(member, launch_, basis_, team_scratch(member), first_cell), src_, dst_);
+    }
+  }
+
+ private:
+  /// A team would otherwise wait for memory three times in a row: for indices, for DoFs and for geometry.
+  /// It fetches its own geometry early, and the indices of a team that starts later.
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_ahead(int first_cell, int thread) const {
+#ifdef HEXFREE_EXPERIMENT
+    constexpr int teams_ahead = Shape::ahead;
+    if (teams_ahead < 0) return;
+#else
+    constexpr int teams_ahead = 1024;
+#endif
+    constexpr int cache_line = 128;
+    const auto fetch = [&](const auto* array, int entries, int cell) {
+      const int offset = thread * static_cast<int>(cache_line / sizeof(*array));
+      if (cell + Shape::slots <= launch_.size && offset < Shape::slots * entries)
+        prefetch(array + static_cast<std::size_t>(cell) * entries + offset);
+    };
+    fetch(launch_.geometry, launch_.geometry_entries, first_cell);
+    if (teams_ahead > 0)
+      fetch(launch_.dof_indices, Shape::components * Shape::nodes_per_cell, first_cell + teams_ahead * Shape::slots);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Value* team_scratch(const TeamMember& member) {
+    char* bytes = static_cast<char*>(member.team_scratch(int{Shape::scratch_level}).get_shmem(int{Shape::scratch_bytes}));
+    if constexpr (runs_on_host) bytes += -reinterpret_cast<std::uintptr_t>(bytes) % simd_bytes;
+    return reinterpret_cast<Value*>(bytes);
+  }
+
+  typename Team::Tables basis_;
+  Launch<Number> launch_;
+  const Number* src_ = nullptr;
+  Number* dst_ = nullptr;
+  Functor functor_;
+};
+
+/// That kernel behind the engine's interface.
+template <class Shape, class Functor, class Interface = CellWork<typename Shape::Number>>
+class KernelWork : public Interface {
+  using Number = typename Shape::Number;
+
+ public:
+  /// Throws an Error of `function` if the kernel does not suit the engine.
+  KernelWork(std::string_view function, const Engine<Number>& engine, const Functor& functor)
+      : kernel_(checked_basis(function, engine), functor) {}
+
+  void run(const ExecutionSpace& exec, const Launch<Number>& launch, const Number* src, Number* dst) const override {
+    kernel_.run(exec, launch, src, dst);
+  }
+
+ private:
+  static const BasisMatrices& checked_basis(std::string_view function, const Engine<Number>& engine) {
+    engine.check_kernel(function, {Shape::degree, Shape::quadrature, Shape::components, Shape::Traits::needs});
+    return engine.basis();
+  }
+
+  CellKernel<Shape, Functor> kernel_;
+};
+
+}  // namespace hexfree::detail

@@ -1,0 +1,233 @@
+#include <hexfree/fem/kernel/cell_layout.hpp>
+
+#include <algorithm>
+#include <array>
+
+#include <hexfree/fem/kernel/coloring.hpp>
+#include <hexfree/fem/kernel/tuning.hpp>
+
+namespace hexfree::detail {
+namespace {
+
+constexpr int geometry_kinds = 4;
+
+/// Rising values need more care, and come later in a group.
+enum class CellCare : std::uint8_t { plain, dependent, hanging, repeating };
+
+/// [cell][corner], of the first component.
+std::vector<LocalIndex> corner_dofs(const CellLayout& layout) {
+  const LocalCells& cells = *layout.cells;
+  std::vector<int> corners{0};
+  for (int d = 0; d < cells.dim; ++d)
+    for (int k = 0; k < 1 << d; ++k) corners.push_back(corners[k] + cells.degree * power(cells.degree + 1, d));
+  std::vector<LocalIndex> dofs(std::size_t(cells.size) * corners.size());
+  auto next = dofs.begin();
+  for (LocalIndex cell = 0; cell < cells.size; ++cell) {
+    const LocalIndex* own = layout.dofs_of(cell);
+    for (const int corner : corners) *next++ = own[corner];
+  }
+  return dofs;
+}
+
+std::vector<CellCare> care_of_cells(const CellLayout& layout, const CellDofs& shared) {
+  const LocalCells& cells = *layout.cells;
+  const std::vector<DofRole>& roles = layout.constraints->roles;
+  const auto is_dependent = [&](LocalIndex dof) { return roles[dof] == DofRole::dependent; };
+  std::vector<CellCare> care(cells.size, CellCare::plain);
+  std::vector<LocalIndex> last_cell(roles.size(), -1);
+  for (LocalIndex cell = 0; cell < cells.size; ++cell) {
+    if (layout.constraints->has_dependents &&
+        std::any_of(layout.dofs_of(cell), layout.dofs_of(cell) + layout.entries_per_cell(), is_dependent))
+      care[cell] = CellCare::dependent;
+    if (!cells.hanging_codes.empty() && cells.hanging_codes[cell] != 0) care[cell] = CellCare::hanging;
+    for (int k = 0; k < shared.per_cell; ++k)
+      if (std::exchange(last_cell[shared.dofs[std::size_t(cell) * shared.per_cell + k]], cell) == cell)
+        care[cell] = CellCare::repeating;
+  }
+  return care;
+}
+
+std::vector<Phase> phases_of_cells(const CellLayout& layout) {
+  const Partitioner& partitioner = *layout.constraints->partitioner;
+  std::vector<Phase> phases(layout.cells->size, Phase::with_ghosts);
+  if (!layout.overlap || (partitioner.ghost_size() == 0 && partitioner.shared_entries().empty())) return phases;
+  std::vector<LocalIndex> interior;
+  for (LocalIndex cell = 0; cell < layout.cells->size; ++cell)
+    if (*std::max_element(layout.dofs_of(cell), layout.dofs_of(cell) + layout.entries_per_cell()) < partitioner.owned_size())
+      interior.push_back(cell);
+  for (std::size_t k = 0; k < interior.size(); ++k)
+    phases[interior[k]] = 2 * k < interior.size() ? Phase::during_update : Phase::during_add;
+  return phases;
+}
+
+/// The kind that each kind of cell runs as.
+std::array<GeometryKind, geometry_kinds> launch_kinds(const CellLayout& layout) {
+  std::array<GlobalIndex, geometry_kinds> counts{};
+  for (const GeometryKind kind : layout.maps->kinds) ++counts[static_cast<int>(kind)];
+  std::array<GeometryKind, geometry_kinds> result{};
+  int target = layout.geometry == Geometry::stored ? geometry_kinds - 1 : -1;
+  for (int kind = geometry_kinds - 1; kind >= 0; --kind) {
+    const bool worth_a_launch = counts[kind] >= GlobalIndex{tuning::least_cells_per_launch} * layout.colors;
+    if (counts[kind] > 0 && (target < 0 || (worth_a_launch && layout.geometry != Geometry::stored))) target = kind;
+    result[kind] = static_cast<GeometryKind>(std::max(target, kind));
+  }
+  return result;
+}
+
+/// Fills in the groups and cell_at, by a counting sort that keeps the cells' order.
+void arrange_cells(CellLayout& layout, const std::vector<int>& colors, const std::vector<CellCare>& care) {
+  constexpr int cares = 4;
+  const std::vector<Phase> phases = phases_of_cells(layout);
+  const auto kinds = launch_kinds(layout);
+  const auto key = [&](LocalIndex cell) {
+    const int kind = static_cast<int>(kinds[static_cast<int>(layout.maps->kinds[cell])]);
+    return ((static_cast<int>(phases[cell]) * geometry_kinds + kind) * layout.colors + colors[cell]) * cares +
+           static_cast<int>(care[cell]);
+  };
+  std::vector<LocalIndex> next(3 * layout.colors * geometry_kinds * cares);
+  for (LocalIndex cell = 0; cell < layout.cells->size; ++cell) ++next[key(cell)];
+
+  LocalIndex places = 0;
+  for (int g = 0; g < 3 * layout.colors * geometry_kinds; ++g) {
+    LocalIndex* count = &next[g * cares];
+    const CellGroup group{.phase = static_cast<Phase>(g / geometry_kinds / layout.colors),
+                          .color = g % layout.colors,
+                          .kind = static_cast<GeometryKind>(g / layout.colors % geometry_kinds),
+                          .first = places,
+                          .size = count[0] + count[1] + count[2] + count[3],
+                          .plain = count[0],
+                          .regular = count[0] + count[1],
+                          .repeats_dofs = count[3] > 0};
+    for (int c = 0; c < cares; ++c) places += std::exchange(count[c], places);
+    places = layout.padded(places);
+    if (group.size > 0) layout.groups.push_back(group);
+  }
+  layout.cell_at.resize(places);
+  for (LocalIndex cell = 0; cell < layout.cells->size; ++cell) layout.cell_at[next[key(cell)]++] = cell;
+  for (const CellGroup& group : layout.groups) {
+    LocalIndex* end = layout.cell_at.data() + group.first + group.size;
+    std::fill_n(end, layout.padded(group.size) - group.size, end[-1]);
+  }
+}
+
+/// Which write to an entry may be a store.
+enum class Store : std::uint8_t { next_write, none, never_written, done };
+
+/// With colors that is the first write. With atomics it is a write that has no second.
+std::vector<Store> possible_stores(const CellLayout& layout) {
+  const std::vector<DofRole>& roles = layout.constraints->roles;
+  std::vector<Store> stores(roles.size(), Store::next_write);
+  if (!layout.colored) {
+    std::vector<std::uint8_t> seen(roles.size());
+    for (const LocalIndex dof : layout.cells->dof_indices)
+      if (std::exchange(seen[dof], 1) != 0) stores[dof] = Store::none;
+  }
+  for (std::size_t dof = 0; dof < roles.size(); ++dof)
+    if (roles[dof] == DofRole::dirichlet) stores[dof] = Store::never_written;
+  return stores;
+}
+
+/// Fills in dof_indices, and the entries that are left unmarked.
+void mark_indices(CellLayout& layout, const std::vector<CellCare>& care) {
+  const int entries = layout.entries_per_cell();
+  std::vector<Store> stores = possible_stores(layout);
+  layout.dof_indices = {layout.context, "hexfree::cells::dof_indices", layout.cell_at.size() * entries};
+  std::vector<MarkedIndex> marked;
+  for (const CellBatch& batch : layout.batches(layout.padded((1 << 20) / entries + 1))) {
+    marked.assign(std::size_t(layout.padded(batch.size)) * entries, dirichlet_mark);
+    for (LocalIndex k = 0; k < batch.size; ++k) {
+      const LocalIndex cell = layout.cell_at[batch.first + k];
+      const LocalIndex* dofs = layout.dofs_of(cell);
+      MarkedIndex* out = &marked[interleaved_start(k, entries, layout.block)];
+      // The order of the writes within a cell is not fixed.
+      const Store after = care[cell] == CellCare::repeating ? Store::none : Store::done;
+      for (int e = 0; e < entries; ++e, out += layout.block) {
+        Store& store = stores[dofs[e]];
+        *out = dofs[e] | (store == Store::never_written ? dirichlet_mark : 0);
+        if (store != Store::next_write) continue;
+        store = after;
+        if (after == Store::done) *out |= first_write_mark;
+      }
+    }
+    copy_to_device<MarkedIndex>(layout.context, marked, layout.dof_indices.data() + std::size_t(batch.first) * entries);
+  }
+
+  const auto is_unmarked = [&](LocalIndex dof) { return stores[dof] != Store::done; };
+  if (!layout.colored) {
+    layout.unmarked_end = layout.constraints->partitioner->owned_size();
+    while (layout.unmarked_end > 0 && !is_unmarked(layout.unmarked_end - 1)) --layout.unmarked_end;
+  }
+  std::vector<LocalIndex> unmarked;
+  for (LocalIndex dof = layout.unmarked_end; dof < static_cast<LocalIndex>(stores.size()); ++dof)
+    if (is_unmarked(dof)) unmarked.push_back(dof);
+  layout.unmarked = to_device(layout.context, "hexfree::cells::unmarked", unmarked);
+}
+
+void list_constrained(CellLayout& layout) {
+  const std::vector<DofRole>& roles = layout.constraints->roles;
+  std::vector<LocalIndex> list;
+  std::vector<std::uint32_t> bits(roles.size() / 32 + 1);
+  const LocalIndex owned = layout.constraints->partitioner->owned_size();
+  for (LocalIndex dof = 0; dof < owned; ++dof) {
+    if (roles[dof] == DofRole::free) continue;
+    list.push_back(dof);
+    bits[dof / 32] |= 1U << dof % 32;
+  }
+  layout.constrained = to_device(layout.context, "hexfree::cells::constrained", list);
+  layout.constrained_bits = to_device(layout.context, "hexfree::cells::constrained_bits", bits);
+}
+
+template <class T>
+Buffer<T> by_place(const CellLayout& layout, const char* label, const std::vector<T>& by_cell) {
+  std::vector<T> values(layout.cell_at.size());
+  for (std::size_t place = 0; place < values.size() && !by_cell.empty(); ++place)
+    values[place] = by_cell[layout.cell_at[place]];
+  return to_device(layout.context, label, values);
+}
+
+}  // namespace
+
+CellLayout::CellLayout(const CellSource& source, const MatrixFreeOptions& options, int block_size)
+    : CellSource(source),
+      colored(options.scatter != Scatter::atomic),
+      geometry(options.geometry),
+      overlap(options.overlap),
+      block(block_size),
+      shared_dofs(!colored && context.execution_space().concurrency() > 1) {
+  const int per_cell = corners_decide ? 1 << cells->dim : entries_per_cell();
+  const auto dof_count = static_cast<LocalIndex>(constraints->roles.size());
+  require_host_bytes("MatrixFree", "ordering the cells", (16.0 * per_cell + 24) * cells->size + 7.0 * dof_count);
+  const std::vector<LocalIndex> corners = corner_dofs(*this);
+  const CellDofs shared{corners_decide ? corners : cells->dof_indices, per_cell};
+  const std::vector<int> cell_colors =
+      colored ? color_cells(shared, {corners, 1 << cells->dim}, dof_count) : std::vector<int>(cells->size);
+  if (cells->size > 0) colors = 1 + *std::max_element(cell_colors.begin(), cell_colors.end());
+  const std::vector<CellCare> care = care_of_cells(*this, shared);
+
+  arrange_cells(*this, cell_colors, care);
+  mark_indices(*this, care);
+  list_constrained(*this);
+  cell_ids = to_device(context, "hexfree::cells::ids", cell_at);
+  material_ids = by_place(*this, "hexfree::cells::material_ids", cells->material_ids);
+  if (std::any_of(groups.begin(), groups.end(), [](const CellGroup& group) { return group.regular < group.size; }))
+    hanging_codes = by_place(*this, "hexfree::cells::hanging_codes", cells->hanging_codes);
+}
+
+std::size_t CellLayout::bytes() const {
+  return maps->bytes() + dof_indices.bytes() + cell_ids.bytes() + material_ids.bytes() + hanging_codes.bytes() +
+         unmarked.bytes() + constrained.bytes() + constrained_bits.bytes();
+}
+
+std::vector<CellBatch> CellLayout::batches(LocalIndex most) const {
+  std::vector<CellBatch> result;
+  for (int g = 0; g < static_cast<int>(groups.size()); ++g) split(g, 0, groups[g].size, most, result);
+  return result;
+}
+
+void CellLayout::split(int group, LocalIndex begin, LocalIndex end, LocalIndex most,
+                       std::vector<CellBatch>& batches) const {
+  for (LocalIndex first = begin; first < end; first += most)
+    batches.push_back({group, groups[group].first + first, std::min(most, end - first)});
+}
+
+}  // namespace hexfree::detail

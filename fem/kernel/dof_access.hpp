@@ -1,0 +1,163 @@
+#pragma once
+
+#include <hexfree/fem/kernel/cell_team.hpp>
+
+namespace hexfree::detail {
+
+/// Moves a field between a vector and a team's cells, one column of nodes at a time, and resolves hanging nodes.
+/// Columns of regular cells pass straight through registers. Those of irregular cells rest in scratch on the way.
+template <class Team>
+class DofAccess {
+  using Shape = typename Team::Shape;
+  using Number = typename Shape::Number;
+  using Value = typename Shape::Value;
+  static constexpr int dim = Shape::dim;
+  static constexpr int last = dim - 1;
+  static constexpr int nodes = Shape::nodes;
+  static constexpr int columns = Shape::nodes_per_cell / nodes;
+
+ public:
+  using Line = Tensor<Value, nodes>;
+
+  KOKKOS_FORCEINLINE_FUNCTION DofAccess(const Team& team, const FieldScratch<Shape>& field)
+      : team_(team), field_(field) {}
+
+  /// Calls consume(column, component, line) for each column of nodes.
+  template <class Consume>
+  KOKKOS_FORCEINLINE_FUNCTION void read(const Number* src, MarkedIndex as_zero, const Consume& consume) const {
+    const bool irregular = dim > 1 && team_.is_irregular();
+    for_each_column([&](const Column& column, int c) {
+      const Line line = gather(src, as_zero, column, c);
+      if (irregular || !Shape::cooperative)
+        Team::template store<last>(field_.values(c) + column.offset, line);
+      else
+        consume(column, c, line);
+    });
+    if (irregular) interpolate_hanging_nodes<false>();
+    if (irregular || !Shape::cooperative)
+      for_each_column([&](const Column& column, int c) { consume(column, c, resting(column, c)); });
+  }
+
+  /// Adds produce(column, component) to the vector, for each column of nodes.
+  template <class Produce>
+  KOKKOS_FORCEINLINE_FUNCTION void write(Number* dst, const Produce& produce) const {
+    const bool irregular = team_.is_irregular();
+    if (irregular || !Shape::cooperative)
+      for_each_column([&](const Column& column, int c) {
+        Team::template store<last>(field_.values(c) + column.offset, produce(column, c));
+      });
+    if (irregular) interpolate_hanging_nodes<true>();
+    if (Shape::cooperative && irregular && team_.launch().repeats_dofs) {
+      write_with_one_thread_per_cell(dst);
+    } else {
+      for_each_column([&](const Column& column, int c) {
+        scatter(dst, column, c, irregular || !Shape::cooperative ? resting(column, c) : produce(column, c));
+      });
+    }
+  }
+
+ private:
+  template <class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_column(const Work& work) const {
+    team_.template for_each_column<nodes>([&](const Column& column) {
+      HEXFREE_UNROLL_IF(Shape::unrolled)
+      for (int c = 0; c < Shape::components; ++c) work(column, c);
+    });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Line resting(const Column& column, int c) const {
+    return Team::template load<last, nodes>(field_.values(c) + column.offset);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION const MarkedIndex* indices(const MarkedIndex* array, const Column& column, int c) const {
+    return team_.indices(array, column.slot) + (c * Shape::nodes_per_cell + column.index) * Shape::block;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Line gather(const Number* src, MarkedIndex as_zero, const Column& column, int c) const {
+    const MarkedIndex* index = indices(team_.launch().dof_indices, column, c);
+    Line line;
+    HEXFREE_UNROLL_IF(true)
+    for (int k = 0; k < nodes; ++k)
+      line[k] = from_lanes<Value>(
+          [&](int lane) { return Launch<Number>::read(src, index[k * columns * Shape::block + lane], as_zero); });
+    return line;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void scatter(Number* dst, const Column& column, int c, const Line& line) const {
+    // The loads come first: the compiler may not move one past a store.
+    const MarkedIndex* index = indices(team_.launch().result_indices, column, c);
+    MarkedIndex loaded[nodes];
+    HEXFREE_UNROLL_IF(true)
+    for (int k = 0; k < nodes; ++k) loaded[k] = runs_on_host ? 0 : index[k * columns * Shape::block];
+    HEXFREE_UNROLL_IF(true)
+    for (int k = 0; k < nodes; ++k) {
+      HEXFREE_UNROLL
+      for (int lane = 0; lane < Shape::lanes; ++lane)
+        team_.launch().write(dst, runs_on_host ? index[k * columns * Shape::block + lane] : loaded[k],
+                             get_lane(line[k], lane));
+    }
+  }
+
+  /// Keeps the order of the sums fixed where a cell lists a DoF twice.
+  KOKKOS_FORCEINLINE_FUNCTION void write_with_one_thread_per_cell(Number* dst) const {
+    team_.template for_each_column<1>([&](const Column& corner) {
+      HEXFREE_UNROLL_IF(false)
+      for (int entry = 0; entry < Shape::components * Shape::nodes_per_cell; ++entry) {
+        const int node = entry % Shape::nodes_per_cell;
+        const int offset = node % columns % nodes + node % columns / nodes * Shape::width +
+                           node / columns * Shape::template stride<last>;
+        team_.launch().write(dst, team_.indices(team_.launch().result_indices, corner.slot)[entry * Shape::block],
+                             get_lane(field_.values(entry / Shape::nodes_per_cell)[corner.offset + offset], 0));
+      }
+    });
+  }
+
+  /// Each hanging line goes from the parent's nodes to those of the cell's half, one direction after another.
+  template <bool transposed>
+  KOKKOS_FORCEINLINE_FUNCTION void interpolate_hanging_nodes() const {
+    team_.barrier();
+    if constexpr (dim > 1) {
+      interpolate_along<(transposed ? last : 0), transposed>();
+      if constexpr (dim == 3) interpolate_along<1, transposed>();
+      interpolate_along<(transposed ? 0 : last), transposed>();
+    }
+  }
+
+  template <int direction, bool transposed>
+  KOKKOS_FORCEINLINE_FUNCTION void interpolate_along() const {
+    constexpr int first_stride = Shape::template stride<(direction == 0 ? 1 : 0)>;
+    constexpr int second_stride = Shape::template stride<(direction == 2 ? 1 : last)>;
+    for_each_column([&](const Column& column, int c) {
+      const int i = column.across[0];
+      const int j = column.across[1];
+      Value* start = field_.values(c) + column.slot * Shape::slot_stride + i * first_stride + j * second_stride;
+      HEXFREE_UNROLL_IF(true)
+      for (int lane = 0; lane < Shape::lanes; ++lane) {
+        const HangingCode code = team_.launch().hanging_codes[team_.cell(column.slot) + lane];
+        if (line_hangs(code, dim, Shape::degree, direction, i, j))
+          interpolate_line<Shape::template stride<direction>, transposed>(start, lane, code >> direction & 1);
+      }
+    });
+    team_.barrier();
+  }
+
+  template <int stride, bool transposed>
+  KOKKOS_FORCEINLINE_FUNCTION void interpolate_line(Value* start, int lane, int half) const {
+    const Number* matrix = team_.launch().half_cell_values + half * nodes * nodes;
+    Number line[nodes];
+    HEXFREE_UNROLL_IF(true)
+    for (int j = 0; j < nodes; ++j) line[j] = get_lane(start[j * stride], lane);
+    HEXFREE_UNROLL_IF(Shape::small || (nodes <= 5 && Shape::cooperative))
+    for (int i = 0; i < nodes; ++i) {
+      Number sum = 0;
+      HEXFREE_UNROLL_IF(true)
+      for (int j = 0; j < nodes; ++j) sum += matrix[transposed ? j * nodes + i : i * nodes + j] * line[j];
+      set_lane(start[i * stride], lane, sum);
+    }
+  }
+
+  const Team& team_;
+  FieldScratch<Shape> field_;
+};
+
+}  // namespace hexfree::detail

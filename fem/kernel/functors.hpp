@@ -1,0 +1,133 @@
+#pragma once
+
+#include <hexfree/fem/kernel/fe_evaluation.hpp>
+
+namespace hexfree {
+
+/// A functor that can go to the device and says what it uses:
+///
+///     static constexpr auto evaluate = hexfree::values | hexfree::gradients;  // what it reads
+///     static constexpr auto integrate = hexfree::gradients;  // what it submits; by default the same
+///     static constexpr int components = 3;                   // by default 1
+template <class Functor>
+concept DeclaresFlags = std::is_copy_constructible_v<Functor> && requires {
+  typename std::integral_constant<Flags, Functor::evaluate>;
+};
+
+namespace detail {
+
+template <class Functor>
+KOKKOS_FUNCTION constexpr int components_of() {
+  if constexpr (requires { Functor::components; })
+    return Functor::components;
+  else
+    return 1;
+}
+
+template <class Functor>
+constexpr int fields_of() {
+  if constexpr (requires { Functor::fields; })
+    return Functor::fields;
+  else
+    return 1;
+}
+
+template <class Functor>
+constexpr Flags integrate_of() {
+  if constexpr (requires { Functor::integrate; })
+    return Functor::integrate;
+  else
+    return Functor::evaluate;
+}
+
+template <class Functor>
+using TraitsOf = FieldTraits<components_of<Functor>(), Functor::evaluate, integrate_of<Functor>()>;
+
+template <class Functor, int dim, int degree, class Rule, class Number, Threads threads>
+using ShapeOf = CellShape<dim, degree, Rule, Number, TraitsOf<Functor>, fields_of<Functor>(), threads>;
+
+template <class Functor, int dim, class Number>
+using PointOf = QuadraturePoint<dim, Number, TraitsOf<Functor>>;
+
+}  // namespace detail
+
+/// The physics at one QuadraturePoint. It may be called more than once for a point.
+///
+///     struct Mass {
+///       static constexpr auto evaluate = hexfree::values;
+///       template <class Point>
+///       KOKKOS_FUNCTION void operator()(Point& q) const { q.submit_value(q.get_value()); }
+///     };
+template <class Functor, int dim, class Number>
+concept PointFunctor =
+    DeclaresFlags<Functor> && std::is_invocable_v<const Functor&, detail::PointOf<Functor, dim, Number>&>;
+
+/// The work on a team's cells, for MatrixFree::cell_loop.
+///
+///     struct MassOnCells {
+///       static constexpr auto evaluate = hexfree::values;
+///       template <class Cell, class Number>
+///       KOKKOS_FUNCTION void operator()(const Cell& cell, const Number* src, Number* dst) const {
+///         const hexfree::FEEvaluation<Cell> phi(cell);
+///         phi.read_dof_values(src);
+///         phi.evaluate();
+///         phi.apply_quad_point_operations([](auto& q) { q.submit_value(q.get_value()); });
+///         phi.integrate();
+///         phi.distribute_local_to_global(dst);
+///       }
+///     };
+template <class Functor, int dim, class Number>
+concept CellFunctor = DeclaresFlags<Functor> &&
+    std::is_invocable_v<const Functor&,
+                        const detail::CellTeam<detail::ShapeOf<Functor, dim, 1, Gauss<2>, Number, Threads::automatic>>&,
+                        const Number*, Number*>;
+
+namespace detail {
+
+// Each check says what is wrong in one message. Callers go on only if it holds, so that no other error follows.
+
+template <class Functor>
+constexpr bool check_flags() {
+  static_assert(DeclaresFlags<Functor>,
+                "hexfree: a functor must be copyable and declare what it reads, as in "
+                "`static constexpr auto evaluate = hexfree::values | hexfree::gradients;`");
+  return DeclaresFlags<Functor>;
+}
+
+template <class Functor, int dim, class Number>
+constexpr bool check_point_functor() {
+  if constexpr (check_flags<Functor>())
+    static_assert(PointFunctor<Functor, dim, Number>,
+                  "hexfree: a pointwise functor needs `template <class Point> KOKKOS_FUNCTION void operator()(Point& q) "
+                  "const`. It must be const: all threads share the functor, so it cannot change its members.");
+  return PointFunctor<Functor, dim, Number>;
+}
+
+template <class Functor, int dim, class Number>
+constexpr bool check_cell_functor() {
+  if constexpr (check_flags<Functor>())
+    static_assert(CellFunctor<Functor, dim, Number>,
+                  "hexfree: a cell functor needs `template <class Cell> KOKKOS_FUNCTION void operator()(const Cell& "
+                  "cell, const Number* src, Number* dst) const`. It must be const: all threads share the functor, so "
+                  "it cannot change its members.");
+  return CellFunctor<Functor, dim, Number>;
+}
+
+/// The cell functor of a pointwise one.
+template <class Functor>
+struct PointwiseOnCells {
+  Functor functor;
+
+  template <class Cell, class Number>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Cell& cell, const Number* src, Number* dst) const {
+    const FEEvaluation<Cell> phi(cell);
+    phi.read_dof_values(src);
+    phi.evaluate();
+    phi.apply_quad_point_operations(functor);
+    phi.integrate();
+    phi.distribute_local_to_global(dst);
+  }
+};
+
+}  // namespace detail
+}  // namespace hexfree

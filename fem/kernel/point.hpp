@@ -1,0 +1,219 @@
+#pragma once
+
+#include <hexfree/fem/kernel/geometry.hpp>
+#include <hexfree/fem/kernel/options.hpp>
+
+namespace hexfree {
+namespace detail {
+
+/// What a functor reads and submits, and the geometry that this takes.
+template <int component_count, Flags evaluate, Flags integrate>
+struct FieldTraits {
+  static constexpr int components = component_count;
+  static constexpr unsigned all = evaluate | integrate;
+  static constexpr bool reads_values = (evaluate & values) != 0;
+  static constexpr bool reads_gradients = (evaluate & gradients) != 0;
+  static constexpr bool submits_values = (integrate & values) != 0;
+  static constexpr bool submits_gradients = (integrate & gradients) != 0;
+  static constexpr bool uses_gradients = (all & gradients) != 0;
+  static constexpr bool mapped = (all & reference_cell) == 0;
+  static constexpr bool needs_det = mapped && (all & (values | gradients)) != 0;
+  static constexpr bool needs_adjugate = mapped && uses_gradients;
+  static constexpr bool needs_coordinates = (all & coordinates) != 0;
+  static constexpr Flags needs =
+      (needs_det ? values : nothing) | (needs_adjugate ? gradients : nothing) | (needs_coordinates ? coordinates : nothing);
+};
+
+/// A field at one point, or what multiplies the test functions there.
+template <class Value, int dim, int components>
+struct FieldAtPoint {
+  Tensor<Value, components> value;
+  Matrix<Value, components, dim> gradient;
+};
+
+/// Takes gradients from the reference cell to the real one.
+template <class Traits, class Value, int dim, int components>
+KOKKOS_FORCEINLINE_FUNCTION FieldAtPoint<Value, dim, components> to_real_cell(
+    const FieldAtPoint<Value, dim, components>& field, const Metric<Value, dim>& metric) {
+  FieldAtPoint<Value, dim, components> result = field;
+  if constexpr (Traits::mapped && Traits::reads_gradients) {
+    HEXFREE_UNROLL
+    for (int c = 0; c < components; ++c)
+      result.gradient[c] = reciprocal(metric.det) * (transpose(metric.adjugate) * field.gradient[c]);
+  }
+  return result;
+}
+
+/// Takes what was submitted back to the reference cell, det included.
+template <class Traits, class Value, int dim, int components>
+KOKKOS_FORCEINLINE_FUNCTION FieldAtPoint<Value, dim, components> to_reference_cell(
+    const FieldAtPoint<Value, dim, components>& submitted, const Metric<Value, dim>& metric) {
+  FieldAtPoint<Value, dim, components> result = submitted;
+  if constexpr (Traits::mapped && Traits::submits_values) result.value = metric.det * submitted.value;
+  if constexpr (Traits::mapped && Traits::submits_gradients) {
+    HEXFREE_UNROLL
+    for (int c = 0; c < components; ++c) result.gradient[c] = metric.adjugate * submitted.gradient[c];
+  }
+  return result;
+}
+
+/// Where a point lies. The compiler drops the parts that a functor does not ask for.
+template <class Number, int dim>
+struct PointSite {
+  Metric<Number, dim> metric;
+  Number weight;
+  const LocalIndex* cell_id;
+  const int* material_id;
+  int point;
+  int points_per_cell;
+};
+
+/// The first entry of a tensor that has only one, or else the tensor.
+template <class T, int n>
+KOKKOS_FORCEINLINE_FUNCTION auto unwrap_single(const Tensor<T, n>& tensor) {
+  if constexpr (n == 1)
+    return tensor[0];
+  else
+    return tensor;
+}
+
+/// The inverse of unwrap_single.
+template <int n, class T>
+KOKKOS_FORCEINLINE_FUNCTION auto wrap_single(const T& value) {
+  if constexpr (n == 1)
+    return Tensor<T, 1>{{value}};
+  else
+    return value;
+}
+
+}  // namespace detail
+
+/// One quadrature point, as a pointwise functor sees it. The operator is the integral of
+/// (submitted value) * v + (submitted gradient) : grad v, for each test function v. Submissions add up.
+template <int dimension, class NumberType, class Traits>
+class QuadraturePoint {
+ public:
+  static constexpr int dim = dimension;                  ///< The dimension of the mesh.
+  static constexpr int components = Traits::components;  ///< The components of the field.
+  using Number = NumberType;                             ///< float or double.
+  /// A number, or a Tensor of them if there are several components.
+  using Value = std::conditional_t<components == 1, Number, Tensor<Number, components>>;
+  /// A Tensor of dim numbers, or a Matrix with such a row for each component.
+  using Gradient = std::conditional_t<components == 1, Tensor<Number, dim>, Matrix<Number, components, dim>>;
+
+  /// Made by the engine.
+  KOKKOS_FORCEINLINE_FUNCTION QuadraturePoint(const detail::PointSite<Number, dim>& site,
+                                              const detail::FieldAtPoint<Number, dim, components>& field)
+      : site_(site), field_(field) {
+    // Adding to -0 changes no number, so the compiler drops the first addition. It may not drop one to +0.
+    HEXFREE_UNROLL
+    for (int c = 0; c < components; ++c) {
+      submitted_.value[c] = Number(-0.0);
+      HEXFREE_UNROLL
+      for (int d = 0; d < dim; ++d) submitted_.gradient[c][d] = Number(-0.0);
+    }
+  }
+
+  /// The field.
+  KOKKOS_FORCEINLINE_FUNCTION Value get_value() const {
+    static_assert(Traits::reads_values, "hexfree: get_value needs hexfree::values in the functor's `evaluate`");
+    return detail::unwrap_single(field_.value);
+  }
+  /// Its gradient.
+  KOKKOS_FORCEINLINE_FUNCTION Gradient get_gradient() const { return detail::unwrap_single(gradient()); }
+  /// Its divergence. The field has dim components.
+  KOKKOS_FORCEINLINE_FUNCTION Number get_divergence() const {
+    require_vector_field();
+    return trace(gradient());
+  }
+  /// The mean of its gradient and the transpose. The field has dim components.
+  KOKKOS_FORCEINLINE_FUNCTION Matrix<Number, dim> get_symmetric_gradient() const {
+    require_vector_field();
+    return symmetric_part(gradient());
+  }
+
+  /// Adds to what multiplies the test function.
+  KOKKOS_FORCEINLINE_FUNCTION void submit_value(const Value& value) {
+    static_assert(Traits::submits_values, "hexfree: submit_value needs hexfree::values in the functor's `integrate`, "
+                                          "or in its `evaluate` if it has no `integrate`");
+    submitted_.value += detail::wrap_single<components>(value);
+  }
+  /// Adds to what multiplies the test function's gradient.
+  KOKKOS_FORCEINLINE_FUNCTION void submit_gradient(const Gradient& flux) {
+    submitted_gradient() += detail::wrap_single<components>(flux);
+  }
+  /// Adds to what multiplies the test function's divergence.
+  KOKKOS_FORCEINLINE_FUNCTION void submit_divergence(Number value) {
+    require_vector_field();
+    HEXFREE_UNROLL
+    for (int d = 0; d < dim; ++d) submitted_gradient()[d][d] += value;
+  }
+  /// Adds to what multiplies the test function's symmetric gradient.
+  KOKKOS_FORCEINLINE_FUNCTION void submit_symmetric_gradient(const Matrix<Number, dim>& flux) {
+    require_vector_field();
+    submitted_gradient() += symmetric_part(flux);
+  }
+
+  /// The cell's number on this rank.
+  KOKKOS_FORCEINLINE_FUNCTION LocalIndex cell_id() const { return *site_.cell_id; }
+  /// The cell's material id.
+  KOKKOS_FORCEINLINE_FUNCTION int material_id() const { return *site_.material_id; }
+  /// The point's number within its cell, with x fastest.
+  KOKKOS_FORCEINLINE_FUNCTION int index_in_cell() const { return site_.point; }
+  /// The point's place in per-point data: cell_id() * (points per cell) + index_in_cell().
+  KOKKOS_FORCEINLINE_FUNCTION GlobalIndex index() const {
+    return GlobalIndex{cell_id()} * site_.points_per_cell + site_.point;
+  }
+  /// The point's position.
+  KOKKOS_FORCEINLINE_FUNCTION Tensor<Number, dim> coordinates() const {
+    static_assert(Traits::needs_coordinates, "hexfree: coordinates needs hexfree::coordinates in the functor's `evaluate`");
+    return site_.metric.coordinates;
+  }
+  /// The point's weight on the reference cell.
+  KOKKOS_FORCEINLINE_FUNCTION Number weight() const { return site_.weight; }
+  /// The weight times the determinant of the Jacobian.
+  KOKKOS_FORCEINLINE_FUNCTION Number JxW() const {
+    static_assert(Traits::needs_det, "hexfree: JxW needs hexfree::values or gradients, and no hexfree::reference_cell");
+    return site_.metric.det * site_.weight;
+  }
+  /// Row r is the gradient of reference coordinate r.
+  KOKKOS_FORCEINLINE_FUNCTION Matrix<Number, dim> inverse_jacobian() const {
+    static_assert(Traits::needs_adjugate, "hexfree: inverse_jacobian needs hexfree::gradients, and no hexfree::reference_cell");
+    return detail::reciprocal(site_.metric.det) * site_.metric.adjugate;
+  }
+
+  /// For the engine: the sum of what was submitted.
+  KOKKOS_FORCEINLINE_FUNCTION const detail::FieldAtPoint<Number, dim, components>& submitted() const { return submitted_; }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION static void require_vector_field() {
+    static_assert(components == dim, "hexfree: divergence and symmetric gradient need `components` equal to dim");
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION const Matrix<Number, components, dim>& gradient() const {
+    static_assert(Traits::reads_gradients, "hexfree: reading a gradient needs hexfree::gradients in the functor's `evaluate`");
+    return field_.gradient;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Matrix<Number, components, dim>& submitted_gradient() {
+    static_assert(Traits::submits_gradients, "hexfree: submitting a gradient needs hexfree::gradients in the functor's "
+                                             "`integrate`, or in its `evaluate` if it has no `integrate`");
+    return submitted_.gradient;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Matrix<Number, dim> symmetric_part(const Matrix<Number, dim>& matrix) {
+    Matrix<Number, dim> result = matrix;
+    HEXFREE_UNROLL
+    for (int r = 1; r < dim; ++r) {
+      HEXFREE_UNROLL
+      for (int c = 0; c < r; ++c) result[r][c] = result[c][r] = Number(0.5) * (matrix[r][c] + matrix[c][r]);
+    }
+    return result;
+  }
+
+  detail::PointSite<Number, dim> site_;
+  detail::FieldAtPoint<Number, dim, components> field_;
+  detail::FieldAtPoint<Number, dim, components> submitted_;
+};
+
+}  // namespace hexfree

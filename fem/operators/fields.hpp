@@ -1,0 +1,137 @@
+#pragma once
+
+// Vectors and per-point data from functions. A function runs on the device, in double. It takes a SamplePoint or the
+// coordinates, and returns a number or a Tensor. All calls are collective.
+#include <hexfree/fem/operators/sample_point.hpp>
+
+namespace hexfree {
+namespace detail {
+
+/// Writes [cell][component][point].
+using PointValues = std::function<void(const Samples&, double* values)>;
+
+template <int dim, class Function>
+struct EvaluateFunction {
+  static constexpr int components = numbers_of<Function, dim>();
+  Function function;
+  Samples samples;
+  double* values;
+  bool times_JxW;
+
+  KOKKOS_FUNCTION void operator()(int item) const {
+    const SamplePoint<dim> point(samples, item);
+    const auto result = function(point);
+    for (int c = 0; c < components; ++c)
+      values[samples.place(item, 0, c, components)] = number_at(result, c) * (times_JxW ? point.JxW() : 1);
+  }
+};
+
+template <int dim, Real Number, class Function>
+PointValues point_values(std::string_view caller, const MatrixFree<dim, Number>& matrix_free, const Function& function,
+                         bool times_JxW) {
+  require_components(caller, matrix_free.engine()->cells(), numbers_of<Function, dim>());
+  return [&matrix_free, &function, times_JxW](const Samples& samples, double* values) {
+    Kokkos::parallel_for("hexfree::evaluate_function", index_range(matrix_free.context().execution_space(), samples.size()),
+                         EvaluateFunction<dim, Function>{function, samples, values, times_JxW});
+  };
+}
+
+template <int dim, int components, class Number, class Function>
+struct FillPointData {
+  static constexpr int numbers = numbers_of<Function, dim, components>();
+  Function function;
+  Samples samples;
+  Number* data;
+  std::int64_t size;
+
+  KOKKOS_FUNCTION void operator()(int item) const {
+    const SamplePoint<dim, components> point(samples, item);
+    const auto result = function(point);
+    for (int k = 0; k < numbers; ++k) data[k * size + point.index()] = static_cast<Number>(number_at(result, k));
+  }
+};
+
+/// Throws an Error with the bytes asked for, on all ranks.
+template <class View, class... Extents>
+View allocate_together(const Context& context, std::size_t bytes, Extents... extents) {
+  View view;
+  context.communicator().fail_together("point_data", [&] {
+    if (runs_on_host) require_host_bytes("point_data", "the data", static_cast<double>(bytes));
+    try {
+      view = View(Kokkos::view_alloc(std::string("hexfree::point_data"), Kokkos::WithoutInitializing), extents...);
+    } catch (const std::exception&) {
+      throw Error("point_data", "out of memory: the data asks for ", bytes, " bytes on rank ", context.rank(), ".");
+    }
+  });
+  return view;
+}
+
+template <int components, int dim, Real Number, class Function>
+auto make_point_data(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>* u, const Function& function) {
+  using Fill = FillPointData<dim, components, Number, Function>;
+  const Context& context = matrix_free.context();
+  const std::int64_t size = std::int64_t{matrix_free.local_cells()} * matrix_free.points_per_cell();
+  const std::size_t bytes = size * Fill::numbers * sizeof(Number);
+  const auto fill = [&](const auto& data) {
+    for_each_batch("point_data", *matrix_free.engine(), matrix_free.quadrature(), u, [&](const Samples& samples) {
+      Kokkos::parallel_for("hexfree::point_data", index_range(context.execution_space(), samples.size()),
+                           Fill{function, samples, data.data(), size});
+    });
+    return data;
+  };
+  if constexpr (Fill::numbers == 1)
+    return fill(allocate_together<DeviceView<Number>>(context, bytes, size));
+  else
+    return fill(allocate_together<Kokkos::View<Number**, Kokkos::LayoutLeft, MemorySpace>>(context, bytes, size, Fill::numbers));
+}
+
+template <Real Number>
+void interpolate_values(const Engine<Number>& engine, const PointValues& values, Vector<Number>& x);
+template <Real Number>
+void interpolate_dirichlet_values(const Engine<Number>& engine, const PointValues& values, Vector<Number>& x,
+                                  const std::vector<int>* boundary_ids);
+template <Real Number>
+void add_source_values(const Engine<Number>& engine, const PointValues& values, Vector<Number>& b);
+
+}  // namespace detail
+
+/// Sets each owned entry of x to the function at its node. The result has a number for each component.
+template <int dim, Real Number, class Function>
+void interpolate(const MatrixFree<dim, Number>& matrix_free, const Function& function, Vector<Number>& x) {
+  detail::interpolate_values(*matrix_free.engine(), detail::point_values("interpolate", matrix_free, function, false), x);
+}
+
+/// The same for the Dirichlet entries alone.
+template <int dim, Real Number, class Function>
+void interpolate_dirichlet(const MatrixFree<dim, Number>& matrix_free, const Function& function, Vector<Number>& x) {
+  detail::interpolate_dirichlet_values(*matrix_free.engine(), detail::point_values("interpolate_dirichlet", matrix_free, function, false), x, nullptr);
+}
+
+/// The same for the Dirichlet entries on the boundaries with these ids.
+template <int dim, Real Number, class Function>
+void interpolate_dirichlet(const MatrixFree<dim, Number>& matrix_free, const std::vector<int>& boundary_ids,
+                           const Function& function, Vector<Number>& x) {
+  detail::interpolate_dirichlet_values(*matrix_free.engine(), detail::point_values("interpolate_dirichlet", matrix_free, function, false), x, &boundary_ids);
+}
+
+/// Adds the integral of the function times each basis function to the free entries of b, with the MatrixFree's rule.
+template <int dim, Real Number, class Function>
+void add_source(const MatrixFree<dim, Number>& matrix_free, const Function& function, Vector<Number>& b) {
+  detail::add_source_values(*matrix_free.engine(), detail::point_values("add_source", matrix_free, function, true), b);
+}
+
+/// The function at every quadrature point, in a new View that a functor reads as `data(q.index())`. If the function
+/// returns a Tensor, number k of it, row by row, is `data(q.index(), k)`, and the View has Kokkos::LayoutLeft.
+template <int dim, Real Number, class Function>
+auto point_data(const MatrixFree<dim, Number>& matrix_free, const Function& function) {
+  return detail::make_point_data<0, dim, Number>(matrix_free, nullptr, function);
+}
+
+/// The same for a function of a SamplePoint<dim, components> that has the field of u.
+template <int components = 1, int dim, Real Number, class Function>
+auto point_data(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u, const Function& function) {
+  detail::require_components("point_data", matrix_free.engine()->cells(), components);
+  return detail::make_point_data<components>(matrix_free, &u, function);
+}
+
+}  // namespace hexfree

@@ -1,0 +1,100 @@
+#pragma once
+
+// Integrals over all ranks' cells, summed on the device in double. A rule of size 0 stands for degree + 2 Gauss points.
+// All calls are collective. The constrained entries of u count as they are.
+#include <cmath>
+
+#include <hexfree/fem/operators/sample_point.hpp>
+
+namespace hexfree {
+namespace detail {
+
+template <int dim, int components, class Function>
+struct SumOverPoints {
+  Function function;
+  Samples samples;
+
+  KOKKOS_FUNCTION void operator()(int item, double& sum) const {
+    const SamplePoint<dim, components> point(samples, item);
+    sum += function(point) * point.JxW();
+  }
+};
+
+template <int components, int dim, Real Number, class Function>
+double sum_over_points(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>* u, const Function& function,
+                       Quadrature rule) {
+  static_assert(numbers_of<Function, dim, components>() == 1, "hexfree: an integrand must return one number");
+  if (rule.size == 0) rule.size = matrix_free.degree() + 2;
+  long double total = 0;
+  for_each_batch("integral", *matrix_free.engine(), rule, u, [&](const Samples& samples) {
+    double sum = 0;
+    Kokkos::parallel_reduce("hexfree::integral", index_range(matrix_free.context().execution_space(), samples.size()),
+                            SumOverPoints<dim, components, Function>{function, samples}, sum);
+    total += sum;
+  });
+  return matrix_free.context().communicator().sum(static_cast<double>(total));
+}
+
+struct One {
+  template <class Point>
+  KOKKOS_FUNCTION double operator()(const Point& /*q*/) const {
+    return 1;
+  }
+};
+
+template <int dim, int components, class Exact>
+struct SquaredError {
+  Exact exact;
+
+  KOKKOS_FUNCTION double operator()(const SamplePoint<dim, components>& q) const {
+    const auto expected = exact(q);
+    double sum = 0;
+    for (int c = 0; c < components; ++c) {
+      const double difference = number_at(q.get_value(), c) - number_at(expected, c);
+      sum += difference * difference;
+    }
+    return sum;
+  }
+};
+
+template <Real Number>
+std::vector<double> estimate_error(const Engine<Number>& engine, const Vector<Number>& u);
+
+}  // namespace detail
+
+/// The integral of a function of a SamplePoint<dim>, or of the coordinates.
+template <int dim, Real Number, class Function>
+double integral(const MatrixFree<dim, Number>& matrix_free, const Function& function, const Quadrature& rule = {}) {
+  return detail::sum_over_points<0, dim, Number>(matrix_free, nullptr, function, rule);
+}
+
+/// The integral of a function of a SamplePoint<dim, components> that has the field of u.
+template <int components = 1, int dim, Real Number, class Function>
+double integral(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u, const Function& function,
+                const Quadrature& rule = {}) {
+  detail::require_components("integral", matrix_free.engine()->cells(), components);
+  return detail::sum_over_points<components>(matrix_free, &u, function, rule);
+}
+
+/// The volume of the mesh.
+template <int dim, Real Number>
+double volume(const MatrixFree<dim, Number>& matrix_free, const Quadrature& rule = {}) {
+  return integral(matrix_free, detail::One{}, rule);
+}
+
+/// The L2 norm of u less a function of the coordinates, which has a number for each component.
+template <int dim, Real Number, class Function>
+double l2_error(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u, const Function& exact,
+                const Quadrature& rule = {}) {
+  constexpr int components = detail::numbers_of<Function, dim>();
+  return std::sqrt(integral<components>(matrix_free, u, detail::SquaredError<dim, components, Function>{exact}, rule));
+}
+
+/// An error indicator for each local cell, to mark with: the L2 norm there of the gradient of u less a continuous
+/// mean of that gradient. It is also large where a coefficient jumps, since the true gradient jumps there.
+template <int dim, Real Number>
+std::vector<double> estimate_error(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u) {
+  return detail::estimate_error(*matrix_free.engine(), u);
+}
+
+}  // namespace hexfree

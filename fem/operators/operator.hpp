@@ -1,0 +1,99 @@
+#pragma once
+
+#include <hexfree/fem/operators/boundary_term.hpp>
+#include <hexfree/fem/operators/builtin.hpp>
+#include <hexfree/fem/operators/point_physics.hpp>
+#include <hexfree/linalg/sparse_matrix.hpp>
+
+namespace hexfree {
+namespace detail {
+template <Real Number>
+class OperatorTerms;
+}
+
+/// The operator of a pointwise functor and some boundary terms. With C the matrix that takes the free DoFs to all,
+/// it is C^T A C on the free rows and the identity on the constrained ones. make_operator makes one.
+///
+/// Copies share their data. Every function but the accessors is collective, and queues its work on the context's
+/// instance. Vectors must have the layout of make_vector(), and their ghosts are work space.
+template <Real Number>
+class Operator {
+ public:
+  /// For hexfree's own use.
+  Operator(std::shared_ptr<const detail::Engine<Number>> engine, std::shared_ptr<const detail::PointPhysics<Number>> physics,
+           const std::vector<detail::FacePhysics>& boundary_terms);
+
+  /// y = A x. It allocates nothing, and on one rank it does not fence.
+  /// Throws Error if x or y does not fit the operator, or if they share storage.
+  void apply(const Vector<Number>& x, Vector<Number>& y) const;
+
+  /// As apply, but the constrained entries of x count as they are, and those of y become zero. For a nonlinear
+  /// functor this is the residual.
+  void apply_plain(const Vector<Number>& x, Vector<Number>& y) const;
+
+  /// Moves the inhomogeneous constraints into the right-hand side. The Dirichlet entries of x hold their values.
+  /// Afterwards x is a start for A x = b. After the solve, call distribute_constraints if there are affine ones.
+  void condense(const Vector<Number>& x, Vector<Number>& b) const;
+
+  /// The exact diagonal. The functors must be linear.
+  Vector<Number> diagonal() const;
+
+  /// The matrix of apply. The functors must be linear. Throws Error on all ranks if it does not fit the memory.
+  SparseMatrix<Number> assemble() const;
+
+  /// A vector with the operator's layout, and this value in every owned entry.
+  Vector<Number> make_vector(Number value = 0) const;
+  /// The number of rows.
+  GlobalIndex size() const;
+  /// The bytes of device memory on this rank, with those of the MatrixFree but without the functor's own Views.
+  std::size_t memory_consumption() const;
+
+ private:
+  std::shared_ptr<const detail::OperatorTerms<Number>> terms_;
+};
+
+/// The boundary terms of an operator.
+template <int dim>
+using BoundaryTerms = std::type_identity_t<std::vector<BoundaryTerm<dim>>>;
+
+namespace detail {
+
+template <int dim>
+std::vector<FacePhysics> without_types(const std::vector<BoundaryTerm<dim>>& terms) {
+  std::vector<FacePhysics> result;
+  result.reserve(terms.size());
+  for (const BoundaryTerm<dim>& term : terms) result.push_back(term.physics());
+  return result;
+}
+
+template <int dim, int degree, class Rule, Threads threads, Real Number, class Functor>
+std::shared_ptr<const PointPhysics<Number>> compile_physics(const Engine<Number>& engine, const Functor& functor) {
+  static_assert(degree >= 1 && degree <= max_degree, "hexfree: the degree must be from 1 to 10");
+  static_assert(fields_of<Functor>() == 1, "hexfree: only a cell functor can have several `fields`");
+  using Shape = ShapeOf<Functor, dim, degree, Rule, Number, threads>;
+  return share_until_kokkos_ends<CompiledPhysics<Shape, Functor>>(engine, functor);
+}
+
+}  // namespace detail
+
+/// Compiles a PointFunctor into a kernel for one degree and rule. The operator keeps copies of the functors.
+/// Collective. Throws Error if the degree, the rule or the components are not those of the MatrixFree.
+template <int degree, class Rule = Gauss<degree + 1>, Threads threads = Threads::automatic, int dim, Real Number, class Functor>
+Operator<Number> make_operator(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
+                               const BoundaryTerms<dim>& boundary_terms = {}) {
+  std::shared_ptr<const detail::PointPhysics<Number>> physics;
+  if constexpr (detail::check_point_functor<Functor, dim, Number>())
+    physics = detail::compile_physics<dim, degree, Rule, threads>(*matrix_free.engine(), functor);
+  return {matrix_free.engine(), physics, detail::without_types(boundary_terms)};
+}
+
+/// A built-in operator, with the kernel that the library holds for the degree and the rule of the MatrixFree.
+/// Collective. Throws an Error that says what to do if that kernel was not built.
+template <int dim, Real Number, class Functor>
+Operator<Number> make_operator(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
+                               const BoundaryTerms<dim>& boundary_terms = {}) {
+  static_assert(BuiltIn<Functor, dim>, "hexfree: name the degree of your own functor, as in make_operator<4>(...)");
+  return {matrix_free.engine(), detail::builtin_physics<dim>(*matrix_free.engine(), functor), detail::without_types(boundary_terms)};
+}
+
+}  // namespace hexfree

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <hexfree/fem/kernel/matrix_free.hpp>
+#include <hexfree/fem/kernel/sampler.hpp>
+
+namespace hexfree {
+
+/// What a function of position gets: a QuadraturePoint in double, with coordinates, ids, JxW and inverse Jacobian.
+/// It converts to its coordinates, so a function may take a `Tensor<double, dim>` instead.
+/// With `components` above 0 it also has the value and the gradient of a field.
+template <int dim, int components = 0>
+class SamplePoint
+    : public QuadraturePoint<dim, double,
+                             detail::FieldTraits<(components > 0 ? components : 1),
+                                                 (components > 0 ? values | gradients | coordinates : coordinates), gradients>> {
+ public:
+  /// Made by the engine.
+  KOKKOS_FUNCTION SamplePoint(const detail::Samples& samples, int item)
+      : SamplePoint(samples, item, samples.site<dim>(item)) {}
+
+  /// The coordinates.
+  KOKKOS_FUNCTION operator Tensor<double, dim>() const { return this->coordinates(); }
+
+ private:
+  using Field = detail::FieldAtPoint<double, dim, (components > 0 ? components : 1)>;
+
+  KOKKOS_FUNCTION SamplePoint(const detail::Samples& samples, int item, const detail::PointSite<double, dim>& site)
+      : SamplePoint::QuadraturePoint(site, field(samples, item, site)) {}
+
+  KOKKOS_FUNCTION static Field field(const detail::Samples& samples, int item, const detail::PointSite<double, dim>& site) {
+    if constexpr (components > 0)
+      return detail::to_real_cell<detail::FieldTraits<components, gradients, nothing>>(samples.field_at<dim, components>(item), site.metric);
+    else
+      return {};
+  }
+};
+
+namespace detail {
+
+/// How many numbers a function's result holds: one, or those of a Tensor.
+template <class Result>
+inline constexpr int numbers_in = 1;
+template <class T, int n>
+inline constexpr int numbers_in<Tensor<T, n>> = n* numbers_in<T>;
+
+/// Number k of such a result, row by row.
+template <class T>
+KOKKOS_FUNCTION double number_at(const T& value, int /*k*/) {
+  return value;
+}
+template <class T, int n>
+KOKKOS_FUNCTION double number_at(const Tensor<T, n>& tensor, int k) {
+  return number_at(tensor[k / numbers_in<T>], k % numbers_in<T>);
+}
+
+template <class Function, int dim, int components = 0>
+constexpr int numbers_of() {
+  static_assert(std::is_invocable_v<const Function&, const SamplePoint<dim, components>&>,
+                "hexfree: the function must take a hexfree::Tensor<double, dim> or a hexfree::SamplePoint, and be const");
+  return numbers_in<std::decay_t<std::invoke_result_t<const Function&, const SamplePoint<dim, components>&>>>;
+}
+
+/// Throws an Error of `function` unless a function's result, or a field, has the space's components.
+void require_components(std::string_view function, const LocalCells& cells, int components);
+
+/// Calls use(samples) for each batch of cells, with the field of `u` if that is given. Collective.
+template <Real Number>
+void for_each_batch(std::string_view function, const Engine<Number>& engine, const Quadrature& rule,
+                    const Vector<Number>* u, const std::function<void(const Samples&)>& use);
+
+}  // namespace detail
+}  // namespace hexfree
