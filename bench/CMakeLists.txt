@@ -1,0 +1,18 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+add_executable(hexfree-solve)
+hexfree_own_target(hexfree-solve)
+hexfree_sources(hexfree-solve KOKKOS solve/main.cpp PLAIN solve/flags.cpp solve/report.cpp)
+target_link_libraries(hexfree-solve PRIVATE hexfree::hexfree CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(solve/flags.cpp solve/report.cpp PROPERTIES COMPILE_FLAGS $<$<CONFIG:Release>:-O0>)
+
+find_package(benchmark REQUIRED)
+add_executable(hexfree-bench)
+hexfree_own_target(hexfree-bench)
+hexfree_sources(hexfree-bench KOKKOS cases/apply.cpp cases/runner.cpp cases/solvers.cpp cases/vectors.cpp)
+set_target_properties(hexfree-bench PROPERTIES UNITY_BUILD ON)
+target_compile_options(hexfree-bench PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+target_compile_definitions(hexfree-bench PRIVATE HEXFREE_UNSTRUCTURED_MESH="${CMAKE_CURRENT_SOURCE_DIR}/meshes/tet_hexes.msh")
+target_link_libraries(hexfree-bench PRIVATE hexfree::hexfree benchmark::benchmark)
+
+add_subdirectory(peers)

@@ -1,0 +1,107 @@
+#include "../model_problem.hpp"
+#include "meshes.hpp"
+
+namespace hexfree::bench {
+namespace {
+
+/// -laplace(u) = 1, with u = 0 on the boundary.
+struct Poisson {
+  Poisson(const Space<3>& space, Scatter scatter)
+      : matrix_free(space, dirichlet(space), {.scatter = scatter}),
+        A(make_operator(matrix_free, Laplace{})),
+        x(A.make_vector()),
+        b(A.make_vector()) {
+    add_source(matrix_free, Constant<3>{1}, b);
+  }
+
+  template <class Preconditioner>
+  SolverReport solve(const Preconditioner& preconditioner, const SolverOptions& options) {
+    x = 0;
+    return solver.solve(A, x, b, preconditioner, options);
+  }
+
+  /// The residual that the solver reports must be the true one.
+  void check(const SolverReport& report) const {
+    Vector<double> residual = A.make_vector();
+    A.apply(x, residual);
+    residual -= b;
+    require_close("1 + the residual", 1 + residual.l2_norm() / b.l2_norm(), 1 + report.residual, 1e-9);
+  }
+
+  MatrixFree<3, double> matrix_free;
+  Operator<double> A;
+  Vector<double> x;
+  Vector<double> b;
+  ConjugateGradient<double> solver;
+};
+
+/// `passes` is what an iteration takes beyond its apply, in passes over a vector at the bandwidth of a copy.
+Prepared prepare_cg(Suite& suite, int degree, Scatter scatter) {
+  const auto problem = std::make_shared<Poisson>(space_for<3>(suite, "warped", degree), scatter);
+  const Jacobi<double> jacobi(problem->A.diagonal());
+  const SolverOptions options{.rtol = 0, .max_iterations = 100};
+  const SolverReport report = problem->solve(jacobi, options);
+  problem->check(report);
+  const auto dofs = static_cast<double>(problem->A.size());
+  const double apply = suite.seconds_per_call([&] { problem->A.apply(problem->b, problem->x); });
+  const double pass = 8 * dofs / suite.copy_bandwidth();
+  return {[=] { problem->solve(jacobi, options); },
+          [=](double seconds) {
+            const double iteration = seconds / report.iterations;
+            return Counters{{"dofs", dofs}, {"dofs_per_second", dofs / iteration}, {"passes", (iteration - apply) / pass}};
+          },
+          1};
+}
+
+/// The warped cube of 3 cells a side, refined to about the suite's size, solved to 1e-9.
+Prepared prepare_multigrid(Suite& suite, int degree, Scatter scatter) {
+  const Kokkos::Timer clock;
+  const auto refinements = static_cast<int>(std::max(0.0, std::round(std::log2(std::cbrt(suite.dofs) / (3 * degree)))));
+  const auto problem = std::make_shared<Poisson>(Space<3>(warped_cube<3>(suite.context, 3).refined(refinements), {.degree = degree}), scatter);
+  const Multigrid<double> multigrid = make_multigrid(problem->matrix_free, Laplace{});
+  suite.context.fence();
+  const double set_up = clock.seconds();
+  const SolverOptions options{.rtol = 1e-9, .max_iterations = 100};
+  const SolverReport report = problem->solve(multigrid, options);
+  if (!report.converged()) throw Error("bench", "the solve ended with ", to_string(report.reason), ".");
+  problem->check(report);
+  const auto dofs = static_cast<double>(problem->A.size());
+  return {[=] { problem->solve(multigrid, options); },
+          [=](double seconds) {
+            return Counters{{"dofs", dofs}, {"dofs_per_second", dofs / seconds}, {"cg_iterations", report.iterations}, {"setup_seconds", set_up}};
+          },
+          1};
+}
+
+/// From nothing to the end of the first apply. The mass of the cube must come out as 1.
+Prepared prepare_set_up(Suite& suite, int degree, Scatter scatter) {
+  const auto counters = std::make_shared<Counters>();
+  return {[&suite, degree, scatter, counters] {
+            const Space<3> space(make_mesh<3>(suite, "warped", degree, suite.dofs), {.degree = degree});
+            const Operator<double> A = make_operator(MatrixFree<3, double>(space, {}, {.scatter = scatter}), Helmholtz{1});
+            const Vector<double> ones = A.make_vector(1);
+            Vector<double> y = A.make_vector();
+            A.apply(ones, y);
+            require_close("the volume", ones.dot(y), 1, 1e-7);
+            const auto dofs = static_cast<double>(A.size());
+            *counters = {{"dofs", dofs}, {"bytes_per_dof", suite.context.communicator().sum(static_cast<double>(A.memory_consumption())) / dofs}};
+          },
+          [counters](double seconds) {
+            (*counters)["dofs_per_second"] = counters->at("dofs") / seconds;
+            return *counters;
+          },
+          1};
+}
+
+}  // namespace
+
+void add_solver_cases(Suite& suite) {
+  using Prepare = Prepared (*)(Suite&, int, Scatter);
+  const std::pair<const char*, Prepare> kinds[] = {{"cg/jacobi", prepare_cg}, {"solve/multigrid", prepare_multigrid}, {"setup/helmholtz", prepare_set_up}};
+  for (const auto& kind : kinds)
+    for (const int p : builtin_degrees())
+      for (const auto& scatter : scatters)
+        suite.add(detail::join(kind.first, "/warped/", scatter.first, "/p", p), [&suite, kind, p, scatter] { return kind.second(suite, p, scatter.second); });
+}
+
+}  // namespace hexfree::bench

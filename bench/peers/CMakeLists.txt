@@ -1,0 +1,10 @@
+# A peer's driver is built only where the peer is installed. CEED_ROOT names libCEED's prefix.
+find_path(HEXFREE_CEED_INCLUDE_DIR ceed.h HINTS ${CEED_ROOT} $ENV{CEED_ROOT} PATH_SUFFIXES include)
+find_library(HEXFREE_CEED_LIBRARY ceed HINTS ${CEED_ROOT} $ENV{CEED_ROOT} PATH_SUFFIXES lib lib64)
+if(HEXFREE_CEED_INCLUDE_DIR AND HEXFREE_CEED_LIBRARY)
+  add_executable(peer-libceed)
+  hexfree_own_target(peer-libceed)
+  hexfree_sources(peer-libceed PLAIN libceed.cpp)
+  target_include_directories(peer-libceed SYSTEM PRIVATE ${HEXFREE_CEED_INCLUDE_DIR})
+  target_link_libraries(peer-libceed PRIVATE hexfree_mesh ${HEXFREE_CEED_LIBRARY})
+endif()
