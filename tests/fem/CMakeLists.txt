@@ -1,3 +1,4 @@
 add_subdirectory(mesh)
 add_subdirectory(kernel)
 add_subdirectory(gmsh)
+add_subdirectory(operators)
