@@ -19,6 +19,9 @@ endfunction()
 function(hexfree_library name)
   add_library(hexfree_${name})
   hexfree_own_target(hexfree_${name})
+  # Before version 1, each minor version may change the binary interface.
+  set_target_properties(hexfree_${name} PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   target_link_libraries(hexfree_${name} PUBLIC ${ARGN})
 endfunction()
 

@@ -1,0 +1,34 @@
+# The installed package. It names none of its own folders by an absolute path, so it can be moved.
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/hexfree)
+
+set(libraries)
+foreach(name core comm linalg mesh fem)
+  list(APPEND libraries hexfree_${name})
+  set_target_properties(hexfree_${name} PROPERTIES EXPORT_NAME ${name})
+endforeach()
+set(programs)
+foreach(program hexfree-solve hexfree-bench)
+  if(TARGET ${program})
+    list(APPEND programs ${program})
+  endif()
+endforeach()
+
+file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(TARGET ${libraries} ${programs} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+if(BUILD_SHARED_LIBS)
+  set_property(TARGET ${libraries} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+  set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH $ORIGIN/${to_libraries})
+endif()
+install(TARGETS hexfree ${libraries} EXPORT hexfree-targets)
+install(TARGETS ${programs})
+
+install(DIRECTORY core comm linalg fem DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hexfree FILES_MATCHING PATTERN *.hpp)
+install(FILES fem/hexfree.hpp ${HEXFREE_INCLUDE_DIR}/hexfree/config.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hexfree)
+
+configure_file(cmake/hexfree-config.cmake.in package/hexfree-config.cmake @ONLY)
+write_basic_package_version_file(package/hexfree-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT hexfree-targets NAMESPACE hexfree:: DESTINATION ${package_dir})
+install(FILES cmake/kokkos.cmake ${PROJECT_BINARY_DIR}/package/hexfree-config.cmake
+              ${PROJECT_BINARY_DIR}/package/hexfree-config-version.cmake
+        DESTINATION ${package_dir})

@@ -1,0 +1,73 @@
+# Builds the project in user/ outside the tree, and runs it on a mesh. WAY is install, tarball or fetch.
+cmake_minimum_required(VERSION 3.22)
+
+function(run)
+  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${work} COMMAND_ECHO STDOUT COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+function(refuse_text what text)
+  foreach(unwanted IN LISTS ARGN)
+    string(FIND "${text}" "${unwanted}" place)
+    if(NOT place EQUAL -1)
+      message(FATAL_ERROR "${what} holds '${unwanted}'.")
+    endif()
+  endforeach()
+endfunction()
+
+set(work ${BUILD}/package/${WAY})
+set(prefix "${work}/moved prefix")
+file(REMOVE_RECURSE ${work})
+file(COPY ${CMAKE_CURRENT_LIST_DIR}/user/CMakeLists.txt ${SOURCE}/docs/examples/poisson.cpp DESTINATION ${work}/user)
+set(options -DCMAKE_PREFIX_PATH=${prefix})
+
+if(WAY STREQUAL "install")
+  run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${work}/first-prefix)
+  file(RENAME ${work}/first-prefix ${prefix})
+elseif(WAY STREQUAL "tarball")
+  run(${CPACK} --config ${BUILD}/CPackConfig.cmake -G TGZ -B ${work}/packed)
+  file(GLOB tarball ${work}/packed/*.tar.gz)
+  file(ARCHIVE_EXTRACT INPUT ${tarball} DESTINATION ${work}/unpacked)
+  file(GLOB unpacked ${work}/unpacked/*)
+  file(RENAME ${unpacked} ${prefix})
+else()
+  # A repository of the files as they are now, without tests and programs, which a parent project must not need.
+  foreach(part CMakeLists.txt cmake core comm linalg fem)
+    file(COPY ${SOURCE}/${part} DESTINATION ${work}/origin)
+  endforeach()
+  set(git ${GIT} -C origin -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false)
+  run(${git} init --quiet --initial-branch=main)
+  run(${git} add .)
+  run(${git} commit --quiet --message=Sources)
+  set(options -DHEXFREE_URL=file://${work}/origin -DHEXFREE_DEGREES=1 -DKokkos_DIR=${KOKKOS_DIR}
+              -DMPI_CXX_COMPILER=${MPI_COMPILER} -DBUILD_SHARED_LIBS=${FETCH_SHARED})
+endif()
+
+file(GLOB_RECURSE package_files ${prefix}/*.cmake)
+foreach(path IN LISTS package_files)
+  file(READ ${path} text)
+  refuse_text(${path} "${text}" ${BUILD}/ ${SOURCE}/)
+endforeach()
+
+# With no build type, nothing is optimized.
+run(${CMAKE_COMMAND} -S user -B build -G ${GENERATOR} -DCMAKE_CXX_COMPILER=${COMPILER}
+    -DCMAKE_CXX_COMPILER_LAUNCHER=${LAUNCHER} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON ${options})
+file(READ ${work}/build/compile_commands.json commands)
+string(REGEX MATCH "\"command\": [^\n]*poisson\\.cpp" command "${commands}")
+if(NOT command)
+  message(FATAL_ERROR "compile_commands.json has no command for poisson.cpp.")
+endif()
+refuse_text("The user's compile command" "${command}" " -Wall" " -Wextra" " -Werror" " -DHEXFREE" " -fPIC")
+
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+if(DEFINED ENV{CMAKE_BUILD_PARALLEL_LEVEL})
+  set(cores $ENV{CMAKE_BUILD_PARALLEL_LEVEL})
+endif()
+run(${CMAKE_COMMAND} --build build --parallel ${cores})
+
+file(GLOB meshes ${SOURCE}/docs/examples/meshes/*.msh)
+list(GET meshes 0 mesh)
+run(${work}/build/poisson ${mesh})
+if(HAS_PROGRAMS AND NOT WAY STREQUAL "fetch")
+  run(${prefix}/bin/hexfree-solve --help)
+endif()
+file(REMOVE_RECURSE ${work})
