@@ -15,7 +15,7 @@ function(refuse_text what text)
 endfunction()
 
 set(work ${BUILD}/package/${WAY})
-set(prefix "${work}/moved prefix")
+set(prefix ${work}/moved-prefix)
 file(REMOVE_RECURSE ${work})
 file(COPY ${CMAKE_CURRENT_LIST_DIR}/user/CMakeLists.txt ${SOURCE}/docs/examples/poisson.cpp DESTINATION ${work}/user)
 set(options -DCMAKE_PREFIX_PATH=${prefix})
