@@ -71,7 +71,7 @@ struct AlgebraicLevel {
            spare.bytes() + coarse_b.bytes() + coarse_x.bytes();
   }
 
-  DeviceRows<Number> matrix, prolongation, restriction;
+  LevelMatrix<Number> matrix, prolongation, restriction;
   Buffer<Number> inverse_diagonal, smoothed, spare, coarse_b, coarse_x;
   Number first_weight = 0, momentum = 0, weight = 0;
 };
@@ -187,7 +187,7 @@ struct AlgebraicMultigrid<Number>::State {
   int level_count = 1;
   int cycles = 1;
   std::vector<detail::AlgebraicLevel<Number>> levels;
-  detail::DeviceRows<Number> inverse;
+  detail::LevelMatrix<Number> inverse;
   std::vector<int> counts, starts;
   detail::Buffer<Number, detail::PinnedSpace> message;
   detail::Buffer<Number> whole_b, whole_x;

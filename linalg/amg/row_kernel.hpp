@@ -77,11 +77,11 @@ Buffer<To> converted_to_device(const Context& context, const char* label, const 
 
 /// A matrix of the hierarchy, on the device.
 template <class Number>
-class DeviceRows {
+class LevelMatrix {
  public:
-  DeviceRows() = default;
+  LevelMatrix() = default;
 
-  DeviceRows(const Context& context, const HostMatrix& matrix) : rows_(matrix.rows()) {
+  LevelMatrix(const Context& context, const HostMatrix& matrix) : rows_(matrix.rows()) {
     if (matrix.starts.back() > std::numeric_limits<int>::max())
       throw Error("AlgebraicMultigrid", "a level has ", matrix.starts.back(),
                   " entries, too many for one rank. Start from a coarser mesh.");
