@@ -27,7 +27,7 @@ install(DIRECTORY core comm linalg fem DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/h
 install(FILES fem/hexfree.hpp ${HEXFREE_INCLUDE_DIR}/hexfree/config.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hexfree)
 
 configure_file(cmake/hexfree-config.cmake.in package/hexfree-config.cmake @ONLY)
-write_basic_package_version_file(package/hexfree-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(package/hexfree-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT hexfree-targets NAMESPACE hexfree:: DESTINATION ${package_dir})
 install(FILES cmake/kokkos.cmake ${PROJECT_BINARY_DIR}/package/hexfree-config.cmake
               ${PROJECT_BINARY_DIR}/package/hexfree-config-version.cmake

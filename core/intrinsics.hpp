@@ -52,9 +52,15 @@ KOKKOS_FORCEINLINE_FUNCTION void add_if(bool wanted, Number* entry, Number value
 #ifdef __CUDA_ARCH__
   // The compiler would branch around an atomicAdd.
   if constexpr (std::is_same_v<Number, double>)
-    asm volatile("{.reg .pred p; setp.ne.s32 p, %0, 0; @p red.global.add.f64 [%1], %2;}" : : "r"(int{wanted}), "l"(entry), "d"(value) : "memory");
+    asm volatile("{.reg .pred p; setp.ne.s32 p, %0, 0; @p red.global.add.f64 [%1], %2;}"
+                 :
+                 : "r"(int{wanted}), "l"(entry), "d"(value)
+                 : "memory");
   else
-    asm volatile("{.reg .pred p; setp.ne.s32 p, %0, 0; @p red.global.add.f32 [%1], %2;}" : : "r"(int{wanted}), "l"(entry), "f"(value) : "memory");
+    asm volatile("{.reg .pred p; setp.ne.s32 p, %0, 0; @p red.global.add.f32 [%1], %2;}"
+                 :
+                 : "r"(int{wanted}), "l"(entry), "f"(value)
+                 : "memory");
 #else
   if (wanted && shared) Kokkos::atomic_add(entry, value);
   if (wanted && !shared) *entry += value;
@@ -78,10 +84,24 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) 
 #endif
 }
 
-/// Allows 16-byte loads through the pointer.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION const T* aligned_to_16(const T* pointer) {
-  return static_cast<const T*>(__builtin_assume_aligned(pointer, 16));
+/// Entry i of an array that starts at a multiple of 16 bytes and is padded to one. Neighbours share a load.
+template <class Number>
+KOKKOS_FORCEINLINE_FUNCTION Number load_wide(const Number* array, int i) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Number, double>) {
+    double two[2];
+    asm("ld.global.nc.v2.f64 {%0, %1}, [%2];" : "=d"(two[0]), "=d"(two[1]) : "l"(array + i / 2 * 2));
+    return two[i % 2];
+  } else {
+    float four[4];
+    asm("ld.global.nc.v4.f32 {%0, %1, %2, %3}, [%4];"
+        : "=f"(four[0]), "=f"(four[1]), "=f"(four[2]), "=f"(four[3])
+        : "l"(array + i / 4 * 4));
+    return four[i % 4];
+  }
+#else
+  return array[i];
+#endif
 }
 
 }  // namespace hexfree::detail

@@ -80,7 +80,8 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr Tensor<T, n> operator*(const Tensor<T, n>&
 
 /// The tensor times the reciprocal.
 template <class T, int n>
-KOKKOS_FORCEINLINE_FUNCTION constexpr Tensor<T, n> operator/(const Tensor<T, n>& a, const detail::ScalarOf<T>& divisor) {
+KOKKOS_FORCEINLINE_FUNCTION constexpr Tensor<T, n> operator/(const Tensor<T, n>& a,
+                                                             const detail::ScalarOf<T>& divisor) {
   return (1 / divisor) * a;
 }
 

@@ -30,7 +30,8 @@ struct ElasticEnergy {
   double mu;
 
   KOKKOS_FUNCTION double operator()(const SamplePoint<3, 3>& q) const {
-    return 2 * mu * dot(q.get_symmetric_gradient(), q.get_symmetric_gradient()) + lambda * q.get_divergence() * q.get_divergence();
+    return 2 * mu * dot(q.get_symmetric_gradient(), q.get_symmetric_gradient()) +
+           lambda * q.get_divergence() * q.get_divergence();
   }
 };
 
@@ -59,20 +60,26 @@ Prepared prepare_apply(Suite& suite, const std::string& mesh, int degree, const 
   const double energy = x.dot(y);
   // Differences of neighbouring values lose digits as the cells shrink.
   const double tolerance = std::is_same_v<Number, float> ? 1e-6 * std::pow(space.global_size(), 2.0 / dim) : 1e-7;
-  require_close("x.Ax", energy, integral<components>(matrix_free, x, density, options.quadrature), std::min(tolerance, 0.05));
+  require_close("x.Ax", energy, integral<components>(matrix_free, x, density, options.quadrature),
+                std::min(tolerance, 0.05));
 
   const Communicator& comm = suite.context.communicator();
   const auto dofs = static_cast<double>(space.global_size());
   const auto cells = static_cast<double>(space.mesh().global_cells());
   const auto& codes = space.local_cells()->hanging_codes;
-  const double hanging = comm.sum(std::count_if(codes.begin(), codes.end(), [](HangingCode code) { return code != 0; }));
+  const double hanging =
+      comm.sum(std::count_if(codes.begin(), codes.end(), [](HangingCode code) { return code != 0; }));
   const double held = comm.sum(static_cast<double>(A.memory_consumption()));
-  const double moved = held - comm.sum(static_cast<double>(matrix_free.engine()->layout().maps->bytes())) + 2 * sizeof(Number) * dofs;
-  Counters fixed{{"dofs", dofs}, {"energy", energy}, {"bytes_per_dof", held / dofs}, {"colors", comm.max(matrix_free.colors())}};
+  const double moved =
+      held - comm.sum(static_cast<double>(matrix_free.engine()->layout().maps->bytes())) + 2 * sizeof(Number) * dofs;
+  Counters fixed{
+      {"dofs", dofs}, {"energy", energy}, {"bytes_per_dof", held / dofs}, {"colors", comm.max(matrix_free.colors())}};
   if (hanging > 0) fixed["hanging_share"] = hanging / cells;
   const double least_memory_time = moved / suite.copy_bandwidth();
-  const bool counted = dim == 3 && components == 1 && std::is_same_v<Number, double> && mesh != "affine" && mesh != "curved";
-  const double least_fp64_time = counted ? cells * instructions_per_cell(degree, options.quadrature, Functor::evaluate) / suite.fp64_rate() : 0;
+  const bool counted =
+      dim == 3 && components == 1 && std::is_same_v<Number, double> && mesh != "affine" && mesh != "curved";
+  const double least_fp64_time =
+      counted ? cells * instructions_per_cell(degree, options.quadrature, Functor::evaluate) / suite.fp64_rate() : 0;
   return {[A, vectors] { A.apply(vectors->front(), vectors->back()); },
           [=](double seconds) {
             Counters counters = fixed;
@@ -102,7 +109,8 @@ void add_mesh(Suite& suite, const std::string& mesh) {
     add_problem<dim, double>(suite, "bp3", mesh, p, gauss(p + 2), Laplace{}, ScalarEnergy{1, 0});
     add_problem<dim, double>(suite, "bp5", mesh, p, gauss_lobatto(p + 1), Laplace{}, ScalarEnergy{1, 0});
     if constexpr (dim == 3)
-      add_problem<3, double>(suite, "elasticity", mesh, p, gauss(p + 1), LinearElasticity<3>{2, 1}, ElasticEnergy{2, 1});
+      add_problem<3, double>(suite, "elasticity", mesh, p, gauss(p + 1), LinearElasticity<3>{2, 1},
+                             ElasticEnergy{2, 1});
   }
 }
 
@@ -120,8 +128,11 @@ Prepared prepare_spmv(Suite& suite, int degree) {
   const double least_time = (bytes + 16 * dofs) / suite.copy_bandwidth();
   return {[matrix, vectors] { matrix.apply(vectors->front(), vectors->back()); },
           [=](double seconds) {
-            return Counters{{"dofs", dofs}, {"energy", energy}, {"bytes_per_dof", bytes / dofs},
-                            {"dofs_per_second", dofs / seconds}, {"memory_share", least_time / seconds}};
+            return Counters{{"dofs", dofs},
+                            {"energy", energy},
+                            {"bytes_per_dof", bytes / dofs},
+                            {"dofs_per_second", dofs / seconds},
+                            {"memory_share", least_time / seconds}};
           }};
 }
 
@@ -151,7 +162,9 @@ void add_apply_cases(Suite& suite) {
     for (const auto& scatter : scatters)
       for (const bool overlap : {true, false})
         suite.add(detail::join("exchange/", overlap ? "overlapped/" : "sequential/", scatter.first, "/p", p),
-                  [&suite, p, scatter, overlap] { return prepare_exchange(suite, p, {.scatter = scatter.second, .overlap = overlap}); });
+                  [&suite, p, scatter, overlap] {
+                    return prepare_exchange(suite, p, {.scatter = scatter.second, .overlap = overlap});
+                  });
   }
 }
 

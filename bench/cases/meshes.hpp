@@ -9,7 +9,8 @@ namespace hexfree::bench {
 
 /// The map that warped_cube applies to its vertices.
 inline Coordinates<3> warp(const Coordinates<3>& x) {
-  const double s = std::sin(std::numbers::pi * x[0]) * std::sin(std::numbers::pi * x[1]) * std::sin(std::numbers::pi * x[2]);
+  const double s =
+      std::sin(std::numbers::pi * x[0]) * std::sin(std::numbers::pi * x[1]) * std::sin(std::numbers::pi * x[2]);
   return {x[0] + 0.05 * s, x[1] - 0.04 * s, x[2] + 0.03 * s};
 }
 
@@ -31,14 +32,23 @@ inline Mesh<3> checkered_cube(const Context& context, GlobalIndex per_side) {
 /// The mesh of that name with about suite.dofs nodes at this degree.
 template <int dim>
 Mesh<dim> make_mesh(const Suite& suite, const std::string& name, int degree, double nodes) {
-  const auto per_side = [&](double count) { return std::max<GlobalIndex>(2, std::llround(std::pow(count, 1.0 / dim) / degree)); };
+  const auto per_side = [&](double count) {
+    return std::max<GlobalIndex>(2, std::llround(std::pow(count, 1.0 / dim) / degree));
+  };
   if constexpr (dim == 3) {
     if (name == "affine") return cube<3>(suite.context, per_side(nodes));
-    if (name == "curved") return cube<3>(suite.context, per_side(nodes)).transformed(warp, 2);
+    if (name == "curved") {
+      // Millions of curved coarse cells would take long to make. Their children are quadratic too.
+      const int halvings = per_side(nodes) > 100 ? 2 : 0;
+      return cube<3>(suite.context, std::llround(per_side(nodes) / std::exp2(halvings)))
+          .transformed(warp, 2)
+          .refined(halvings);
+    }
     if (name == "adaptive") return checkered_cube(suite.context, per_side(nodes / 4.5));
     if (name == "unstructured") {
       const Mesh<3> coarse = read_gmsh<3>(suite.context, suite.unstructured_file);
-      return coarse.refined(static_cast<int>(std::max(0.0, std::round(std::log2(nodes / coarse.global_cells() / std::pow(degree, 3)) / 3))));
+      return coarse.refined(static_cast<int>(
+          std::max(0.0, std::round(std::log2(nodes / coarse.global_cells() / std::pow(degree, 3)) / 3))));
     }
   }
   return warped_cube<dim>(suite.context, per_side(nodes));

@@ -57,8 +57,10 @@ void print_help() {
 int run(const Context& context, int argc, char** argv) {
   const std::string text = take_flag(argc, argv, "--dofs", detail::runs_on_host ? "1e6" : "1e7");
   double dofs = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), dofs).ptr != text.data() + text.size() || !(dofs >= 1 && dofs < 1e18)) {
-    if (context.rank() == 0) std::cerr << "hexfree-bench: --dofs is '" << text << "', but must be a number from 1 on.\n";
+  if (std::from_chars(text.data(), text.data() + text.size(), dofs).ptr != text.data() + text.size() ||
+      !(dofs >= 1 && dofs < 1e18)) {
+    if (context.rank() == 0)
+      std::cerr << "hexfree-bench: --dofs is '" << text << "', but must be a number from 1 on.\n";
     return 2;
   }
   Suite suite(context, dofs, take_flag(argc, argv, "--unstructured", HEXFREE_UNSTRUCTURED_MESH));
@@ -141,7 +143,8 @@ double Suite::fp64_rate() {
 
 void require_close(const std::string& what, double result, double expected, double tolerance) {
   if (!(std::abs(result - expected) <= tolerance * std::abs(expected)))
-    throw Error("bench", what, " is ", result, ", but should be ", expected, ": they differ by ", result - expected, ".");
+    throw Error("bench", what, " is ", result, ", but should be ", expected, ": they differ by ", result - expected,
+                ".");
 }
 
 }  // namespace hexfree::bench

@@ -45,19 +45,21 @@ Prepared prepare_cg(Suite& suite, int degree, Scatter scatter) {
   const auto dofs = static_cast<double>(problem->A.size());
   const double apply = suite.seconds_per_call([&] { problem->A.apply(problem->b, problem->x); });
   const double pass = 8 * dofs / suite.copy_bandwidth();
-  return {[=] { problem->solve(jacobi, options); },
-          [=](double seconds) {
-            const double iteration = seconds / report.iterations;
-            return Counters{{"dofs", dofs}, {"dofs_per_second", dofs / iteration}, {"passes", (iteration - apply) / pass}};
-          },
-          1};
+  return {
+      [=] { problem->solve(jacobi, options); },
+      [=](double seconds) {
+        const double iteration = seconds / report.iterations;
+        return Counters{{"dofs", dofs}, {"dofs_per_second", dofs / iteration}, {"passes", (iteration - apply) / pass}};
+      },
+      1};
 }
 
 /// The warped cube of 3 cells a side, refined to about the suite's size, solved to 1e-9.
 Prepared prepare_multigrid(Suite& suite, int degree, Scatter scatter) {
   const Kokkos::Timer clock;
   const auto refinements = static_cast<int>(std::max(0.0, std::round(std::log2(std::cbrt(suite.dofs) / (3 * degree)))));
-  const auto problem = std::make_shared<Poisson>(Space<3>(warped_cube<3>(suite.context, 3).refined(refinements), {.degree = degree}), scatter);
+  const auto problem = std::make_shared<Poisson>(
+      Space<3>(warped_cube<3>(suite.context, 3).refined(refinements), {.degree = degree}), scatter);
   const Multigrid<double> multigrid = make_multigrid(problem->matrix_free, Laplace{});
   suite.context.fence();
   const double set_up = clock.seconds();
@@ -68,7 +70,10 @@ Prepared prepare_multigrid(Suite& suite, int degree, Scatter scatter) {
   const auto dofs = static_cast<double>(problem->A.size());
   return {[=] { problem->solve(multigrid, options); },
           [=](double seconds) {
-            return Counters{{"dofs", dofs}, {"dofs_per_second", dofs / seconds}, {"cg_iterations", report.iterations}, {"setup_seconds", set_up}};
+            return Counters{{"dofs", dofs},
+                            {"dofs_per_second", dofs / seconds},
+                            {"cg_iterations", report.iterations},
+                            {"setup_seconds", set_up}};
           },
           1};
 }
@@ -76,32 +81,37 @@ Prepared prepare_multigrid(Suite& suite, int degree, Scatter scatter) {
 /// From nothing to the end of the first apply. The mass of the cube must come out as 1.
 Prepared prepare_set_up(Suite& suite, int degree, Scatter scatter) {
   const auto counters = std::make_shared<Counters>();
-  return {[&suite, degree, scatter, counters] {
-            const Space<3> space(make_mesh<3>(suite, "warped", degree, suite.dofs), {.degree = degree});
-            const Operator<double> A = make_operator(MatrixFree<3, double>(space, {}, {.scatter = scatter}), Helmholtz{1});
-            const Vector<double> ones = A.make_vector(1);
-            Vector<double> y = A.make_vector();
-            A.apply(ones, y);
-            require_close("the volume", ones.dot(y), 1, 1e-7);
-            const auto dofs = static_cast<double>(A.size());
-            *counters = {{"dofs", dofs}, {"bytes_per_dof", suite.context.communicator().sum(static_cast<double>(A.memory_consumption())) / dofs}};
-          },
-          [counters](double seconds) {
-            (*counters)["dofs_per_second"] = counters->at("dofs") / seconds;
-            return *counters;
-          },
-          1};
+  return {
+      [&suite, degree, scatter, counters] {
+        const Space<3> space(make_mesh<3>(suite, "warped", degree, suite.dofs), {.degree = degree});
+        const Operator<double> A = make_operator(MatrixFree<3, double>(space, {}, {.scatter = scatter}), Helmholtz{1});
+        const Vector<double> ones = A.make_vector(1);
+        Vector<double> y = A.make_vector();
+        A.apply(ones, y);
+        require_close("the volume", ones.dot(y), 1, 1e-7);
+        const auto dofs = static_cast<double>(A.size());
+        *counters = {
+            {"dofs", dofs},
+            {"bytes_per_dof", suite.context.communicator().sum(static_cast<double>(A.memory_consumption())) / dofs}};
+      },
+      [counters](double seconds) {
+        (*counters)["dofs_per_second"] = counters->at("dofs") / seconds;
+        return *counters;
+      },
+      1};
 }
 
 }  // namespace
 
 void add_solver_cases(Suite& suite) {
   using Prepare = Prepared (*)(Suite&, int, Scatter);
-  const std::pair<const char*, Prepare> kinds[] = {{"cg/jacobi", prepare_cg}, {"solve/multigrid", prepare_multigrid}, {"setup/helmholtz", prepare_set_up}};
+  const std::pair<const char*, Prepare> kinds[] = {
+      {"cg/jacobi", prepare_cg}, {"solve/multigrid", prepare_multigrid}, {"setup/helmholtz", prepare_set_up}};
   for (const auto& kind : kinds)
     for (const int p : builtin_degrees())
       for (const auto& scatter : scatters)
-        suite.add(detail::join(kind.first, "/warped/", scatter.first, "/p", p), [&suite, kind, p, scatter] { return kind.second(suite, p, scatter.second); });
+        suite.add(detail::join(kind.first, "/warped/", scatter.first, "/p", p),
+                  [&suite, kind, p, scatter] { return kind.second(suite, p, scatter.second); });
 }
 
 }  // namespace hexfree::bench

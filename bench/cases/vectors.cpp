@@ -37,7 +37,8 @@ Prepared prepare_operation(Suite& suite, const VectorOperation& operation) {
   const double least_time = 8 * entries * operation.passes / suite.copy_bandwidth();
   return {[operands, operation] { operation.run(*operands); },
           [=](double seconds) {
-            return Counters{{"dofs", entries}, {"dofs_per_second", entries / seconds}, {"memory_share", least_time / seconds}};
+            return Counters{
+                {"dofs", entries}, {"dofs_per_second", entries / seconds}, {"memory_share", least_time / seconds}};
           }};
 }
 
@@ -62,7 +63,8 @@ void add_vector_cases(Suite& suite) {
       {"linfty_norm", 1, 2, [](Operands& o) { return o.x.linfty_norm(); }},
       {"mean", 1, 2, [](Operands& o) { return o.x.mean(); }}};
   for (const VectorOperation& operation : operations)
-    suite.add(detail::join("vector/", operation.name), [&suite, operation] { return prepare_operation(suite, operation); });
+    suite.add(detail::join("vector/", operation.name),
+              [&suite, operation] { return prepare_operation(suite, operation); });
 }
 
 }  // namespace hexfree::bench

@@ -1,5 +1,6 @@
-// Times libCEED on the work of hexfree-bench's apply/<problem>/warped cases, with stored factors, which are its fastest.
-// It prints a line for each problem and numbering: libceed,backend,problem,degree,numbering,dofs,dofs_per_second,energy
+// Times libCEED on the work of hexfree-bench's apply/<problem>/warped cases, with stored factors, which are its
+// fastest. It prints a line for each problem and numbering:
+// libceed,backend,problem,degree,numbering,dofs,dofs_per_second,energy
 #include <ceed.h>
 
 #include <algorithm>
@@ -76,9 +77,12 @@ std::pair<double, double> measure(Ceed ceed, const WarpedCube& cube, int degree,
   for (int& corner : corners) corner *= 3;
 
   Owned<CeedElemRestriction, CeedElemRestrictionDestroy> on_dofs, on_corners, on_points;
-  CeedElemRestrictionCreate(ceed, cube.cells, detail::power(nodes, 3), 1, 1, dofs, CEED_MEM_HOST, CEED_COPY_VALUES, cube.dofs.data(), &on_dofs.handle);
-  CeedElemRestrictionCreate(ceed, cube.cells, 8, 3, 1, 3 * static_cast<CeedSize>(cube.vertices.size()), CEED_MEM_HOST, CEED_COPY_VALUES, corners.data(), &on_corners.handle);
-  CeedElemRestrictionCreateStrided(ceed, cube.cells, detail::power(points, 3), factors, table_size, CEED_STRIDES_BACKEND, &on_points.handle);
+  CeedElemRestrictionCreate(ceed, cube.cells, detail::power(nodes, 3), 1, 1, dofs, CEED_MEM_HOST, CEED_COPY_VALUES,
+                            cube.dofs.data(), &on_dofs.handle);
+  CeedElemRestrictionCreate(ceed, cube.cells, 8, 3, 1, 3 * static_cast<CeedSize>(cube.vertices.size()), CEED_MEM_HOST,
+                            CEED_COPY_VALUES, corners.data(), &on_corners.handle);
+  CeedElemRestrictionCreateStrided(ceed, cube.cells, detail::power(points, 3), factors, table_size,
+                                   CEED_STRIDES_BACKEND, &on_points.handle);
   Owned<CeedBasis, CeedBasisDestroy> basis, map;
   CeedBasisCreateTensorH1Lagrange(ceed, 3, 1, nodes, points, problem.rule, &basis.handle);
   CeedBasisCreateTensorH1Lagrange(ceed, 3, 3, 2, points, problem.rule, &map.handle);
@@ -137,7 +141,13 @@ int main(int argc, char** argv) {
   const PointFunction set_up_stiffness{set_up_laplace, set_up_laplace_loc};
   const PointFunction apply_stiffness{apply_laplace, apply_laplace_loc};
   const Problem problems[] = {
-      {"helmholtz", 0, CEED_GAUSS, true, true, {set_up_helmholtz, set_up_helmholtz_loc}, {apply_helmholtz, apply_helmholtz_loc}},
+      {"helmholtz",
+       0,
+       CEED_GAUSS,
+       true,
+       true,
+       {set_up_helmholtz, set_up_helmholtz_loc},
+       {apply_helmholtz, apply_helmholtz_loc}},
       {"bp1", 1, CEED_GAUSS, false, true, {set_up_mass, set_up_mass_loc}, {apply_mass, apply_mass_loc}},
       {"bp3", 1, CEED_GAUSS, true, false, set_up_stiffness, apply_stiffness},
       {"bp5", 0, CEED_GAUSS_LOBATTO, true, false, set_up_stiffness, apply_stiffness}};
@@ -148,8 +158,9 @@ int main(int argc, char** argv) {
     for (const Problem& problem : problems) {
       if (argc > 4 && std::string_view(argv[4]) != problem.name) continue;
       const auto [seconds, energy] = measure(ceed, cube, degree, problem);
-      std::printf("libceed,%s,%s,%d,%s,%zu,%.6e,%.12e\n", argv[1], problem.name, degree, numbering == Numbering::rows ? "rows" : "entities",
-                  cube.input.size(), static_cast<double>(cube.input.size()) / seconds, energy);
+      std::printf("libceed,%s,%s,%d,%s,%zu,%.6e,%.12e\n", argv[1], problem.name, degree,
+                  numbering == Numbering::rows ? "rows" : "entities", cube.input.size(),
+                  static_cast<double>(cube.input.size()) / seconds, energy);
     }
   }
 }

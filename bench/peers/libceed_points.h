@@ -1,19 +1,22 @@
 // libCEED's pointwise functions, which it also compiles at run time. The factors are 6 for stiffness, then 1 for mass.
 #include <ceed/types.h>
 
-CEED_QFUNCTION_HELPER int fill_factors(CeedInt Q, const CeedScalar* const* in, CeedScalar* factors, int stiffness, CeedScalar sigma) {
+CEED_QFUNCTION_HELPER int fill_factors(CeedInt Q, const CeedScalar* const* in, CeedScalar* factors, int stiffness,
+                                       CeedScalar sigma) {
   const CeedScalar* J = in[0];
   for (CeedInt i = 0; i < Q; ++i) {
     CeedScalar A[3][3];
     for (int r = 0; r < 3; ++r)
       for (int c = 0; c < 3; ++c) {
         const int r1 = (r + 1) % 3, r2 = (r + 2) % 3, c1 = (c + 1) % 3, c2 = (c + 2) % 3;
-        A[r][c] = J[(3 * r1 + c1) * Q + i] * J[(3 * r2 + c2) * Q + i] - J[(3 * r1 + c2) * Q + i] * J[(3 * r2 + c1) * Q + i];
+        A[r][c] =
+            J[(3 * r1 + c1) * Q + i] * J[(3 * r2 + c2) * Q + i] - J[(3 * r1 + c2) * Q + i] * J[(3 * r2 + c1) * Q + i];
       }
     const CeedScalar det = J[i] * A[0][0] + J[Q + i] * A[0][1] + J[2 * Q + i] * A[0][2], weight = in[1][i];
     int f = 0;
     for (int r = 0; r < 3 * stiffness; ++r)
-      for (int c = r; c < 3; ++c) factors[f++ * Q + i] = (A[r][0] * A[c][0] + A[r][1] * A[c][1] + A[r][2] * A[c][2]) * weight / det;
+      for (int c = r; c < 3; ++c)
+        factors[f++ * Q + i] = (A[r][0] * A[c][0] + A[r][1] * A[c][1] + A[r][2] * A[c][2]) * weight / det;
     if (sigma != 0) factors[f * Q + i] = sigma * weight * det;
   }
   return 0;

@@ -31,8 +31,11 @@ struct WarpedCube {
     int next = 0;
     for (int cell = 0; cell < cells; ++cell) {
       const std::array<int, 3> at{cell % n, cell / n % n, cell / n / n};
-      for (int k = 0; k < 8; ++k) corners.push_back(at[0] + k % 2 + (n + 1) * (at[1] + k / 2 % 2 + (n + 1) * (at[2] + k / 4)));
-      const auto grid = [&](int i, int j, int k) { return at[0] * degree + i + side * (at[1] * degree + j + side * (at[2] * degree + k)); };
+      for (int k = 0; k < 8; ++k)
+        corners.push_back(at[0] + k % 2 + (n + 1) * (at[1] + k / 2 % 2 + (n + 1) * (at[2] + k / 4)));
+      const auto grid = [&](int i, int j, int k) {
+        return at[0] * degree + i + side * (at[1] * degree + j + side * (at[2] * degree + k));
+      };
       for (int entity = 0; entity < 27; ++entity)
         for (int k = bounds[entity / 9]; k < bounds[entity / 9 + 1]; ++k)
           for (int j = bounds[entity / 3 % 3]; j < bounds[entity / 3 % 3 + 1]; ++j)
@@ -50,7 +53,8 @@ struct WarpedCube {
   }
 
   static Point warp(const Point& x) {
-    const double s = std::sin(std::numbers::pi * x[0]) * std::sin(std::numbers::pi * x[1]) * std::sin(std::numbers::pi * x[2]);
+    const double s =
+        std::sin(std::numbers::pi * x[0]) * std::sin(std::numbers::pi * x[1]) * std::sin(std::numbers::pi * x[2]);
     return {x[0] + 0.05 * s, x[1] - 0.04 * s, x[2] + 0.03 * s};
   }
 

@@ -24,7 +24,8 @@ T parse_number(const std::string& flag, const std::string& text) {
   const char* first = text.data() + (text.starts_with('+') ? 1 : 0);
   const auto result = std::from_chars(first, text.data() + text.size(), value);
   if (result.ec != std::errc() || result.ptr != text.data() + text.size() || !std::isfinite(static_cast<double>(value)))
-    refuse(flag, " is '", text, "', but must be ", std::is_integral_v<T> ? "a whole number of 32 bits." : "a finite number.");
+    refuse(flag, " is '", text, "', but must be ",
+           std::is_integral_v<T> ? "a whole number of 32 bits." : "a finite number.");
   return value;
 }
 
@@ -35,7 +36,9 @@ CLI::Option* add_number(CLI::App& app, const std::string& flag, Target& target, 
     const T value = parse_number<T>(flag, text);
     if (value < least || value > most)
       refuse(flag, " is ", text, ", but must be ",
-             most == std::numeric_limits<T>::max() ? detail::join("at least ", least) : detail::join("from ", least, " to ", most), ".");
+             most == std::numeric_limits<T>::max() ? detail::join("at least ", least)
+                                                   : detail::join("from ", least, " to ", most),
+             ".");
     target = value;
   };
   return app.add_option_function<std::string>(flag, read, help)->type_name(std::is_integral_v<T> ? "INT" : "NUMBER");
@@ -48,17 +51,21 @@ void add_choice(CLI::App& app, const std::string& flag, std::string& target, con
 
 std::array<double, 3> parse_point(const std::string& text) {
   const std::vector<std::string> parts = CLI::detail::split(text, ',');
-  if (parts.size() != 3 || text.ends_with(',')) refuse("--at is '", text, "', but must be three numbers, as in 0.5,-1,0.");
-  return {parse_number<double>("--at", parts[0]), parse_number<double>("--at", parts[1]), parse_number<double>("--at", parts[2])};
+  if (parts.size() != 3 || text.ends_with(','))
+    refuse("--at is '", text, "', but must be three numbers, as in 0.5,-1,0.");
+  return {parse_number<double>("--at", parts[0]), parse_number<double>("--at", parts[1]),
+          parse_number<double>("--at", parts[2])};
 }
 
 void check_together(const CLI::App& app, Flags& flags) {
   if (app.count("--quadrature") == 0) flags.quadrature = flags.degree + 1;
   if (flags.quadrature != flags.degree + 1 && flags.quadrature != flags.degree + 2)
-    refuse("--quadrature is ", flags.quadrature, ", but must be ", flags.degree + 1, " or ", flags.degree + 2, " at degree ", flags.degree, ".");
+    refuse("--quadrature is ", flags.quadrature, ", but must be ", flags.degree + 1, " or ", flags.degree + 2,
+           " at degree ", flags.degree, ".");
   if (flags.adapt > 0 && (app.count("--at") == 0 || app.count("--radius") == 0))
     refuse("--adapt ", flags.adapt, " needs --at and --radius.");
-  if (app.count("--adapt") == 0 && app.count("--at") + app.count("--radius") > 0) refuse("--at and --radius need --adapt.");
+  if (app.count("--adapt") == 0 && app.count("--at") + app.count("--radius") > 0)
+    refuse("--at and --radius need --adapt.");
   if (flags.cells != 1 && flags.mesh != "cube" && flags.mesh != "warped")
     refuse("--cells is ", flags.cells, ", but only the meshes cube and warped take it. Use --refine.");
   if (flags.dim == 1 && flags.mesh == "shell") refuse("--dim is 1, but the shell has 2 or 3 dimensions.");

@@ -91,13 +91,16 @@ class Run {
 
   MatrixFreeOptions options() const {
     return {.quadrature = gauss(flags_.quadrature),
-            .scatter = flags_.scatter == "colored" ? Scatter::colored : flags_.scatter == "atomic" ? Scatter::atomic : Scatter::two_pass,
+            .scatter = flags_.scatter == "colored"  ? Scatter::colored
+                       : flags_.scatter == "atomic" ? Scatter::atomic
+                                                    : Scatter::two_pass,
             .geometry = flags_.geometry == "stored" ? Geometry::stored : Geometry::automatic,
             .needs = values | gradients};
   }
 
   template <class Preconditioner>
-  void iterate(const Operator<double>& A, Vector<double>& x, const Vector<double>& b, const Preconditioner& preconditioner) {
+  void iterate(const Operator<double>& A, Vector<double>& x, const Vector<double>& b,
+               const Preconditioner& preconditioner) {
     SolverOptions options{.rtol = flags_.rtol, .max_iterations = flags_.max_iterations};
     if (progress_.shows())
       options.monitor = [&](int iteration, double residual) {
@@ -146,7 +149,8 @@ Report solve(const Context& context, const Flags& flags) {
   Progress progress(context.rank() == 0);
   const std::span<const int> degrees = builtin_degrees();
   if (std::find(degrees.begin(), degrees.end(), flags.degree) == degrees.end())
-    throw Exit{bad_flags, detail::join("--degree is ", flags.degree, ", which this build leaves out. Add it to the CMake option HEXFREE_DEGREES.")};
+    throw Exit{bad_flags, detail::join("--degree is ", flags.degree,
+                                       ", which this build leaves out. Add it to the CMake option HEXFREE_DEGREES.")};
   if (!flags.output.empty()) check_writable(context, flags.output);
 
   std::optional<GmshFile> file;
@@ -154,8 +158,10 @@ Report solve(const Context& context, const Flags& flags) {
     progress.step("Reading " + flags.mesh);
     file.emplace(context, flags.mesh);
     if (flags.dim && *flags.dim != file->dim())
-      throw Exit{bad_flags, detail::join("--dim is ", *flags.dim, ", but the cells of ", flags.mesh, " have ", file->dim(), " dimensions.")};
-    if (file->has_periodic_section()) progress.note("the file's $Periodic section is ignored: every boundary gets Dirichlet data.");
+      throw Exit{bad_flags, detail::join("--dim is ", *flags.dim, ", but the cells of ", flags.mesh, " have ",
+                                         file->dim(), " dimensions.")};
+    if (file->has_periodic_section())
+      progress.note("the file's $Periodic section is ignored: every boundary gets Dirichlet data.");
   }
   const int dim = file ? file->dim() : flags.dim.value_or(3);
   if (dim == 1) return Run<1>(context, flags, progress, clock).solve(file);
@@ -170,8 +176,9 @@ Exit run(const Context& context, int argc, char** argv) {
     if (context.rank() == 0 && !(std::cout << (flags.json ? report.json() : report.table()) << std::flush))
       return {failure, "cannot write to standard output."};
     if (report.stop_reason == to_string(StopReason::converged)) return {0, ""};
-    return {failure, detail::join("no convergence (", report.stop_reason, "): the residual is ", report.residual, " after ",
-                                  report.iterations, " iterations.", flags.output.empty() ? "" : " No file was written.")};
+    return {failure,
+            detail::join("no convergence (", report.stop_reason, "): the residual is ", report.residual, " after ",
+                         report.iterations, " iterations.", flags.output.empty() ? "" : " No file was written.")};
   } catch (const Exit& exit) {
     return exit;
   } catch (const Error& error) {
@@ -187,7 +194,8 @@ Exit run(const Context& context, int argc, char** argv) {
 int main(int argc, char** argv) {
   // Kokkos would answer --help with its own flags.
   std::string help = "-h";
-  std::replace_if(argv + 1, argv + argc, [](std::string_view argument) { return argument == "--help"; }, help.data());
+  std::replace_if(
+      argv + 1, argv + argc, [](std::string_view argument) { return argument == "--help"; }, help.data());
   try {
     const hexfree::ScopeGuard guard(argc, argv);
     const hexfree::Context context(MPI_COMM_WORLD);

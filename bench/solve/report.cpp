@@ -33,7 +33,9 @@ nlohmann::ordered_json fields(const Report& report) {
 
 }  // namespace
 
-std::string Report::json() const { return fields(*this).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n"; }
+std::string Report::json() const {
+  return fields(*this).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+}
 
 std::string Report::table() const {
   std::ostringstream text;

@@ -17,7 +17,8 @@ struct Solution {
 struct SquaredGradientError {
   KOKKOS_FUNCTION double operator()(const hexfree::SamplePoint<2, 1>& q) const {
     const Vec p = q.coordinates();
-    const Vec error = q.get_gradient() - 2 / (3 * pow(dot(p, p), 1.0 / 6)) * Vec{{-sin(angle(p) / 3), cos(angle(p) / 3)}};
+    const Vec error =
+        q.get_gradient() - 2 / (3 * pow(dot(p, p), 1.0 / 6)) * Vec{{-sin(angle(p) / 3), cos(angle(p) / 3)}};
     return dot(error, error);
   }
 };
@@ -47,7 +48,8 @@ double refine_and_solve(const hexfree::Context& context, bool uniform) {
 
     dofs = space.global_size();
     const double error = std::sqrt(hexfree::integral(matrix_free, u, SquaredGradientError{}));
-    if (context.rank() == 0) std::printf("%s %lld %.4e\n", uniform ? "uniform" : "adaptive", static_cast<long long>(dofs), error);
+    if (context.rank() == 0)
+      std::printf("%s %lld %.4e\n", uniform ? "uniform" : "adaptive", static_cast<long long>(dofs), error);
     if (dofs >= 2000) logs.push_back({std::log(dofs), std::log(error)});
     if (dofs < 4000 && !uniform) hexfree::write_vtu("adaptive.vtu", space, {{"u", u.to_host()}});
 

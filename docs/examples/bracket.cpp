@@ -16,7 +16,8 @@ struct Traction {
 int main(int argc, char** argv) try {
   const hexfree::ScopeGuard guard(argc, argv);
   const hexfree::Context context(MPI_COMM_WORLD);
-  const auto mesh = hexfree::read_gmsh<3>(context, argc > 1 ? argv[1] : "bracket.msh").refined(argc > 2 ? std::stoi(argv[2]) : 0);
+  const auto mesh =
+      hexfree::read_gmsh<3>(context, argc > 1 ? argv[1] : "bracket.msh").refined(argc > 2 ? std::stoi(argv[2]) : 0);
   const hexfree::Space space(mesh, {.degree = 2, .components = 3});
   const hexfree::MatrixFree<3, double> matrix_free(space, hexfree::dirichlet(space, {mesh.boundary_id("wall")}));
 
@@ -37,7 +38,8 @@ int main(int argc, char** argv) try {
   const double reaction = forces.dot(upward_at_wall);
   const double largest = u.linfty_norm();
   if (context.rank() == 0)
-    std::printf("%d iterations, largest displacement %.4f mm, the wall carries %.2f N\n", report.iterations, largest, reaction);
+    std::printf("%d iterations, largest displacement %.4f mm, the wall carries %.2f N\n", report.iterations, largest,
+                reaction);
   return report.converged() ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

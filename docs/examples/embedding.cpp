@@ -35,7 +35,8 @@ struct Strip {
       for (int column = 0; column < columns; ++column) {
         for (int k = 0; k < 9; ++k) cell_nodes.push_back((2 * row + k / 3) * width + 2 * column + k % 3);
         for (const int y : {rank * rows + row, rank * rows + row + 1})
-          for (const int x : {column, column + 1}) corners.insert(corners.end(), {1.0 * x / columns, 1.0 * y / (ranks * rows)});
+          for (const int x : {column, column + 1})
+            corners.insert(corners.end(), {1.0 * x / columns, 1.0 * y / (ranks * rows)});
       }
     for (int node = 0; node < owned; ++node)
       if (node % width % (width - 1) == 0 || (rank == 0 && node < width) || (top && node >= owned - width))
@@ -77,7 +78,8 @@ double heat_error(MPI_Comm team, const Exec& stream, int steps) {
   // The application's own kernel, on the same stream, undoes the exact decay.
   const double growth = std::exp(2 * pi * pi * 0.05);
   Kokkos::parallel_for(
-      "application", Kokkos::RangePolicy<Exec>(stream, 0, strip.owned), KOKKOS_LAMBDA(int i) { temperature(i) *= growth; });
+      "application", Kokkos::RangePolicy<Exec>(stream, 0, strip.owned),
+      KOKKOS_LAMBDA(int i) { temperature(i) *= growth; });
   return hexfree::l2_error(matrix_free, u, start) / growth;
 }
 

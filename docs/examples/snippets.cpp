@@ -37,7 +37,8 @@ struct TimesState {
     other.read_dof_values_plain(state);
     phi.evaluate();
     other.evaluate();
-    phi.apply_quad_point_operations([](auto& q, const auto& s) { q.submit_value(s.get_value() * q.get_value()); }, other);
+    phi.apply_quad_point_operations([](auto& q, const auto& s) { q.submit_value(s.get_value() * q.get_value()); },
+                                    other);
     phi.integrate();
     phi.distribute_local_to_global(dst);
   }
@@ -50,7 +51,8 @@ void run_on_cells(const hexfree::MatrixFree<3, double>& matrix_free, const hexfr
   matrix_free.copy_constrained_values(src, dst);
 }
 
-void constrain(const hexfree::Space<3>& space, hexfree::GlobalIndex dof, hexfree::GlobalIndex left, hexfree::GlobalIndex right) {
+void constrain(const hexfree::Space<3>& space, hexfree::GlobalIndex dof, hexfree::GlobalIndex left,
+               hexfree::GlobalIndex right) {
   hexfree::Constraints constraints = hexfree::dirichlet(space, {1});
   constraints.affine.push_back({.dof = dof, .terms = {{left, 0.5}, {right, 0.5}}, .constant = 1});
   const hexfree::MatrixFree<3, double> matrix_free(space, constraints);
@@ -85,7 +87,8 @@ auto own_cells(const hexfree::Context& context) {
   return std::pair(mesh, torus);
 }
 
-auto adapt_and_write(const hexfree::Context& context, const std::vector<double>& values, const std::vector<double>& indicators) {
+auto adapt_and_write(const hexfree::Context& context, const std::vector<double>& values,
+                     const std::vector<double>& indicators) {
   const auto mesh = hexfree::shell<3>(context, 4).refined(2);
   const hexfree::Space space(mesh, {.degree = 4});
   hexfree::check_writable(context, "u.vtu");

@@ -9,6 +9,7 @@ namespace hexfree::detail {
 template <class Number, int nodes, int points>
 struct Basis {
   static constexpr int derivative_inputs = points < nodes ? nodes : points;
+  static constexpr int dense_size = points <= 3 ? points : 1;  // Only small cells use the dense matrices.
 
   explicit Basis(const BasisMatrices& matrices)
       : to_points(matrices.to_points),
@@ -19,6 +20,13 @@ struct Basis {
       centered_point[q] = static_cast<Number>(matrices.points[q] - 0.5);
       weight[q] = static_cast<Number>(matrices.weights[q]);
     }
+    for (int i = 0; i < nodes; ++i)
+      for (int j = 0; j < nodes; ++j) to_lower_half[i][j] = static_cast<Number>(matrices.to_halves[i * nodes + j]);
+    for (int i = 0; i < dense_size; ++i)
+      for (int j = 0; j < dense_size; ++j) {
+        dense_derivative[i][j] = static_cast<Number>(matrices.derivative(i, j));
+        dense_derivative_back[i][j] = static_cast<Number>(matrices.derivative_back(i, j));
+      }
   }
 
   EvenOddMatrix<Number, points, nodes, 1> to_points;
@@ -27,6 +35,9 @@ struct Basis {
   EvenOddMatrix<Number, derivative_inputs, points, -1> derivative_back;
   Number centered_point[points];
   Number weight[points];
+  Number to_lower_half[nodes][nodes];  // For the upper half, reverse the line.
+  Number dense_derivative[dense_size][dense_size];
+  Number dense_derivative_back[dense_size][dense_size];
 };
 
 }  // namespace hexfree::detail

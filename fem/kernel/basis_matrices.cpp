@@ -3,7 +3,7 @@
 namespace hexfree::detail {
 
 BasisMatrices::BasisMatrices(int degree, const Quadrature& quadrature)
-    : points(quadrature.points()), weights(quadrature.weights()) {
+    : points(quadrature.points()), weights(quadrature.weights()), to_halves(half_cell_values(degree, degree)) {
   const std::vector<double> nodes = lagrange_nodes(degree);
   const bool underintegrated = points.size() < nodes.size();
   to_points = lagrange_values(nodes, points);

@@ -19,6 +19,7 @@ struct BasisMatrices {
   // W^-1 D^T W. With fewer points, they are G and G^T W.
   Matrix1D derivative;
   Matrix1D derivative_back;
+  std::vector<double> to_halves;  // half_cell_values at the same degree.
 };
 
 /// Entry [half][i][j] is basis function j of a cell at node i of its lower or upper half, where the halves have

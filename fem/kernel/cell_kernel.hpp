@@ -31,39 +31,27 @@ class CellKernel {
 
   HEXFREE_FLATTEN KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamMember& member) const {
     const int first_cell = member.league_rank() * Shape::cells_per_team;
+    if constexpr (Shape::cooperative && Shape::block == 1) prefetch_geometry(first_cell, member.team_rank());
     if constexpr (Shape::per_cell) {
       Value registers[Shape::scratch_values];
       const int cell = first_cell + member.team_rank();
       if (cell < launch_.size) functor_(Team(member, launch_, basis_, registers, cell), src_, dst_);
     } else {
-      if constexpr (Shape::cooperative && Shape::block == 1) prefetch_ahead(first_cell, member.team_rank());
       functor_(Team(member, launch_, basis_, team_scratch(member), first_cell), src_, dst_);
     }
   }
 
  private:
   /// A team would otherwise wait for memory three times in a row: for indices, for DoFs and for geometry.
-  /// It fetches its own geometry early, and the indices of a team that starts later.
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch_ahead(int first_cell, int thread) const {
-#ifdef HEXFREE_EXPERIMENT
-    constexpr int teams_ahead = Shape::ahead;
-    if (teams_ahead < 0) return;
-#else
-    constexpr int teams_ahead = 1024;
-#endif
-    constexpr int cache_line = 128;
-    const auto fetch = [&](const auto* array, int entries, int cell) {
-      const int offset = thread * static_cast<int>(cache_line / sizeof(*array));
-      if (cell + Shape::slots <= launch_.size && offset < Shape::slots * entries)
-        prefetch(array + static_cast<std::size_t>(cell) * entries + offset);
-    };
-    fetch(launch_.geometry, launch_.geometry_entries, first_cell);
-    if (teams_ahead > 0)
-      fetch(launch_.dof_indices, Shape::components * Shape::nodes_per_cell, first_cell + teams_ahead * Shape::slots);
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_geometry(int first_cell, int thread) const {
+    const int offset = thread * static_cast<int>(128 / sizeof(Number));  // A cache line each.
+    if (first_cell + Shape::slots <= launch_.size && offset < Shape::slots * launch_.geometry_entries)
+      prefetch(launch_.geometry + static_cast<std::size_t>(first_cell) * launch_.geometry_entries + offset);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static Value* team_scratch(const TeamMember& member) {
-    char* bytes = static_cast<char*>(member.team_scratch(int{Shape::scratch_level}).get_shmem(int{Shape::scratch_bytes}));
+    char* bytes =
+        static_cast<char*>(member.team_scratch(int{Shape::scratch_level}).get_shmem(int{Shape::scratch_bytes}));
     if constexpr (runs_on_host) bytes += -reinterpret_cast<std::uintptr_t>(bytes) % simd_bytes;
     return reinterpret_cast<Value*>(bytes);
   }

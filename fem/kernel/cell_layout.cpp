@@ -53,7 +53,8 @@ std::vector<Phase> phases_of_cells(const CellLayout& layout) {
   if (!layout.overlap || (partitioner.ghost_size() == 0 && partitioner.shared_entries().empty())) return phases;
   std::vector<LocalIndex> interior;
   for (LocalIndex cell = 0; cell < layout.cells->size; ++cell)
-    if (*std::max_element(layout.dofs_of(cell), layout.dofs_of(cell) + layout.entries_per_cell()) < partitioner.owned_size())
+    if (*std::max_element(layout.dofs_of(cell), layout.dofs_of(cell) + layout.entries_per_cell()) <
+        partitioner.owned_size())
       interior.push_back(cell);
   for (std::size_t k = 0; k < interior.size(); ++k)
     phases[interior[k]] = 2 * k < interior.size() ? Phase::during_update : Phase::during_add;
@@ -134,8 +135,8 @@ void mark_indices(CellLayout& layout, const std::vector<CellCare>& care) {
   layout.dof_indices = {layout.context, "hexfree::cells::dof_indices", layout.cell_at.size() * entries};
   std::vector<MarkedIndex> marked;
   for (const CellBatch& batch : layout.batches(layout.padded((1 << 20) / entries + 1))) {
-    marked.assign(std::size_t(layout.padded(batch.size)) * entries, dirichlet_mark);
-    for (LocalIndex k = 0; k < batch.size; ++k) {
+    marked.resize(std::size_t(layout.padded(batch.size)) * entries);
+    for (LocalIndex k = 0; k < layout.padded(batch.size); ++k) {
       const LocalIndex cell = layout.cell_at[batch.first + k];
       const LocalIndex* dofs = layout.dofs_of(cell);
       MarkedIndex* out = &marked[interleaved_start(k, entries, layout.block)];
@@ -143,7 +144,7 @@ void mark_indices(CellLayout& layout, const std::vector<CellCare>& care) {
       const Store after = care[cell] == CellCare::repeating ? Store::none : Store::done;
       for (int e = 0; e < entries; ++e, out += layout.block) {
         Store& store = stores[dofs[e]];
-        *out = dofs[e] | (store == Store::never_written ? dirichlet_mark : 0);
+        *out = dofs[e] | (store == Store::never_written ? dirichlet_mark : k < batch.size ? 0 : read_only_marks);
         if (store != Store::next_write) continue;
         store = after;
         if (after == Store::done) *out |= first_write_mark;

@@ -71,7 +71,9 @@ struct CellLayout : CellSource {
 
   int entries_per_cell() const { return cells->components * power(cells->degree + 1, cells->dim); }
   LocalIndex padded(LocalIndex count) const { return (count + block - 1) / block * block; }
-  const LocalIndex* dofs_of(LocalIndex cell) const { return &cells->dof_indices[std::size_t(cell) * entries_per_cell()]; }
+  const LocalIndex* dofs_of(LocalIndex cell) const {
+    return &cells->dof_indices[std::size_t(cell) * entries_per_cell()];
+  }
   std::size_t bytes() const;
 
   /// All cells, each once and in the order of their launches, at most `most` to a batch.
@@ -88,7 +90,10 @@ struct BatchIndices {
   int block;
 
   BatchIndices(const CellLayout& layout, const CellBatch& batch)
-      : indices(layout.dof_indices.data()), first(batch.first), entries(layout.entries_per_cell()), block(layout.block) {}
+      : indices(layout.dof_indices.data()),
+        first(batch.first),
+        entries(layout.entries_per_cell()),
+        block(layout.block) {}
 
   KOKKOS_FUNCTION MarkedIndex operator[](int k) const {
     return indices[interleaved_start(first + k / entries, entries, block) + k % entries * block];

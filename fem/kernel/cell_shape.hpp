@@ -40,25 +40,28 @@ struct CellShape {
   static constexpr bool cooperative = !per_cell && !runs_on_host;
   static constexpr bool unrolled = cooperative || small;
 
+  /// A whole cell in registers has no room for its derivatives. Each point takes its own from the values, and adds
+  /// what is submitted to one array of sums.
+  static constexpr bool pointwise_derivatives =
+      per_cell && small && dim == 3 && Traits::uses_gradients && !underintegrated;
   /// The derivative in the last direction is taken in registers, and needs no array.
-  static constexpr int derivative_arrays = !Traits::uses_gradients ? 0 : underintegrated ? dim : dim - 1;
-  static constexpr int arrays = fields * components * (1 + derivative_arrays);
+  static constexpr int derivative_arrays = !Traits::uses_gradients || pointwise_derivatives ? 0
+                                           : underintegrated                                ? dim
+                                                                                            : dim - 1;
+  static constexpr int arrays_per_component = 1 + (pointwise_derivatives ? 1 : derivative_arrays);
+  static constexpr int arrays = fields * components * arrays_per_component;
   static constexpr int slab = power(width, dim - 1) | (cooperative ? 1 : 0);
   static constexpr int slot_bytes = arrays * slab * width * static_cast<int>(sizeof(Value));
 
-#ifdef HEXFREE_EXPERIMENT
-  static constexpr tuning::Team team = Rule::team;
-  static constexpr int ahead = Rule::ahead;
-#else
-  static constexpr tuning::Team team = per_cell ? tuning::per_cell_team(points_per_cell, sizeof(Number))
-                                                : tuning::per_line_team(dim, width, fields * components, sizeof(Number), slot_bytes);
-#endif
+  static constexpr tuning::Load load{dim, width, fields* components, sizeof(Number) == 4, Traits::uses_gradients};
+  static constexpr tuning::Team team = per_cell ? tuning::per_cell_team(load) : tuning::per_line_team(load, slot_bytes);
   static constexpr int slots = cooperative ? team.cells : 1;
   static constexpr int cells_per_team = runs_on_host ? lanes : team.cells;
   static constexpr int team_size = runs_on_host ? 1 : per_cell ? team.cells : slots * power(width, dim - 1);
   static constexpr int resident_teams = team.resident;
-  static_assert(team_size <= 1024, "hexfree: a cell with more than 32 points per direction exceeds the limit of 1024 "
-                                   "threads in a team. Use Threads::per_cell.");
+  static_assert(team_size <= 1024,
+                "hexfree: a cell with more than 32 points per direction exceeds the limit of 1024 "
+                "threads in a team. Use Threads::per_cell.");
 
   static constexpr int array_size = slab * width * slots;
   static constexpr int scratch_values = arrays * array_size;
@@ -70,7 +73,9 @@ struct CellShape {
   static constexpr int slot_stride = slots_fastest ? slab : slab * width;
 
   template <int direction>
-  static constexpr int stride = direction < dim - 1 ? power(width, direction) : slots_fastest ? slab * slots : slab;
+  static constexpr int stride = direction < dim - 1 ? power(width, direction)
+                                : slots_fastest     ? slab* slots
+                                                    : slab;
 };
 
 }  // namespace hexfree::detail

@@ -41,7 +41,8 @@ class CellTeam {
 
   /// The same for all threads of a team, so barriers may stand in a branch on it.
   KOKKOS_FORCEINLINE_FUNCTION bool is_irregular() const {
-    return launch_.first_irregular < launch_.size && first_cell_ + Shape::slots * Shape::lanes > launch_.first_irregular;
+    return launch_.first_irregular < launch_.size &&
+           first_cell_ + Shape::slots * Shape::lanes > launch_.first_irregular;
   }
 
   /// The index of a node lies Shape::block * (component * nodes_per_cell + node) further on, and its lanes after it.
@@ -49,10 +50,16 @@ class CellTeam {
     return array + interleaved_start(cell(slot), Shape::components * Shape::nodes_per_cell, Shape::block);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION CellEntries<Value> geometry(int slot, bool compact) const {
-    const Number* first = launch_.geometry + interleaved_start(cell(slot), launch_.geometry_entries, Shape::block);
-    if (compact && Shape::block == 1) first = aligned_to_16(first);
-    return {reinterpret_cast<const Value*>(first), Shape::block / Shape::lanes};
+  template <GeometryKind kind>
+  KOKKOS_FORCEINLINE_FUNCTION CellEntries<Value> geometry(const Column& column) const {
+    const Number* first =
+        launch_.geometry + interleaved_start(cell(column.slot), launch_.geometry_entries, Shape::block);
+    // A thread has no room for 81 coefficients beside its cell. A zero that the compiler cannot see makes each column
+    // read them from the cache again.
+    if constexpr (kind == GeometryKind::quadratic && Shape::per_cell && dim == 3 && !runs_on_host)
+      first += column.index * (launch_.coordinates_entry >> 31);
+    return {reinterpret_cast<const Value*>(first), Shape::block / Shape::lanes,
+            kind != GeometryKind::stored && Shape::block == 1};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void barrier() const {
@@ -91,6 +98,9 @@ class CellTeam {
   KOKKOS_FORCEINLINE_FUNCTION void for_each_line(const Work& work) const {
     if constexpr (direction == dim - 1) {
       for_each_column<extent>([&](const Column& column) { work(column.offset); });
+    } else if constexpr (direction == 0 && dim == 3 && Shape::points == Shape::width && Shape::width % 2 == 1) {
+      // The lines fill the array, and their odd length meets no bank conflict.
+      for_each<Shape::slots * Shape::lines>([&](unsigned item) { work(item * Shape::width); });
     } else {
       constexpr unsigned slabs = Shape::slots * Shape::points;
       constexpr int per_slab = dim == 2 ? 1 : direction == 1 ? extent : Shape::points;
@@ -127,11 +137,13 @@ struct FieldScratch {
   typename Shape::Value* first;
 
   KOKKOS_FORCEINLINE_FUNCTION auto* values(int component) const {
-    return first + component * (1 + Shape::derivative_arrays) * Shape::array_size;
+    return first + component * Shape::arrays_per_component * Shape::array_size;
   }
   KOKKOS_FORCEINLINE_FUNCTION auto* derivatives(int component, int direction) const {
     return values(component) + (1 + direction) * Shape::array_size;
   }
+  /// In place of those, with Shape::pointwise_derivatives.
+  KOKKOS_FORCEINLINE_FUNCTION auto* sums(int component) const { return values(component) + Shape::array_size; }
 };
 
 }  // namespace hexfree::detail

@@ -41,10 +41,12 @@ void check_entries(const LocalCells& cells, const std::vector<double>& nodes) {
   for (std::size_t k = 0; k < cells.dof_indices.size(); ++k)
     if (cells.dof_indices[k] < 0 || cells.dof_indices[k] >= size)
       throw Error(constructor, "entry ", k % entries, " of cell ", k / entries, " in dof_indices is ",
-                  cells.dof_indices[k], ", but rank ", cells.partitioner->communicator().rank(), " has ", size, " local DoFs.");
+                  cells.dof_indices[k], ", but rank ", cells.partitioner->communicator().rank(), " has ", size,
+                  " local DoFs.");
   for (std::size_t k = 0; k < nodes.size(); ++k)
     if (!std::isfinite(nodes[k]))
-      throw Error(constructor, "cell ", k / (nodes.size() / cells.size), " has the coordinate ", nodes[k], " in nodes.");
+      throw Error(constructor, "cell ", k / (nodes.size() / cells.size), " has the coordinate ", nodes[k],
+                  " in nodes.");
   const int valid_bits = cells.dim == 3 ? 0777 : cells.dim == 2 ? 033 : 0;
   for (std::size_t cell = 0; cell < cells.hanging_codes.size(); ++cell)
     if ((cells.hanging_codes[cell] & ~valid_bits) != 0)
@@ -115,8 +117,8 @@ CellSource source_of_views(const Context& context, int dim, const CellViews& vie
     const std::vector<LocalIndex> fixed = host_copy(context, views.dirichlet_dofs);
     for (std::size_t k = 0; k < fixed.size(); ++k) {
       if (fixed[k] < 0 || fixed[k] >= views.partitioner->local_size())
-        throw Error(constructor, "entry ", k, " of dirichlet_dofs is ", fixed[k], ", but rank ", context.rank(), " has ",
-                    views.partitioner->local_size(), " local DoFs.");
+        throw Error(constructor, "entry ", k, " of dirichlet_dofs is ", fixed[k], ", but rank ", context.rank(),
+                    " has ", views.partitioner->local_size(), " local DoFs.");
       constraints.dirichlet_dofs.push_back(views.partitioner->local_to_global(fixed[k]));
     }
   });

@@ -19,7 +19,8 @@ std::vector<int> color_in_order(const CellDofs& shared, const std::vector<int>& 
   const Array starts("hexfree::coloring::starts", cells + 1);
   const Array entries("hexfree::coloring::entries", shared.dofs.size());
   std::vector<int> numbers(dof_count, -1);
-  int listed = 0;
+  // Kokkos Kernels also bars the color of row i from column i, which costs colors. So the first columns stay empty.
+  int listed = cells;
   for (int row = 0; row < cells; ++row) {
     for (int k = 0; k < shared.per_cell; ++k) {
       int& number = numbers[shared.dofs[order[row] * shared.per_cell + k]];
@@ -42,21 +43,55 @@ std::vector<int> color_in_order(const CellDofs& shared, const std::vector<int>& 
   return colors;
 }
 
-/// The cells by the parities of their indices, were the mesh a grid. There this order needs the fewest colors.
-/// Each cell gets its parities from a corner that an earlier cell has labelled.
-std::vector<int> order_by_parity(const CellDofs& corners, LocalIndex dof_count) {
-  std::vector<std::vector<int>> by_parity(corners.per_cell);
-  std::vector<std::int8_t> labels(dof_count, -1);
-  for (std::size_t cell = 0; cell < corners.dofs.size() / corners.per_cell; ++cell) {
-    const LocalIndex* own = &corners.dofs[cell * corners.per_cell];
-    int known = 0;
-    while (known < corners.per_cell && labels[own[known]] < 0) ++known;
-    const int parity = known < corners.per_cell ? labels[own[known]] ^ known : 0;
-    for (int k = 0; k < corners.per_cell; ++k) labels[own[k]] = static_cast<std::int8_t>(parity ^ k);
-    by_parity[parity].push_back(static_cast<int>(cell));
+/// The parities of each vertex's indices, were the mesh a grid: a union-find whose links carry the difference.
+class Parities {
+ public:
+  explicit Parities(LocalIndex count) : links_(count) {
+    for (LocalIndex vertex = 0; vertex < count; ++vertex) links_[vertex] = {vertex, 0};
   }
+
+  /// Records that the parities of two vertices differ in these bits, unless their difference is known.
+  void relate(LocalIndex a, LocalIndex b, int bits) {
+    const Link from_a = find(a);
+    const Link from_b = find(b);
+    if (from_a.to != from_b.to)
+      links_[std::max(from_a.to, from_b.to)] = {std::min(from_a.to, from_b.to), from_a.bits ^ from_b.bits ^ bits};
+  }
+
+  int of(LocalIndex vertex) { return find(vertex).bits; }
+
+ private:
+  struct Link {
+    LocalIndex to;
+    int bits;
+  };
+
+  Link find(LocalIndex vertex) {
+    int bits = 0;
+    while (links_[vertex].to != vertex) {
+      Link& link = links_[vertex];
+      link = {links_[link.to].to, link.bits ^ links_[link.to].bits};
+      bits ^= link.bits;
+      vertex = link.to;
+    }
+    return {vertex, bits};
+  }
+
+  std::vector<Link> links_;
+};
+
+/// The cells by the parities of their first corner. On a grid this order needs the fewest colors.
+std::vector<int> order_by_parity(const CellDofs& corners) {
+  const auto cells = static_cast<int>(corners.dofs.size() / corners.per_cell);
+  Parities parities(1 + *std::max_element(corners.dofs.begin(), corners.dofs.end()));
+  for (int cell = 0; cell < cells; ++cell)
+    for (int k = 1; k < corners.per_cell; ++k)
+      parities.relate(corners.dofs[cell * corners.per_cell], corners.dofs[cell * corners.per_cell + k], k);
+  std::vector<std::vector<int>> by_parity(corners.per_cell);
+  for (int cell = 0; cell < cells; ++cell)
+    by_parity[parities.of(corners.dofs[cell * corners.per_cell])].push_back(cell);
   std::vector<int> order;
-  for (const std::vector<int>& cells : by_parity) order.insert(order.end(), cells.begin(), cells.end());
+  for (const std::vector<int>& some : by_parity) order.insert(order.end(), some.begin(), some.end());
   return order;
 }
 
@@ -65,11 +100,11 @@ int color_count(const std::vector<int>& colors) { return 1 + *std::max_element(c
 }  // namespace
 
 std::vector<int> color_cells(const CellDofs& shared, const CellDofs& corners, LocalIndex dof_count) {
-  if (shared.dofs.size() > std::numeric_limits<int>::max())
+  if (shared.dofs.size() > max_local_size)
     throw Error("MatrixFree", "coloring ", shared.dofs.size(), " cell entries passes the limit of local indices. ",
                 "Use more ranks, or Scatter::atomic.");
   if (shared.dofs.empty()) return {};
-  std::vector<int> order = order_by_parity(corners, dof_count);
+  std::vector<int> order = order_by_parity(corners);
   std::vector<int> colors = color_in_order(shared, order, dof_count);
   if (color_count(colors) <= corners.per_cell) return colors;
 

@@ -9,7 +9,8 @@ template <class Number>
 struct DeviceMatrix {
   DeviceMatrix() = default;
   DeviceMatrix(const Context& context, const Matrix1D& matrix)
-      : entries(to_device(context, "hexfree::matrix", std::vector<Number>(matrix.entries.begin(), matrix.entries.end()))),
+      : entries(
+            to_device(context, "hexfree::matrix", std::vector<Number>(matrix.entries.begin(), matrix.entries.end()))),
         rows(matrix.rows),
         columns(matrix.columns) {}
 

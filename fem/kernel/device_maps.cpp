@@ -101,7 +101,8 @@ std::vector<CellClass> classify(const Context& context, const PolynomialFit& fit
 }
 
 template <int dim, class Number>
-KOKKOS_FUNCTION void write_affine(const PolynomialFit& fit, const double* origin, LocalIndex cell, Number* out, int step) {
+KOKKOS_FUNCTION void write_affine(const PolynomialFit& fit, const double* origin, LocalIndex cell, Number* out,
+                                  int step) {
   Matrix<double, dim> tangents;
   Tensor<double, dim> centre;
   for (int c = 0; c < dim; ++c) {
@@ -180,6 +181,7 @@ void DeviceMaps::write_compact(const Context& context, GeometryKind kind, const 
 }
 
 template void DeviceMaps::write_compact(const Context&, GeometryKind, const LocalIndex*, LocalIndex, int, float*) const;
-template void DeviceMaps::write_compact(const Context&, GeometryKind, const LocalIndex*, LocalIndex, int, double*) const;
+template void DeviceMaps::write_compact(const Context&, GeometryKind, const LocalIndex*, LocalIndex, int,
+                                        double*) const;
 
 }  // namespace hexfree::detail

@@ -38,7 +38,8 @@ class DeviceRows {
     if (size_ > 0 && rows.targets.back() != size_ - 1)
       targets_ = to_device(context, "hexfree::rows::targets", rows.targets);
     if (std::any_of(rows.weights.begin(), rows.weights.end(), [](double weight) { return weight != 1; }))
-      weights_ = to_device(context, "hexfree::rows::weights", std::vector<Number>(rows.weights.begin(), rows.weights.end()));
+      weights_ =
+          to_device(context, "hexfree::rows::weights", std::vector<Number>(rows.weights.begin(), rows.weights.end()));
   }
 
   LocalIndex size() const { return size_; }

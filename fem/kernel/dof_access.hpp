@@ -24,10 +24,10 @@ class DofAccess {
 
   /// Calls consume(column, component, line) for each column of nodes.
   template <class Consume>
-  KOKKOS_FORCEINLINE_FUNCTION void read(const Number* src, MarkedIndex as_zero, const Consume& consume) const {
+  KOKKOS_FORCEINLINE_FUNCTION void read(const Number* src, MarkedIndex marks, const Consume& consume) const {
     const bool irregular = dim > 1 && team_.is_irregular();
     for_each_column([&](const Column& column, int c) {
-      const Line line = gather(src, as_zero, column, c);
+      const Line line = gather(src, marks, column, c);
       if (irregular || !Shape::cooperative)
         Team::template store<last>(field_.values(c) + column.offset, line);
       else
@@ -73,13 +73,13 @@ class DofAccess {
     return team_.indices(array, column.slot) + (c * Shape::nodes_per_cell + column.index) * Shape::block;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Line gather(const Number* src, MarkedIndex as_zero, const Column& column, int c) const {
+  KOKKOS_FORCEINLINE_FUNCTION Line gather(const Number* src, MarkedIndex marks, const Column& column, int c) const {
     const MarkedIndex* index = indices(team_.launch().dof_indices, column, c);
     Line line;
     HEXFREE_UNROLL_IF(true)
     for (int k = 0; k < nodes; ++k)
       line[k] = from_lanes<Value>(
-          [&](int lane) { return Launch<Number>::read(src, index[k * columns * Shape::block + lane], as_zero); });
+          [&](int lane) { return Launch<Number>::read(src, index[k * columns * Shape::block + lane], marks); });
     return line;
   }
 
@@ -143,17 +143,21 @@ class DofAccess {
 
   template <int stride, bool transposed>
   KOKKOS_FORCEINLINE_FUNCTION void interpolate_line(Value* start, int lane, int half) const {
-    const Number* matrix = team_.launch().half_cell_values + half * nodes * nodes;
+    const auto& matrix = team_.basis().to_lower_half;
+    // The upper half is the lower one of the reversed line. Selects keep every index fixed, as registers need it.
+    const bool reversed = half != 0;
     Number line[nodes];
     HEXFREE_UNROLL_IF(true)
     for (int j = 0; j < nodes; ++j) line[j] = get_lane(start[j * stride], lane);
-    HEXFREE_UNROLL_IF(Shape::small || (nodes <= 5 && Shape::cooperative))
-    for (int i = 0; i < nodes; ++i) {
-      Number sum = 0;
+    Number result[nodes] = {};
+    HEXFREE_UNROLL_IF(true)
+    for (int j = 0; j < nodes; ++j) {
+      const Number value = reversed ? line[nodes - 1 - j] : line[j];
       HEXFREE_UNROLL_IF(true)
-      for (int j = 0; j < nodes; ++j) sum += matrix[transposed ? j * nodes + i : i * nodes + j] * line[j];
-      set_lane(start[i * stride], lane, sum);
+      for (int i = 0; i < nodes; ++i) result[i] += (transposed ? matrix[j][i] : matrix[i][j]) * value;
     }
+    HEXFREE_UNROLL_IF(true)
+    for (int i = 0; i < nodes; ++i) set_lane(start[i * stride], lane, reversed ? result[nodes - 1 - i] : result[i]);
   }
 
   const Team& team_;

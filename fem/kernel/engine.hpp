@@ -98,7 +98,6 @@ class Engine {
   std::shared_ptr<const CellLayout> layout_;
   Buffer<Number> geometry_;
   std::vector<std::size_t> geometry_starts_;  // [group]
-  Buffer<Number> half_cell_values_;
   std::vector<std::pair<Phase, Launch<Number>>> launches_;
   mutable GhostExchange<Number> exchange_;
 

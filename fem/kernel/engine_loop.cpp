@@ -11,17 +11,19 @@ void set_unmarked(const CellLayout& layout, const Number* copied, Number* dst) {
   const LocalIndex range = layout.unmarked_end;
   const LocalIndex* listed = layout.unmarked.data();
   const std::uint32_t* bits = layout.constrained_bits.data();
-  stream(layout.context, "hexfree::cell_loop::start", inputs(range + static_cast<LocalIndex>(layout.unmarked.size())),
-         KOKKOS_LAMBDA(LocalIndex k) {
-           const LocalIndex dof = k < range ? k : listed[k - range];
-           dst[dof] = copied != nullptr && (bits[dof / 32] >> dof % 32 & 1) != 0 ? copied[dof] : Number(0);
-         });
+  stream(
+      layout.context, "hexfree::cell_loop::start", inputs(range + static_cast<LocalIndex>(layout.unmarked.size())),
+      KOKKOS_LAMBDA(LocalIndex k) {
+        const LocalIndex dof = k < range ? k : listed[k - range];
+        dst[dof] = copied != nullptr && (bits[dof / 32] >> dof % 32 & 1) != 0 ? copied[dof] : Number(0);
+      });
 }
 
 template <class Number>
 void set_listed(const Context& context, const Buffer<LocalIndex>& list, const Number* src, Number value, Number* dst) {
-  stream(context, "hexfree::set_constrained", inputs(static_cast<LocalIndex>(list.size()), list.data()),
-         KOKKOS_LAMBDA(LocalIndex, LocalIndex dof) { dst[dof] = src != nullptr ? src[dof] : value; });
+  stream(
+      context, "hexfree::set_constrained", inputs(static_cast<LocalIndex>(list.size()), list.data()),
+      KOKKOS_LAMBDA(LocalIndex, LocalIndex dof) { dst[dof] = src != nullptr ? src[dof] : value; });
 }
 
 }  // namespace
@@ -32,7 +34,8 @@ void Engine<Number>::check_vector(std::string_view function, std::string_view na
   if (given == nullptr || !given->same_ranges(*partitioner()))
     throw Error(function, name, " has ", given != nullptr ? given->global_size() : 0, " entries, ",
                 given != nullptr ? given->owned_size() : 0, " of them on rank ", context().rank(), ", but needs ",
-                partitioner()->global_size(), " and ", partitioner()->owned_size(), ". Create ", name, " with make_vector().");
+                partitioner()->global_size(), " and ", partitioner()->owned_size(), ". Create ", name,
+                " with make_vector().");
   if (context().communicator().min(static_cast<int>(given->same_layout(*partitioner()))) == 0)
     throw Error(function, name, " has other ghosts than the cells need. Create ", name, " with make_vector().");
 }
@@ -41,14 +44,16 @@ template <Real Number>
 void Engine<Number>::check_vectors(const CallNames& names, const Vector<Number>& src, const Vector<Number>& dst) const {
   check_vector(names.function, names.src, src.partitioner().get());
   check_vector(names.function, names.dst, dst.partitioner().get());
-  if (&src == &dst || (src.local_size() > 0 && src.data() < dst.data() + dst.local_size() && dst.data() < src.data() + src.local_size()))
+  if (&src == &dst || (src.local_size() > 0 && src.data() < dst.data() + dst.local_size() &&
+                       dst.data() < src.data() + src.local_size()))
     throw Error(names.function, names.src, " and ", names.dst, " share their storage. Pass two vectors.");
 }
 
 template <Real Number>
 void Engine<Number>::check_kernel(std::string_view function, const KernelSignature& kernel) const {
   if (kernel.degree != cells().degree)
-    throw Error(function, "the kernel has degree ", kernel.degree, ", but the MatrixFree has degree ", cells().degree, ".");
+    throw Error(function, "the kernel has degree ", kernel.degree, ", but the MatrixFree has degree ", cells().degree,
+                ".");
   if (kernel.quadrature != options_.quadrature)
     throw Error(function, "the kernel has ", kernel.quadrature.name(), ", but the MatrixFree has ",
                 options_.quadrature.name(), ". Name the rule after the degree, as in <3, Gauss<5>>.");
@@ -58,7 +63,9 @@ void Engine<Number>::check_kernel(std::string_view function, const KernelSignatu
   const unsigned held = options_.needs | ((options_.needs & gradients) != 0 ? values : nothing);
   if (const unsigned missing = kernel.needs & ~held; missing != 0)
     throw Error(function, "the functor uses ",
-                (missing & gradients) != 0 ? "gradients" : (missing & values) != 0 ? "values" : "coordinates",
+                (missing & gradients) != 0 ? "gradients"
+                : (missing & values) != 0  ? "values"
+                                           : "coordinates",
                 ", which the MatrixFree's option `needs` leaves out.");
 }
 
@@ -116,7 +123,7 @@ void Engine<Number>::run_phase(Phase phase, const CellWork<Number>& work, const 
     if (planned.first != phase) continue;
     Launch<Number> launch = planned.second;
     if (mode != LoopMode::add) launch.overwrite = first_write_mark;
-    if (mode == LoopMode::apply_plain) launch.read_as_zero = 0;
+    if (mode == LoopMode::apply_plain) launch.read_marks = 0;
     work.run(context().execution_space(), launch, src, cell_results_.empty() ? dst : cell_results_.data());
   }
 }
@@ -141,7 +148,8 @@ void Engine<Number>::compress(Vector<Number>& sums) const {
 }
 
 template <Real Number>
-void Engine<Number>::add_sums(std::string_view function, Vector<Number>& b, const std::function<void(Number*)>& fill) const {
+void Engine<Number>::add_sums(std::string_view function, Vector<Number>& b,
+                              const std::function<void(Number*)>& fill) const {
   check_vector(function, "b", b.partitioner().get());
   Vector<Number> sums(context(), partitioner());
   context().communicator().fail_together(function, [&] { fill(sums.data()); });
@@ -171,15 +179,17 @@ void Engine<Number>::distribute(Vector<Number>& vector) const {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
-#define HEXFREE_INSTANTIATE(Number) \
-  template void Engine<Number>::check_vector(std::string_view, std::string_view, const Partitioner*) const; \
-  template void Engine<Number>::check_vectors(const CallNames&, const Vector<Number>&, const Vector<Number>&) const; \
-  template void Engine<Number>::check_kernel(std::string_view, const KernelSignature&) const; \
-  template void Engine<Number>::run(const CallNames&, const CellWork<Number>&, const Vector<Number>&, Vector<Number>&, LoopMode) const; \
-  template void Engine<Number>::update_ghosts(const Vector<Number>&) const; \
-  template void Engine<Number>::compress(Vector<Number>&) const; \
-  template void Engine<Number>::add_sums(std::string_view, Vector<Number>&, const std::function<void(Number*)>&) const; \
-  template void Engine<Number>::set_constrained(const Number*, Number, Number*) const; \
+#define HEXFREE_INSTANTIATE(Number)                                                                                    \
+  template void Engine<Number>::check_vector(std::string_view, std::string_view, const Partitioner*) const;            \
+  template void Engine<Number>::check_vectors(const CallNames&, const Vector<Number>&, const Vector<Number>&) const;   \
+  template void Engine<Number>::check_kernel(std::string_view, const KernelSignature&) const;                          \
+  template void Engine<Number>::run(const CallNames&, const CellWork<Number>&, const Vector<Number>&, Vector<Number>&, \
+                                    LoopMode) const;                                                                   \
+  template void Engine<Number>::update_ghosts(const Vector<Number>&) const;                                            \
+  template void Engine<Number>::compress(Vector<Number>&) const;                                                       \
+  template void Engine<Number>::add_sums(std::string_view, Vector<Number>&, const std::function<void(Number*)>&)       \
+      const;                                                                                                           \
+  template void Engine<Number>::set_constrained(const Number*, Number, Number*) const;                                 \
   template void Engine<Number>::distribute(Vector<Number>&) const;
 // NOLINTEND(bugprone-macro-parentheses)
 HEXFREE_INSTANTIATE(float)

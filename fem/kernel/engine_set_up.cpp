@@ -16,10 +16,11 @@ MatrixFreeOptions with_default_rule(MatrixFreeOptions options, int degree) {
 std::shared_ptr<const CellLayout> layout_for(const CellSource& source, const MatrixFreeOptions& options,
                                              std::shared_ptr<const CellLayout> layout) {
   const LocalCells& cells = *source.cells;
-  const int block = tuning::block_size(cells.dim, std::max(cells.degree + 1, options.quadrature.size), cells.components);
+  const int block =
+      tuning::block_size(cells.dim, std::max(cells.degree + 1, options.quadrature.size), cells.components);
   if (layout && layout->suits(options, block)) return layout;
-  source.context.communicator().fail_together(
-      "MatrixFree", [&] { layout = std::make_shared<CellLayout>(source, options, block); });
+  source.context.communicator().fail_together("MatrixFree",
+                                              [&] { layout = std::make_shared<CellLayout>(source, options, block); });
   return layout;
 }
 
@@ -45,7 +46,8 @@ struct StoredTarget {
 template <int dim, class Number>
 void write_stored(const Context& context, const Samples& samples, const StoredTarget<Number>& target) {
   Kokkos::parallel_for(
-      "hexfree::geometry::write_stored", index_range(context.execution_space(), samples.size()), KOKKOS_LAMBDA(int item) {
+      "hexfree::geometry::write_stored", index_range(context.execution_space(), samples.size()),
+      KOKKOS_LAMBDA(int item) {
         const Metric<Number, dim> metric = samples.site<dim, Number>(item).metric;
         const int points = samples.points;
         Number* cell = target.geometry + interleaved_start(target.first + item / points, target.entries, target.block);
@@ -93,8 +95,6 @@ Engine<Number>::Engine(const CellSource& source, const MatrixFreeOptions& option
       exchange_(context(), partitioner()) {
   context().communicator().fail_together("MatrixFree", [&] {
     if (std::is_same_v<Number, float>) require_float_range(*layout_->maps);
-    const std::vector<double> halves = half_cell_values(cells().degree, cells().degree);
-    half_cell_values_ = to_device(context(), "hexfree::cells::halves", std::vector<Number>(halves.begin(), halves.end()));
     fill_geometry();
     plan_launches();
     SparseRows to_dependents = constraints().on_free_dofs(constraints().dependents);
@@ -146,9 +146,11 @@ void Engine<Number>::fill_geometry() {
     std::vector<CellBatch> batches;
     layout.split(g, 0, layout.padded(group.size), sampler->capacity(), batches);
     for (const CellBatch& batch : batches) {
-      const StoredTarget<Number> target{geometry,     batch.first - group.first, geometry_entries(group.kind),
-                                        layout.block, options_.needs,            coordinates_entry()};
-      with_dimension(cells().dim, [&](auto dim) { write_stored<decltype(dim)::value>(context(), sampler->sample(batch), target); });
+      const StoredTarget<Number> target{
+          geometry,       batch.first - group.first, geometry_entries(group.kind), layout.block,
+          options_.needs, coordinates_entry()};
+      with_dimension(cells().dim,
+                     [&](auto dim) { write_stored<decltype(dim)::value>(context(), sampler->sample(batch), target); });
     }
   }
 }
@@ -172,7 +174,6 @@ Launch<Number> Engine<Number>::launch(const CellBatch& batch) const {
   launch.cell_ids = layout.cell_ids.data() + batch.first;
   launch.material_ids = layout.material_ids.data() + batch.first;
   launch.hanging_codes = layout.hanging_codes.empty() ? nullptr : layout.hanging_codes.data() + batch.first;
-  launch.half_cell_values = half_cell_values_.data();
   return launch;
 }
 
@@ -211,9 +212,9 @@ std::size_t Engine<Number>::bytes() const {
          resolved_src_.memory_consumption() + added_dst_.memory_consumption();
 }
 
-#define HEXFREE_INSTANTIATE(Number)                                                                               \
+#define HEXFREE_INSTANTIATE(Number)                                                                                \
   template Engine<Number>::Engine(const CellSource&, const MatrixFreeOptions&, std::shared_ptr<const CellLayout>); \
-  template Launch<Number> Engine<Number>::launch(const CellBatch&) const;                                         \
+  template Launch<Number> Engine<Number>::launch(const CellBatch&) const;                                          \
   template std::size_t Engine<Number>::bytes() const;
 HEXFREE_INSTANTIATE(float)
 HEXFREE_INSTANTIATE(double)

@@ -16,7 +16,7 @@ class FEEvaluation {
   using Shape = typename Cell::Shape;
 
  public:
-  using Number = typename Shape::Number;                   ///< float or double.
+  using Number = typename Shape::Number;                  ///< float or double.
   using Point = typename detail::PointLoop<Cell>::Point;  ///< The QuadraturePoint that operations get.
 
   /// The first field.
@@ -31,7 +31,7 @@ class FEEvaluation {
   }
 
   /// Reads the cells' DoFs, with zeros for the Dirichlet DoFs, and resolves hanging nodes.
-  KOKKOS_FORCEINLINE_FUNCTION void read_dof_values(const Number* src) const { read(src, cell_.launch().read_as_zero); }
+  KOKKOS_FORCEINLINE_FUNCTION void read_dof_values(const Number* src) const { read(src, cell_.launch().read_marks); }
 
   /// The same, with the vector's own values for the Dirichlet DoFs.
   KOKKOS_FORCEINLINE_FUNCTION void read_dof_values_plain(const Number* src) const { read(src, 0); }
@@ -63,10 +63,10 @@ class FEEvaluation {
   KOKKOS_FORCEINLINE_FUNCTION FEEvaluation(const Cell& cell, int field)
       : cell_(cell), field_{cell.scratch() + field * (Shape::scratch_values / Shape::fields)} {}
 
-  KOKKOS_FORCEINLINE_FUNCTION void read(const Number* src, detail::MarkedIndex as_zero) const {
+  KOKKOS_FORCEINLINE_FUNCTION void read(const Number* src, detail::MarkedIndex marks) const {
     const detail::Sweeps<Cell> sweeps(cell_, field_);
     detail::DofAccess<Cell>(cell_, field_)
-        .read(src, as_zero, [&](const detail::Column& column, int component, const auto& line) {
+        .read(src, marks, [&](const detail::Column& column, int component, const auto& line) {
           sweeps.start_column(column, component, line);
         });
     cell_.barrier();

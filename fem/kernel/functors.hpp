@@ -59,8 +59,9 @@ using PointOf = QuadraturePoint<dim, Number, TraitsOf<Functor>>;
 ///       KOKKOS_FUNCTION void operator()(Point& q) const { q.submit_value(q.get_value()); }
 ///     };
 template <class Functor, int dim, class Number>
-concept PointFunctor =
-    DeclaresFlags<Functor> && std::is_invocable_v<const Functor&, detail::PointOf<Functor, dim, Number>&>;
+concept PointFunctor = DeclaresFlags<Functor> && std::is_invocable_v < const Functor&,
+        detail::PointOf<Functor, dim, Number>
+& > ;
 
 /// The work on a team's cells, for MatrixFree::cell_loop.
 ///
@@ -77,10 +78,9 @@ concept PointFunctor =
 ///       }
 ///     };
 template <class Functor, int dim, class Number>
-concept CellFunctor = DeclaresFlags<Functor> &&
-    std::is_invocable_v<const Functor&,
-                        const detail::CellTeam<detail::ShapeOf<Functor, dim, 1, Gauss<2>, Number, Threads::automatic>>&,
-                        const Number*, Number*>;
+concept CellFunctor = DeclaresFlags<Functor> && std::is_invocable_v < const Functor&,
+        const detail::CellTeam<detail::ShapeOf<Functor, dim, 1, Gauss<2>, Number, Threads::automatic>>
+&, const Number*, Number* > ;
 
 namespace detail {
 
@@ -97,9 +97,10 @@ constexpr bool check_flags() {
 template <class Functor, int dim, class Number>
 constexpr bool check_point_functor() {
   if constexpr (check_flags<Functor>())
-    static_assert(PointFunctor<Functor, dim, Number>,
-                  "hexfree: a pointwise functor needs `template <class Point> KOKKOS_FUNCTION void operator()(Point& q) "
-                  "const`. It must be const: all threads share the functor, so it cannot change its members.");
+    static_assert(
+        PointFunctor<Functor, dim, Number>,
+        "hexfree: a pointwise functor needs `template <class Point> KOKKOS_FUNCTION void operator()(Point& q) "
+        "const`. It must be const: all threads share the functor, so it cannot change its members.");
   return PointFunctor<Functor, dim, Number>;
 }
 

@@ -45,8 +45,11 @@ template <class Value>
 struct CellEntries {
   const Value* first;
   int stride;
+  bool wide;  // The entries are consecutive and aligned, and each is asked for by a constant.
 
-  KOKKOS_FORCEINLINE_FUNCTION Value operator[](int entry) const { return first[entry * stride]; }
+  KOKKOS_FORCEINLINE_FUNCTION Value operator[](int entry) const {
+    return wide ? load_wide(first, entry) : first[entry * stride];
+  }
 
   template <int n>
   KOKKOS_FORCEINLINE_FUNCTION Tensor<Value, n> vector(int entry, int step = 1) const {
@@ -87,6 +90,8 @@ KOKKOS_FORCEINLINE_FUNCTION Tensor<Value, n> along(const Tensor<Value, n>& a, Nu
 template <class Value, class Number, int dim>
 class AffineLine {
  public:
+  static constexpr GeometryKind kind = GeometryKind::affine;
+
   KOKKOS_FORCEINLINE_FUNCTION AffineLine(const CellEntries<Value>& cell, const LinePosition<Number>& line)
       : start_{cell[0], cell.template matrix<dim>(1), cell.template vector<dim>(centre)},
         tangent_(cell.template vector<dim>(centre + dim * dim)) {
@@ -110,6 +115,8 @@ class AffineLine {
 template <class Value, class Number, int dim, int order>
 class PolynomialLine {
  public:
+  static constexpr GeometryKind kind = order == 1 ? GeometryKind::multilinear : GeometryKind::quadratic;
+
   KOKKOS_FORCEINLINE_FUNCTION PolynomialLine(const CellEntries<Value>& cell, const LinePosition<Number>& line) {
     constexpr int terms = order + 1;
     const auto row = [&](int number) {
@@ -166,6 +173,8 @@ class PolynomialLine {
 template <class Value, class Number, int dim, bool with_det, bool with_adjugate, bool with_coordinates>
 class StoredLine {
  public:
+  static constexpr GeometryKind kind = GeometryKind::stored;
+
   KOKKOS_FORCEINLINE_FUNCTION StoredLine(const CellEntries<Value>& cell, const LinePosition<Number>& line)
       : cell_(cell), line_(line) {}
 

@@ -19,7 +19,8 @@ class MatrixFree {
   MatrixFree() = default;
 
   /// For the cells of a space.
-  explicit MatrixFree(const Space<dim>& space, const Constraints& constraints = {}, const MatrixFreeOptions& options = {})
+  explicit MatrixFree(const Space<dim>& space, const Constraints& constraints = {},
+                      const MatrixFreeOptions& options = {})
       : MatrixFree(space, constraints, options, nullptr) {}
 
   /// For an application's own cells. Throws an Error that names the cell and the entry if an index is out of range.
@@ -42,8 +43,8 @@ class MatrixFree {
              const std::shared_ptr<const detail::DeviceMaps>& maps)
       : space_(space),
         constraints_(constraints),
-        engine_(std::make_shared<Engine>(detail::source_of_cells(space.context(), space.local_cells(), constraints, maps),
-                                         options)) {}
+        engine_(std::make_shared<Engine>(
+            detail::source_of_cells(space.context(), space.local_cells(), constraints, maps), options)) {}
 
   /// Starts anew. If that throws, the old data stays.
   void reinit(const Space<dim>& space, const Constraints& constraints = {}, const MatrixFreeOptions& options = {}) {
@@ -97,7 +98,8 @@ class MatrixFree {
 
   /// Runs a CellFunctor on every cell, and adds to the free entries of dst. Exchanges the ghosts of src and dst while
   /// interior cells run. Collective. Throws Error if the degree or the rule is not this MatrixFree's.
-  template <int element_degree, class Rule = Gauss<element_degree + 1>, Threads threads = Threads::automatic, class Functor>
+  template <int element_degree, class Rule = Gauss<element_degree + 1>, Threads threads = Threads::automatic,
+            class Functor>
   void cell_loop(const Functor& functor, const Vector<Number>& src, Vector<Number>& dst) const {
     if constexpr (detail::check_cell_functor<Functor, dim, Number>()) {
       using Shape = detail::ShapeOf<Functor, dim, element_degree, Rule, Number, threads>;

@@ -20,8 +20,8 @@ struct FieldTraits {
   static constexpr bool needs_det = mapped && (all & (values | gradients)) != 0;
   static constexpr bool needs_adjugate = mapped && uses_gradients;
   static constexpr bool needs_coordinates = (all & coordinates) != 0;
-  static constexpr Flags needs =
-      (needs_det ? values : nothing) | (needs_adjugate ? gradients : nothing) | (needs_coordinates ? coordinates : nothing);
+  static constexpr Flags needs = (needs_det ? values : nothing) | (needs_adjugate ? gradients : nothing) |
+                                 (needs_coordinates ? coordinates : nothing);
 };
 
 /// A field at one point, or what multiplies the test functions there.
@@ -134,8 +134,9 @@ class QuadraturePoint {
 
   /// Adds to what multiplies the test function.
   KOKKOS_FORCEINLINE_FUNCTION void submit_value(const Value& value) {
-    static_assert(Traits::submits_values, "hexfree: submit_value needs hexfree::values in the functor's `integrate`, "
-                                          "or in its `evaluate` if it has no `integrate`");
+    static_assert(Traits::submits_values,
+                  "hexfree: submit_value needs hexfree::values in the functor's `integrate`, "
+                  "or in its `evaluate` if it has no `integrate`");
     submitted_.value += detail::wrap_single<components>(value);
   }
   /// Adds to what multiplies the test function's gradient.
@@ -166,7 +167,8 @@ class QuadraturePoint {
   }
   /// The point's position.
   KOKKOS_FORCEINLINE_FUNCTION Tensor<Number, dim> coordinates() const {
-    static_assert(Traits::needs_coordinates, "hexfree: coordinates needs hexfree::coordinates in the functor's `evaluate`");
+    static_assert(Traits::needs_coordinates,
+                  "hexfree: coordinates needs hexfree::coordinates in the functor's `evaluate`");
     return site_.metric.coordinates;
   }
   /// The point's weight on the reference cell.
@@ -178,12 +180,15 @@ class QuadraturePoint {
   }
   /// Row r is the gradient of reference coordinate r.
   KOKKOS_FORCEINLINE_FUNCTION Matrix<Number, dim> inverse_jacobian() const {
-    static_assert(Traits::needs_adjugate, "hexfree: inverse_jacobian needs hexfree::gradients, and no hexfree::reference_cell");
+    static_assert(Traits::needs_adjugate,
+                  "hexfree: inverse_jacobian needs hexfree::gradients, and no hexfree::reference_cell");
     return detail::reciprocal(site_.metric.det) * site_.metric.adjugate;
   }
 
   /// For the engine: the sum of what was submitted.
-  KOKKOS_FORCEINLINE_FUNCTION const detail::FieldAtPoint<Number, dim, components>& submitted() const { return submitted_; }
+  KOKKOS_FORCEINLINE_FUNCTION const detail::FieldAtPoint<Number, dim, components>& submitted() const {
+    return submitted_;
+  }
 
  private:
   KOKKOS_FORCEINLINE_FUNCTION static void require_vector_field() {
@@ -191,13 +196,15 @@ class QuadraturePoint {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION const Matrix<Number, components, dim>& gradient() const {
-    static_assert(Traits::reads_gradients, "hexfree: reading a gradient needs hexfree::gradients in the functor's `evaluate`");
+    static_assert(Traits::reads_gradients,
+                  "hexfree: reading a gradient needs hexfree::gradients in the functor's `evaluate`");
     return field_.gradient;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Matrix<Number, components, dim>& submitted_gradient() {
-    static_assert(Traits::submits_gradients, "hexfree: submitting a gradient needs hexfree::gradients in the functor's "
-                                             "`integrate`, or in its `evaluate` if it has no `integrate`");
+    static_assert(Traits::submits_gradients,
+                  "hexfree: submitting a gradient needs hexfree::gradients in the functor's "
+                  "`integrate`, or in its `evaluate` if it has no `integrate`");
     return submitted_.gradient;
   }
 

@@ -20,8 +20,8 @@ class FieldColumn {
  public:
   using Field = FieldAtPoint<Value, dim, components>;
 
-  KOKKOS_FORCEINLINE_FUNCTION FieldColumn(const Team& team, const FieldScratch<Shape>& field, int offset)
-      : team_(team), field_{field.first + offset} {
+  KOKKOS_FORCEINLINE_FUNCTION FieldColumn(const Team& team, const FieldScratch<Shape>& field, const Column& column)
+      : team_(team), field_{field.first + column.offset}, column_(column) {
     if constexpr (Traits::reads_values || Traits::reads_gradients) {
       HEXFREE_UNROLL
       for (int c = 0; c < components; ++c) {
@@ -39,8 +39,7 @@ class FieldColumn {
       if constexpr (Traits::reads_values) field.value[c] = values_[c][k];
       if constexpr (Traits::reads_gradients) {
         HEXFREE_UNROLL
-        for (int d = 0; d < dim; ++d)
-          field.gradient[c][d] = d < Shape::derivative_arrays ? field_.derivatives(c, d)[k * stride] : slopes_[c][k];
+        for (int d = 0; d < dim; ++d) field.gradient[c][d] = derivative(c, d, k);
       }
     }
     return field;
@@ -52,8 +51,7 @@ class FieldColumn {
       values_[c][k] = field.value[c];
       if constexpr (Traits::submits_gradients) {
         HEXFREE_UNROLL
-        for (int d = 0; d < dim; ++d)
-          (d < Shape::derivative_arrays ? field_.derivatives(c, d)[k * stride] : slopes_[c][k]) = field.gradient[c][d];
+        for (int d = 0; d < dim; ++d) set_derivative(c, d, k, field.gradient[c][d]);
       }
     }
   }
@@ -66,13 +64,49 @@ class FieldColumn {
         const auto from_slopes = team_.basis().derivative_back * slopes_[c];
         values_[c] = Traits::submits_values ? values_[c] + from_slopes : from_slopes;
       }
-      Team::template store<last>(field_.values(c), values_[c]);
+      if constexpr (Shape::pointwise_derivatives)
+        Team::template store<last>(field_.sums(c),
+                                   Team::template load<last, Shape::points>(field_.sums(c)) + values_[c]);
+      else
+        Team::template store<last>(field_.values(c), values_[c]);
     }
   }
 
  private:
+  /// From point k of this column to point j of the line through it along d.
+  KOKKOS_FORCEINLINE_FUNCTION int neighbour(int d, int k, int j) const {
+    return k * stride + (j - column_.across[d]) * (d == 0 ? 1 : Shape::width);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Value derivative(int c, int d, int k) const {
+    if (d < Shape::derivative_arrays) return field_.derivatives(c, d)[k * stride];
+    if constexpr (Shape::pointwise_derivatives) {
+      if (d < last) {
+        const auto& row = team_.basis().dense_derivative[column_.across[d]];
+        Value sum = row[0] * field_.values(c)[neighbour(d, k, 0)];
+        HEXFREE_UNROLL
+        for (int j = 1; j < Shape::points; ++j) sum += row[j] * field_.values(c)[neighbour(d, k, j)];
+        return sum;
+      }
+    }
+    return slopes_[c][k];
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void set_derivative(int c, int d, int k, const Value& flux) {
+    if (d < Shape::derivative_arrays) {
+      field_.derivatives(c, d)[k * stride] = flux;
+    } else if (d == last) {
+      slopes_[c][k] = flux;
+    } else if constexpr (Shape::pointwise_derivatives) {
+      HEXFREE_UNROLL
+      for (int j = 0; j < Shape::points; ++j)
+        field_.sums(c)[neighbour(d, k, j)] += team_.basis().dense_derivative_back[j][column_.across[d]] * flux;
+    }
+  }
+
   const Team& team_;
   FieldScratch<Shape> field_;
+  Column column_;
   Matrix<Value, components, Shape::points> values_;
   Matrix<Value, components, Shape::points> slopes_;
 };
@@ -95,17 +129,31 @@ class PointLoop {
   template <class Operation, class... Others>
   KOKKOS_FORCEINLINE_FUNCTION void run(const Operation& operation, const FieldScratch<Shape>& field,
                                        const Others&... others) const {
-    const GeometryKind kind = team_.launch().geometry_kind;
-    with_line_geometry<Value, Number, dim, Traits>(kind, [&](auto line_type) {
+    // Adding to -0 changes no number, so the compiler drops the first addition.
+    for_each_sum(field, [](Value& sum, Value&) { sum = -Value{}; });
+    with_line_geometry<Value, Number, dim, Traits>(team_.launch().geometry_kind, [&](auto line_type) {
+      using Line = typename decltype(line_type)::type;
       team_.template for_each_column<Shape::points>([&](const Column& column) {
-        const typename decltype(line_type)::type line(team_.geometry(column.slot, kind != GeometryKind::stored), position(column));
-        FieldColumn<Team> own(team_, field, column.offset);
-        run_column(operation, column, line, own, FieldColumn<Team>(team_, others, column.offset)...);
+        const Line line(team_.template geometry<Line::kind>(column), position(column));
+        FieldColumn<Team> own(team_, field, column);
+        run_column(operation, column, line, own, FieldColumn<Team>(team_, others, column)...);
       });
     });
+    for_each_sum(field, [](Value& sum, Value& value) { value = sum; });
   }
 
  private:
+  template <class Work>
+  KOKKOS_FORCEINLINE_FUNCTION static void for_each_sum(const FieldScratch<Shape>& field, const Work& work) {
+    if constexpr (Shape::pointwise_derivatives) {
+      HEXFREE_UNROLL
+      for (int c = 0; c < Shape::components; ++c) {
+        HEXFREE_UNROLL_IF(true)
+        for (int k = 0; k < Shape::array_size; ++k) work(field.sums(c)[k], field.values(c)[k]);
+      }
+    }
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION LinePosition<Number> position(const Column& column) const {
     const Number* point = team_.basis().centered_point;
     return {{point[column.across[0]], point[column.across[1]]},

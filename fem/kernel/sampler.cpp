@@ -28,8 +28,8 @@ void scatter_batch(const CellLayout& layout, const CellBatch& batch, const doubl
   const int per_item = layout.groups[batch.group].repeats_dofs ? indices.entries : 1;
   const bool shared = layout.shared_dofs;
   Kokkos::parallel_for(
-      "hexfree::sampler::scatter", index_range(layout.context.execution_space(), batch.size * indices.entries / per_item),
-      KOKKOS_LAMBDA(int item) {
+      "hexfree::sampler::scatter",
+      index_range(layout.context.execution_space(), batch.size * indices.entries / per_item), KOKKOS_LAMBDA(int item) {
         for (int k = item * per_item; k < (item + 1) * per_item; ++k)
           add_if((indices[k] & skip) == 0, dst + (indices[k] & index_bits), static_cast<Number>(in[k]), shared);
       });
@@ -91,7 +91,8 @@ Sampler::Sampler(const CellLayout& layout, const Quadrature& rule, int face) : l
 
   const int widest = power(std::max({rule.size, cells.degree + 1, cells.geometry_degree + 1}), cells.dim);
   const int arrays = std::max(cells.dim, cells.components);
-  capacity_ = std::max(1, std::min(3 * tuning::points_per_batch / (widest * std::max(arrays, 3)), layout.padded(cells.size)));
+  capacity_ =
+      std::max(1, std::min(3 * tuning::points_per_batch / (widest * std::max(arrays, 3)), layout.padded(cells.size)));
   at_nodes_ = {context(), "hexfree::sampler::nodes", std::size_t(capacity_) * arrays * widest};
   map_ = {context(), "hexfree::sampler::map", std::size_t(capacity_) * points_ * cells.dim * (1 + cells.dim)};
   field_ = point_array(1 + cells.dim);
@@ -114,8 +115,15 @@ void Sampler::evaluate(const Tables& tables, std::int64_t arrays, const double* 
 Samples Sampler::sample(const LocalIndex* cell_ids, LocalIndex count) const {
   copy_cell_maps(layout_, cell_ids, count, at_nodes_.data());
   evaluate(map_tables_, count * layout_.cells->dim, at_nodes_.data(), map_.data());
-  return {count,           points_,     layout_.cells->components, cell_ids, layout_.maps->material_ids.data(),
-          layout_.maps->origins.data(), weights_.data(), map_.data(), field_.data()};
+  return {count,
+          points_,
+          layout_.cells->components,
+          cell_ids,
+          layout_.maps->material_ids.data(),
+          layout_.maps->origins.data(),
+          weights_.data(),
+          map_.data(),
+          field_.data()};
 }
 
 template <Real Number>

@@ -18,6 +18,8 @@ class Sweeps {
   static constexpr int last = dim - 1;
   static constexpr int nodes = Shape::nodes;
   static constexpr int points = Shape::points;
+  static constexpr bool there_with_derivatives = Traits::reads_gradients && !Shape::pointwise_derivatives;
+  static constexpr bool back_with_derivatives = Traits::submits_gradients && !Shape::pointwise_derivatives;
 
  public:
   KOKKOS_FORCEINLINE_FUNCTION Sweeps(const Team& team, const FieldScratch<Shape>& field) : team_(team), field_(field) {}
@@ -33,7 +35,7 @@ class Sweeps {
   KOKKOS_FORCEINLINE_FUNCTION void evaluate() const {
     if constexpr (dim == 3 && !Shape::collocated) to_points<1>();
     if constexpr (dim > 1 && !Shape::collocated) to_points<0>();
-    if constexpr (dim > 1 && Traits::reads_gradients && !Shape::underintegrated) {
+    if constexpr (dim > 1 && there_with_derivatives && !Shape::underintegrated) {
       if constexpr (Shape::collocated) differentiate<0>();
       if constexpr (dim == 3) differentiate<1>();
       if constexpr (dim == 3 || Shape::collocated) team_.barrier();
@@ -41,7 +43,7 @@ class Sweeps {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void integrate() const {
-    if constexpr (dim > 1 && Traits::submits_gradients && !Shape::underintegrated) {
+    if constexpr (dim > 1 && back_with_derivatives && !Shape::underintegrated) {
       if constexpr (Shape::collocated) differentiate_back<0>();
       if constexpr (dim == 3) differentiate_back<1>();
       if constexpr (dim == 3 || Shape::collocated) team_.barrier();
@@ -57,7 +59,7 @@ class Sweeps {
       typename Shape::Number across = 1;
       HEXFREE_UNROLL
       for (int d = 0; d < last; ++d) {
-        if constexpr (Traits::submits_gradients) line += load<last, nodes>(field_.derivatives(c, d) + column.offset);
+        if constexpr (back_with_derivatives) line += load<last, nodes>(field_.derivatives(c, d) + column.offset);
         across *= team_.basis().weight[column.across[d]];
       }
       HEXFREE_UNROLL
@@ -92,14 +94,14 @@ class Sweeps {
     const auto& basis = team_.basis();
     const Tensor<Value, points> at_points = basis.to_points * line;
     store<direction>(field_.values(c) + offset, at_points);
-    if constexpr (Traits::reads_gradients && Shape::underintegrated) {
+    if constexpr (there_with_derivatives && Shape::underintegrated) {
       store<direction>(field_.derivatives(c, direction) + offset, basis.derivative * line);
       HEXFREE_UNROLL
       for (int d = direction + 1; d < dim; ++d) {
         Value* earlier = field_.derivatives(c, d) + offset;
         store<direction>(earlier, basis.to_points * load<direction, nodes>(earlier));
       }
-    } else if constexpr (Traits::reads_gradients && direction == 0 && dim > 1) {
+    } else if constexpr (there_with_derivatives && direction == 0 && dim > 1) {
       store<0>(field_.derivatives(c, 0) + offset, basis.derivative * at_points);
     }
   }
@@ -108,7 +110,7 @@ class Sweeps {
   KOKKOS_FORCEINLINE_FUNCTION Tensor<Value, nodes> line_to_nodes(int offset, int c) const {
     const auto& basis = team_.basis();
     Tensor<Value, points> at_points = load<direction, points>(field_.values(c) + offset);
-    if constexpr (Traits::submits_gradients && Shape::underintegrated) {
+    if constexpr (back_with_derivatives && Shape::underintegrated) {
       HEXFREE_UNROLL
       for (int d = direction + 1; d < dim; ++d) {
         Value* later = field_.derivatives(c, d) + offset;
@@ -117,7 +119,7 @@ class Sweeps {
       return basis.to_nodes * at_points +
              basis.derivative_back * load<direction, points>(field_.derivatives(c, direction) + offset);
     } else {
-      if constexpr (Traits::submits_gradients && direction == 0 && dim > 1) {
+      if constexpr (back_with_derivatives && direction == 0 && dim > 1) {
         at_points += basis.derivative_back * load<0, points>(field_.derivatives(c, 0) + offset);
         if constexpr (dim == 3) at_points += load<0, points>(field_.derivatives(c, 1) + offset);
       }

@@ -25,14 +25,34 @@ struct Team {
   int resident;  // Teams that a multiprocessor should hold at once. This caps the registers of a thread.
 };
 
-constexpr Team per_cell_team(int /*points*/, int /*number_bytes*/) { return {64, 1}; }
+/// What a thread has to hold.
+struct Load {
+  int dim;
+  int width;
+  int fields;  // Components count too.
+  bool single_precision;
+  bool gradients;
+};
 
-constexpr Team per_line_team(int dim, int width, int fields, int number_bytes, int cell_scratch_bytes) {
-  const int lines = power(width, dim - 1);
-  const int cells = std::max(1, std::min(128 / lines, team_scratch_bytes / cell_scratch_bytes));
-  const int registers = fields > 1 ? 255 : number_bytes == 4 ? 80 : 128;
-  const int threads = (cells * lines + 31) / 32 * 32;
-  return {cells, std::clamp(65536 / (registers * threads), 1, 8)};
+constexpr Team team_with(int cells, int threads, int registers) {
+  return {cells, std::clamp(65536 / (registers * ((threads + 31) / 32 * 32)), 1, 16)};
+}
+
+constexpr Team per_cell_team(const Load& load) {
+  const bool tiny = power(load.width, load.dim) * load.fields <= 9;
+  return team_with(64, 64, load.single_precision ? (tiny ? 128 : 168) : (tiny ? 168 : 255));
+}
+
+/// The registers are the fewest with which straight-sided cells do not spill. Curved ones may spill a little.
+constexpr Team per_line_team(const Load& load, int cell_scratch_bytes) {
+  constexpr int cells_in_3d[] = {0, 128, 32, 14, 4, 5, 4, 3, 2};  // [width]
+  const int lines = power(load.width, load.dim - 1);
+  const int wanted = load.dim == 3 && load.width <= 8 ? cells_in_3d[load.width] : 128 / lines;
+  const int cells = std::max(1, std::min(wanted, team_scratch_bytes / cell_scratch_bytes));
+  const int size = load.width <= 7 ? 0 : load.width <= 10 ? 1 : 2;
+  constexpr int registers[2][3] = {{96, 128, 168}, {64, 96, 128}};  // For a heavy and a light kernel, by size.
+  return team_with(cells, cells * lines,
+                   load.fields > 1 ? 255 : registers[load.single_precision || !load.gradients ? 1 : 0][size]);
 }
 
 /// A group with fewer cells than this joins one with more general geometry, which saves a launch.

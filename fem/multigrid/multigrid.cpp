@@ -12,8 +12,9 @@ namespace {
 template <class From, class To>
 void convert_scaled(const Vector<From>& from, double factor, Vector<To>& to) {
   To* out = to.data();
-  stream(from.context(), "hexfree::Multigrid::convert", inputs(from.owned_size(), from.data()),
-         KOKKOS_LAMBDA(LocalIndex i, From value) { out[i] = static_cast<To>(factor * value); });
+  stream(
+      from.context(), "hexfree::Multigrid::convert", inputs(from.owned_size(), from.data()),
+      KOKKOS_LAMBDA(LocalIndex i, From value) { out[i] = static_cast<To>(factor * value); });
 }
 
 template <Real Level>
@@ -90,8 +91,9 @@ std::vector<Vector<double>> rotations(const Space<dim>& space) {
 }
 
 bool fixes_every_component_somewhere(const Constraints& constraints) {
-  return std::any_of(constraints.boundaries.begin(), constraints.boundaries.end(),
-                     [](const DirichletBoundary& boundary) { return !boundary.ids.empty() && boundary.components.empty(); });
+  return std::any_of(
+      constraints.boundaries.begin(), constraints.boundaries.end(),
+      [](const DirichletBoundary& boundary) { return !boundary.ids.empty() && boundary.components.empty(); });
 }
 
 template <int dim, class Level, class Number>
@@ -107,6 +109,12 @@ void set_up_coarsest(const MatrixFree<dim, double>& level, const SparseMatrix<do
     };
     return;
   }
+  // One periodic cell has one node. If the operator is singular its matrix is all rounding, and has no scale to show
+  // it.
+  if (level.space().global_size() == level.components() && !cycle.smoothed.empty()) {
+    cycle.solve_coarsest = [](const Vector<Level>& /*b*/, Vector<Level>& x) { x = 0; };
+    return;
+  }
   const AlgebraicMultigrid<Level> solver(matrix, {.components = level.components(),
                                                   .singular = !fixes_every_component_somewhere(level.constraints()),
                                                   .near_null_space = rotations(level.space())});
@@ -118,7 +126,8 @@ template <int dim>
 MatrixFreeOptions level_options(MatrixFreeOptions options, const Space<dim>& space) {
   options.quadrature = gauss(space.degree() + 1);
   const auto entries = static_cast<GlobalIndex>(space.local_cells()->dof_indices.size());
-  if (options.scatter == Scatter::colored && space.context().communicator().max(entries) < tuning::most_entries_for_two_passes)
+  if (options.scatter == Scatter::colored &&
+      space.context().communicator().max(entries) < tuning::most_entries_for_two_passes)
     options.scatter = Scatter::two_pass;
   return options;
 }
@@ -153,13 +162,15 @@ Multigrid<Number> build_multigrid(const MatrixFree<dim, Number>& matrix_free, co
     const bool same_mesh = space.degree() > 1;
     if (!same_mesh && !(space.mesh().can_coarsen() && space.global_size() > options.coarse_size)) break;
 
-    const Space<dim> next(same_mesh ? space.mesh() : space.mesh().coarsened(), {std::max(1, space.degree() / 2), space.components()});
+    const Space<dim> next(same_mesh ? space.mesh() : space.mesh().coarsened(),
+                          {std::max(1, space.degree() / 2), space.components()});
     const MatrixFree<dim, Level> coarse(next, matrix_free.constraints(), level_options(matrix_free.options(), next),
                                         same_mesh ? fine.engine()->layout().maps : nullptr);
     const Operator<Level> A = on_level(fine);
-    cycle->smoothed.push_back({A, Chebyshev<Level>(A, A.diagonal(), options.smoother),
-                               Transfer<Level>(fine.engine()->layout(), coarse.engine()->layout(), coarse_cover(space, next)),
-                               fine.make_vector(), coarse.make_vector(), coarse.make_vector()});
+    cycle->smoothed.push_back(
+        {A, Chebyshev<Level>(A, A.diagonal(), options.smoother),
+         Transfer<Level>(fine.engine()->layout(), coarse.engine()->layout(), coarse_cover(space, next)),
+         fine.make_vector(), coarse.make_vector(), coarse.make_vector()});
     const SmoothedLevel<Level>& level = cycle->smoothed.back();
     // The smoother holds the inverse diagonal and two more vectors.
     cycle->bytes += A.memory_consumption() + level.transfer.bytes() + 4 * level.product.memory_consumption() +
@@ -176,12 +187,14 @@ Multigrid<Number> build_multigrid(const MatrixFree<dim, Number>& matrix_free, co
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
-#define HEXFREE_INSTANTIATE(dim, Level, Number)                                                                    \
-  template Multigrid<Number> build_multigrid<dim, Level>(const MatrixFree<dim, Number>&, const LevelFactory<dim, Level>&, \
+#define HEXFREE_INSTANTIATE(dim, Level, Number)                                           \
+  template Multigrid<Number> build_multigrid<dim, Level>(const MatrixFree<dim, Number>&,  \
+                                                         const LevelFactory<dim, Level>&, \
                                                          const LevelFactory<dim, double>&, const MultigridOptions&);
 // NOLINTEND(bugprone-macro-parentheses)
-#define HEXFREE_INSTANTIATE_IN(dim) \
-  HEXFREE_INSTANTIATE(dim, float, float) HEXFREE_INSTANTIATE(dim, float, double) HEXFREE_INSTANTIATE(dim, double, double)
+#define HEXFREE_INSTANTIATE_IN(dim)      \
+  HEXFREE_INSTANTIATE(dim, float, float) \
+  HEXFREE_INSTANTIATE(dim, float, double) HEXFREE_INSTANTIATE(dim, double, double)
 HEXFREE_INSTANTIATE_IN(1)
 HEXFREE_INSTANTIATE_IN(2)
 HEXFREE_INSTANTIATE_IN(3)

@@ -80,7 +80,8 @@ auto rebound(const Functor& functor, const MatrixFree<dim, Number>& level) {
 
 /// The level's degree is `degree` or one of its halvings.
 template <int degree, int dim, Real Number, class Functor>
-Operator<Number> level_operator(const MatrixFree<dim, Number>& level, const Functor& functor, const BoundaryTerms<dim>& terms) {
+Operator<Number> level_operator(const MatrixFree<dim, Number>& level, const Functor& functor,
+                                const BoundaryTerms<dim>& terms) {
   if constexpr (degree > 1)
     if (level.degree() < degree) return level_operator<degree / 2>(level, functor, terms);
   return make_operator<degree>(level, rebound(functor, level), terms);
@@ -102,11 +103,15 @@ Multigrid<Number> make_multigrid(const MatrixFree<dim, Number>& matrix_free, con
                                  const BoundaryTerms<dim>& boundary_terms = {}, const MultigridOptions& options = {}) {
   detail::check_level_precision<Level, Number>();
   if (matrix_free.degree() != degree)
-    throw Error("make_multigrid", "the degree is ", degree, ", but the MatrixFree has degree ", matrix_free.degree(), ".");
+    throw Error("make_multigrid", "the degree is ", degree, ", but the MatrixFree has degree ", matrix_free.degree(),
+                ".");
   return detail::build_multigrid<dim, Level>(
       matrix_free,
-      [&](const MatrixFree<dim, Level>& level) { return detail::level_operator<degree>(level, functor, boundary_terms); },
-      [&](const MatrixFree<dim, double>& level) { return detail::level_operator<1>(level, functor, boundary_terms); }, options);
+      [&](const MatrixFree<dim, Level>& level) {
+        return detail::level_operator<degree>(level, functor, boundary_terms);
+      },
+      [&](const MatrixFree<dim, double>& level) { return detail::level_operator<1>(level, functor, boundary_terms); },
+      options);
 }
 
 /// The same for a built-in operator, at the degree of the MatrixFree.

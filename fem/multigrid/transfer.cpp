@@ -30,7 +30,8 @@ std::vector<LocalIndex> served_dofs(const CellLayout& layout) {
 /// Nonzero for the constrained entries of the cover's layout, ghosts included. Collective.
 std::vector<float> constrained_in_cover(const CellLayout& coarse, const CoarseCover& cover) {
   std::vector<float> owned(cover.partitioner->owned_size());
-  for (std::size_t dof = 0; dof < owned.size(); ++dof) owned[dof] = coarse.constraints->roles[dof] == DofRole::free ? 0 : 1;
+  for (std::size_t dof = 0; dof < owned.size(); ++dof)
+    owned[dof] = coarse.constraints->roles[dof] == DofRole::free ? 0 : 1;
   Vector<float> flags(coarse.context, cover.partitioner);
   flags.import_from(owned);
   flags.update_ghost_values();
@@ -73,7 +74,8 @@ Transfer<Number>::Transfer(const CellLayout& fine, const CellLayout& coarse, con
 
 template <Real Number>
 TransferArguments<Number> Transfer<Number>::arguments() const {
-  return {static_cast<LocalIndex>(child_.size()) * components_, components_, fine_dofs_.data(), child_.data(), gather_.pointers()};
+  return {static_cast<LocalIndex>(child_.size()) * components_, components_, fine_dofs_.data(), child_.data(),
+          gather_.pointers()};
 }
 
 template <Real Number>
@@ -105,7 +107,8 @@ void Transfer<Number>::restrict_difference(const Vector<Number>& b, const Vector
 
 template <Real Number>
 std::size_t Transfer<Number>::bytes() const {
-  return fine_dofs_.bytes() + child_.bytes() + gather_.bytes() + scatter_.bytes() + coarse_nodes_.bytes() + covering_.memory_consumption();
+  return fine_dofs_.bytes() + child_.bytes() + gather_.bytes() + scatter_.bytes() + coarse_nodes_.bytes() +
+         covering_.memory_consumption();
 }
 
 template class Transfer<float>;

@@ -18,7 +18,8 @@ class TransferSweeps {
   static constexpr int team_size = runs_on_host ? 1 : 128;
   static constexpr int arrays_per_team = std::max(1, 128 / power(fine, dim - 1));
   static constexpr int first_scratch = arrays_per_team * fine * power(coarse, dim - 1);
-  static constexpr int scratch_bytes = (first_scratch + arrays_per_team * fine * fine * coarse * (dim == 3 ? 1 : 0)) * sizeof(Number);
+  static constexpr int scratch_bytes =
+      (first_scratch + arrays_per_team * fine * fine * coarse * (dim == 3 ? 1 : 0)) * sizeof(Number);
   template <int d>
   static constexpr unsigned inner_size = power(fine, d);
   template <int d>
@@ -36,10 +37,12 @@ class TransferSweeps {
     if (arguments.arrays == 0) return;
     TransferSweeps kernel = *this;
     kernel.arguments_ = arguments;
-    Kokkos::TeamPolicy<ExecutionSpace> policy(exec, (arguments.arrays + arrays_per_team - 1) / arrays_per_team, team_size, 1);
+    Kokkos::TeamPolicy<ExecutionSpace> policy(exec, (arguments.arrays + arrays_per_team - 1) / arrays_per_team,
+                                              team_size, 1);
     policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
     Kokkos::parallel_for(transposed ? "hexfree::restrict" : "hexfree::prolongate",
-                         Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight), kernel);
+                         Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+                         kernel);
   }
 
   KOKKOS_FUNCTION void operator()(const Member& member) const {
@@ -51,7 +54,8 @@ class TransferSweeps {
   template <int d>
   KOKKOS_FORCEINLINE_FUNCTION void sweep(const Member& member, Number* scratch) const {
     const int first = member.league_rank() * arrays_per_team;
-    for (unsigned line = member.team_rank(); line < arrays_per_team * outer_size<d> * inner_size<d>; line += team_size) {
+    for (unsigned line = member.team_rank(); line < arrays_per_team * outer_size<d> * inner_size<d>;
+         line += team_size) {
       const int outer = line / inner_size<d>;
       const int array = first + outer / outer_size<d>;
       if (array >= arguments_.arrays) break;
@@ -83,7 +87,8 @@ class TransferSweeps {
     Number in[coarse];
     HEXFREE_UNROLL_IF(true)
     for (int c = 0; c < coarse; ++c)
-      in[c] = d == 0 ? arguments_.gather.times(static_cast<LocalIndex>(at_coarse + c), arguments_.coarse) : from[at_coarse + c * inner_size<d>];
+      in[c] = d == 0 ? arguments_.gather.times(static_cast<LocalIndex>(at_coarse + c), arguments_.coarse)
+                     : from[at_coarse + c * inner_size<d>];
     Number out[fine];
     LocalIndex dofs[fine];
     HEXFREE_UNROLL_IF(true)
@@ -128,7 +133,9 @@ class TransferSweeps {
 
 template <class Sweeps, class Number>
 TransferKernel<Number> erased() {
-  return [sweeps = Sweeps()](const ExecutionSpace& exec, const TransferArguments<Number>& arguments) { sweeps.run(exec, arguments); };
+  return [sweeps = Sweeps()](const ExecutionSpace& exec, const TransferArguments<Number>& arguments) {
+    sweeps.run(exec, arguments);
+  };
 }
 
 template <class Number, int dim, int degree = max_degree>

@@ -74,7 +74,8 @@ MatrixArrays<Number> zero_matrix(const CellLayout& layout) {
     std::sort(columns.begin(), columns.end());
     std::copy(columns.begin(), columns.end(), all_columns.begin() + starts[row]);
   });
-  return {to_device(context, "hexfree::matrix::row_starts", starts), to_device(context, "hexfree::matrix::columns", all_columns), values};
+  return {to_device(context, "hexfree::matrix::row_starts", starts),
+          to_device(context, "hexfree::matrix::columns", all_columns), values};
 }
 
 /// A constrained row has its diagonal entry alone.

@@ -61,7 +61,8 @@ class BoundaryPoint {
   KOKKOS_FUNCTION Value get_value() const { return detail::unwrap_single(field_); }
   /// Adds to what multiplies the test function.
   KOKKOS_FUNCTION void submit_value(const Value& value) {
-    for (int c = 0; c < components; ++c) values_[c * points_.per_face] += JxW() * detail::wrap_single<components>(value)[c];
+    for (int c = 0; c < components; ++c)
+      values_[c * points_.per_face] += JxW() * detail::wrap_single<components>(value)[c];
   }
 
   /// The weight times the ratio of areas.
@@ -99,9 +100,9 @@ class BoundaryPoint {
 ///       KOKKOS_FUNCTION void operator()(Point& q) const { q.submit_value(alpha * q.get_value()); }
 ///     };
 template <class Functor, int dim>
-concept BoundaryFunctor = std::is_copy_constructible_v<Functor> &&
-    std::is_invocable_v<const Functor&, BoundaryPoint<dim, float, detail::components_of<Functor>()>&> &&
-    std::is_invocable_v<const Functor&, BoundaryPoint<dim, double, detail::components_of<Functor>()>&>;
+concept BoundaryFunctor = std::is_copy_constructible_v<Functor> && std::is_invocable_v < const Functor&,
+        BoundaryPoint < dim, float, detail::components_of<Functor>()
+> & > &&std::is_invocable_v<const Functor&, BoundaryPoint<dim, double, detail::components_of<Functor>()>&>;
 
 namespace detail {
 
@@ -141,7 +142,8 @@ class BoundaryTerm {
                   "hexfree: a boundary functor needs `template <class Point> KOKKOS_FUNCTION void operator()(Point& q) "
                   "const`. It must be const: all threads share the functor, so it cannot change its members.");
     if constexpr (BoundaryFunctor<Functor, dim>) {
-      const auto kernel = [copy = detail::share_until_kokkos_ends<Functor>(functor)](const Context& context, const auto& points) {
+      const auto kernel = [copy = detail::share_until_kokkos_ends<Functor>(functor)](const Context& context,
+                                                                                     const auto& points) {
         detail::run_on_faces<dim>(context, *copy, points);
       };
       physics_ = {std::move(ids), detail::components_of<Functor>(), {kernel, kernel}};
@@ -157,8 +159,8 @@ class BoundaryTerm {
 
 /// Adds the term, taken with a field of zeros, to the free entries of b. Collective.
 template <int dim, Real Number>
-void add_boundary_source(const MatrixFree<dim, Number>& matrix_free, const std::type_identity_t<BoundaryTerm<dim>>& term,
-                         Vector<Number>& b) {
+void add_boundary_source(const MatrixFree<dim, Number>& matrix_free,
+                         const std::type_identity_t<BoundaryTerm<dim>>& term, Vector<Number>& b) {
   detail::add_boundary_source(*matrix_free.engine(), term.physics(), b);
 }
 

@@ -14,7 +14,8 @@ std::shared_ptr<const PointPhysics<Number>> find_kernel(const Engine<Number>& en
                 ". Add it to the CMake option HEXFREE_DEGREES, or call make_operator<", degree, ">.");
   if (!physics)
     throw Error("make_operator", "this built-in operator has no kernel for ", engine.options().quadrature.name(),
-                " at degree ", degree, " in this precision. Name the degree and the rule, as in make_operator<3, Gauss<6>>.");
+                " at degree ", degree,
+                " in this precision. Name the degree and the rule, as in make_operator<3, Gauss<6>>.");
   return physics;
 }
 

@@ -41,7 +41,8 @@ struct Helmholtz {
   }
 };
 
-/// The integral of 2 mu eps(u) : eps(v) + lambda div u div v, with eps the symmetric gradient. In 2D it is plane strain.
+/// The integral of 2 mu eps(u) : eps(v) + lambda div u div v, with eps the symmetric gradient. In 2D it is plane
+/// strain.
 template <int dim>
 struct LinearElasticity {
   static constexpr Flags evaluate = gradients;  ///< What it reads and submits.

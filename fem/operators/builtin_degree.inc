@@ -17,8 +17,9 @@ std::shared_ptr<const PointPhysics<Number>> builtin_kernel(const Engine<Number>&
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
-#define HEXFREE_INSTANTIATE(dim, Number, Functor) \
-  template std::shared_ptr<const PointPhysics<Number>> builtin_kernel<HEXFREE_DEGREE, dim>(const Engine<Number>&, const Functor&);
+#define HEXFREE_INSTANTIATE(dim, Number, Functor)                                                                 \
+  template std::shared_ptr<const PointPhysics<Number>> builtin_kernel<HEXFREE_DEGREE, dim>(const Engine<Number>&, \
+                                                                                           const Functor&);
 // NOLINTEND(bugprone-macro-parentheses)
 HEXFREE_BUILTINS(HEXFREE_INSTANTIATE)
 

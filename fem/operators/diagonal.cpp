@@ -24,7 +24,8 @@ void add_diagonal_of_plain_cells(const Engine<Number>& engine, const PointPhysic
                                              {context, squared_basis(basis.slopes, basis.slopes)}};
   const Sampler sampler(layout, engine.options().quadrature);
   const Buffer<double> terms = sampler.point_array((dim + 1) * (dim + 2) / 2);
-  const Buffer<double> at_nodes(context, "hexfree::diagonal::nodes", std::size_t(sampler.capacity()) * layout.entries_per_cell());
+  const Buffer<double> at_nodes(context, "hexfree::diagonal::nodes",
+                                std::size_t(sampler.capacity()) * layout.entries_per_cell());
   std::vector<CellBatch> batches;
   for (int g = 0; g < static_cast<int>(layout.groups.size()); ++g)
     layout.split(g, 0, layout.groups[g].plain, sampler.capacity(), batches);
@@ -71,7 +72,8 @@ Vector<Number> Operator<Number>::diagonal() const {
   engine.context().communicator().fail_together("Operator::diagonal", [&] {
     detail::add_diagonal_of_plain_cells(engine, *terms_->cells, result.data());
     detail::add_diagonal_of_other_cells(engine, *terms_, result.data());
-    for (const auto& term : terms_->faces) detail::add_entries(engine.context(), term.matrices(), {nullptr, nullptr, result.data()});
+    for (const auto& term : terms_->faces)
+      detail::add_entries(engine.context(), term.matrices(), {nullptr, nullptr, result.data()});
   });
   engine.compress(result);
   engine.set_constrained(nullptr, 1, result.data());

@@ -21,8 +21,8 @@ KOKKOS_FUNCTION Number* find_entry(const MatrixTarget<Number>& target, LocalInde
 }  // namespace
 
 template <Real Number>
-ElementMatrices<Number> cell_matrices(const Engine<Number>& engine, const CellWork<Number>& work, const CellBatch& batch,
-                                      LocalIndex begin) {
+ElementMatrices<Number> cell_matrices(const Engine<Number>& engine, const CellWork<Number>& work,
+                                      const CellBatch& batch, LocalIndex begin) {
   const CellLayout& layout = engine.layout();
   const int entries = layout.entries_per_cell();
   SparseRows rows;
@@ -63,7 +63,8 @@ void add_entries(const Context& context, const ElementMatrices<Number>& elements
         KOKKOS_LAMBDA(int k) { unit[k] = k / block % entries == probe ? 1 : 0; });
     elements.multiply(unit, result);
     Kokkos::parallel_for(
-        "hexfree::probe::add", index_range(context.execution_space(), transposed.size()), KOKKOS_LAMBDA(LocalIndex row) {
+        "hexfree::probe::add", index_range(context.execution_space(), transposed.size()),
+        KOKKOS_LAMBDA(LocalIndex row) {
           for (LocalIndex k = by_dof.starts[row]; k < by_dof.starts[row + 1]; ++k) {
             const LocalIndex entry = by_dof.columns[k];
             const LocalIndex probed = entry + (probe - entry / block % entries) * block;
@@ -75,8 +76,10 @@ void add_entries(const Context& context, const ElementMatrices<Number>& elements
   }
 }
 
-template ElementMatrices<float> cell_matrices(const Engine<float>&, const CellWork<float>&, const CellBatch&, LocalIndex);
-template ElementMatrices<double> cell_matrices(const Engine<double>&, const CellWork<double>&, const CellBatch&, LocalIndex);
+template ElementMatrices<float> cell_matrices(const Engine<float>&, const CellWork<float>&, const CellBatch&,
+                                              LocalIndex);
+template ElementMatrices<double> cell_matrices(const Engine<double>&, const CellWork<double>&, const CellBatch&,
+                                               LocalIndex);
 template void add_entries(const Context&, const ElementMatrices<float>&, const MatrixTarget<float>&);
 template void add_entries(const Context&, const ElementMatrices<double>&, const MatrixTarget<double>&);
 

@@ -9,7 +9,8 @@
 
 namespace hexfree::detail {
 
-/// Cells or faces, each with a dense matrix. Entry e of element k lies at interleaved_start(k, entries, block) + e * block.
+/// Cells or faces, each with a dense matrix. Entry e of element k lies at interleaved_start(k, entries, block) + e *
+/// block.
 template <Real Number>
 struct ElementMatrices {
   int entries;
@@ -20,11 +21,13 @@ struct ElementMatrices {
 
 /// The cells from place `begin` of a batch on. The batch starts at a whole block.
 template <Real Number>
-ElementMatrices<Number> cell_matrices(const Engine<Number>& engine, const CellWork<Number>& work, const CellBatch& batch,
-                                      LocalIndex begin = 0);
+ElementMatrices<Number> cell_matrices(const Engine<Number>& engine, const CellWork<Number>& work,
+                                      const CellBatch& batch, LocalIndex begin = 0);
 
 /// How many cells one ElementMatrices should hold.
-inline LocalIndex cells_per_probe(const CellLayout& layout) { return layout.padded((1 << 23) / layout.entries_per_cell() + 1); }
+inline LocalIndex cells_per_probe(const CellLayout& layout) {
+  return layout.padded((1 << 23) / layout.entries_per_cell() + 1);
+}
 
 /// Where the entries go: to a CSR matrix with sorted columns, or to its diagonal if `row_starts` is null.
 template <Real Number>

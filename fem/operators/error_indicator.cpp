@@ -7,7 +7,8 @@ namespace {
 template <int dim>
 void write_gradients(const Context& context, const Samples& samples, bool times_JxW, double* out) {
   Kokkos::parallel_for(
-      "hexfree::estimate_error::gradients", index_range(context.execution_space(), samples.size()), KOKKOS_LAMBDA(int item) {
+      "hexfree::estimate_error::gradients", index_range(context.execution_space(), samples.size()),
+      KOKKOS_LAMBDA(int item) {
         const PointSite<double, dim> site = samples.site<dim>(item);
         const double factor = times_JxW ? site.weight : 1 / site.metric.det;
         for (int c = 0; c < samples.components; ++c) {
@@ -82,11 +83,13 @@ std::vector<double> estimate_error(const Engine<Number>& engine, const Vector<Nu
 
   const Sampler sampler(engine.layout(), gauss(engine.cells().degree + 1));
   const Buffer<double> own = sampler.point_array(1 + dim);
-  const Buffer<double> squares = to_device(context, "hexfree::estimate_error", std::vector<double>(engine.cells().size));
+  const Buffer<double> squares =
+      to_device(context, "hexfree::estimate_error", std::vector<double>(engine.cells().size));
   for (const CellBatch& batch : sampler.batches()) {
     const std::size_t part = sample_gradients(sampler, dim, batch, u.data(), false, own.data());
     for (int d = 1; d <= dim; ++d)
-      add_squared_differences(context, sampler.sample(batch, means[d].data()), own.data(), own.data() + d * part, squares.data());
+      add_squared_differences(context, sampler.sample(batch, means[d].data()), own.data(), own.data() + d * part,
+                              squares.data());
   }
   std::vector<double> indicators = to_host(context, squares.data(), squares.size());
   for (double& indicator : indicators) indicator = std::sqrt(indicator);

@@ -12,14 +12,16 @@ namespace {
 template <int dim, class Number>
 void write_face_geometry(const Context& context, const Samples& samples, int face, std::int64_t stride, Number* out) {
   Kokkos::parallel_for(
-      "hexfree::boundary_term::geometry", index_range(context.execution_space(), samples.size()), KOKKOS_LAMBDA(int item) {
+      "hexfree::boundary_term::geometry", index_range(context.execution_space(), samples.size()),
+      KOKKOS_LAMBDA(int item) {
         const PointSite<double, dim> site = samples.site<dim>(item);
         const Tensor<double, dim> normal = site.metric.adjugate[face / 2];
         const double area = sqrt(dot(normal, normal));
         out[item] = static_cast<Number>(area * site.weight);
         for (int d = 0; d < dim; ++d) {
           out[(1 + d) * stride + item] = static_cast<Number>(site.metric.coordinates[d]);
-          out[(1 + dim + d) * stride + item] = static_cast<Number>(area > 0 ? (face % 2 * 2 - 1) * normal[d] / area : 0);
+          out[(1 + dim + d) * stride + item] =
+              static_cast<Number>(area > 0 ? (face % 2 * 2 - 1) * normal[d] / area : 0);
         }
       });
 }
@@ -56,7 +58,8 @@ void FaceIntegral<Number>::set_up(const std::vector<BoundaryFace>& faces) {
     const HangingCode code = cells.hanging_codes.empty() ? 0 : cells.hanging_codes[face.cell];
     for (int c = 0; c < cells.components; ++c)
       for (const int node : face_nodes)
-        hanging.append(code, engine_.layout().dofs_of(face.cell) + c * power(cells.degree + 1, cells.dim), node, nodes_);
+        hanging.append(code, engine_.layout().dofs_of(face.cell) + c * power(cells.degree + 1, cells.dim), node,
+                       nodes_);
   }
   SparseRows written = nodes_;
   written.keep_columns([&](LocalIndex dof) { return engine_.constraints().roles[dof] != DofRole::dirichlet; });
@@ -96,7 +99,7 @@ void FaceIntegral<Number>::fill_geometry(const std::vector<BoundaryFace>& faces)
       const auto count = static_cast<LocalIndex>(std::min<std::size_t>(sampler.capacity(), ids.size() - done));
       with_dimension(engine_.cells().dim, [&](auto dim) {
         write_face_geometry<decltype(dim)::value>(context, sampler.sample(cell_ids.data() + done, count), face, points,
-                                 geometry_.data() + (first + done) * points_per_face_);
+                                                  geometry_.data() + (first + done) * points_per_face_);
       });
     }
     first += ids.size();
@@ -108,7 +111,8 @@ void FaceIntegral<Number>::multiply(const Number* in, Number* out) const {
   const auto faces = static_cast<std::int64_t>(labels_.size());
   const std::int64_t arrays = faces * engine_.cells().components;
   contraction_.run(engine_.context(), there_, arrays, in, at_points_.data());
-  kernel_(engine_.context(), {faces * points_per_face_, points_per_face_, labels_.data(), geometry_.data(), at_points_.data()});
+  kernel_(engine_.context(),
+          {faces * points_per_face_, points_per_face_, labels_.data(), geometry_.data(), at_points_.data()});
   contraction_.run(engine_.context(), back_, arrays, at_points_.data(), out);
 }
 

@@ -45,15 +45,17 @@ struct NodalWriter {
 template <class Number>
 void copy_listed(const Context& context, const std::vector<LocalIndex>& dofs, const Number* src, Number* dst) {
   const Buffer<LocalIndex> list = to_device(context, "hexfree::interpolate::dofs", dofs);
-  stream(context, "hexfree::interpolate::copy", inputs(static_cast<LocalIndex>(list.size()), list.data()),
-         KOKKOS_LAMBDA(LocalIndex, LocalIndex dof) { dst[dof] = src[dof]; });
+  stream(
+      context, "hexfree::interpolate::copy", inputs(static_cast<LocalIndex>(list.size()), list.data()),
+      KOKKOS_LAMBDA(LocalIndex, LocalIndex dof) { dst[dof] = src[dof]; });
 }
 
 }  // namespace
 
 void require_components(std::string_view function, const LocalCells& cells, int components) {
   if (components != cells.components)
-    throw Error(function, "the function has ", components, " components, but the MatrixFree has ", cells.components, ".");
+    throw Error(function, "the function has ", components, " components, but the MatrixFree has ", cells.components,
+                ".");
 }
 
 template <Real Number>
@@ -83,11 +85,17 @@ void interpolate_values(const Engine<Number>& engine, const PointValues& values,
     for (const bool writes : {false, true})
       for (const CellBatch& batch : sampler.batches()) {
         if (writes) values(sampler.sample(batch), at_nodes.data());
-        Kokkos::parallel_for(
-            "hexfree::interpolate", index_range(context.execution_space(), batch.size * layout.entries_per_cell()),
-            NodalWriter<Number>{{layout, batch}, layout.cell_ids.data(), layout.hanging_codes.data(), layout.cells->dim,
-                                layout.cells->degree + 1, x.owned_size(), writers.data(),
-                                writes ? at_nodes.data() : nullptr, x.data()});
+        Kokkos::parallel_for("hexfree::interpolate",
+                             index_range(context.execution_space(), batch.size * layout.entries_per_cell()),
+                             NodalWriter<Number>{{layout, batch},
+                                                 layout.cell_ids.data(),
+                                                 layout.hanging_codes.data(),
+                                                 layout.cells->dim,
+                                                 layout.cells->degree + 1,
+                                                 x.owned_size(),
+                                                 writers.data(),
+                                                 writes ? at_nodes.data() : nullptr,
+                                                 x.data()});
       }
   });
 }
@@ -97,7 +105,8 @@ void interpolate_dirichlet_values(const Engine<Number>& engine, const PointValue
                                   const std::vector<int>* boundary_ids) {
   engine.check_vector("interpolate_dirichlet", "x", x.partitioner().get());
   std::vector<std::uint8_t> chosen;
-  if (boundary_ids != nullptr) chosen = dofs_on_boundary("interpolate_dirichlet", engine.cells(), {.ids = *boundary_ids});
+  if (boundary_ids != nullptr)
+    chosen = dofs_on_boundary("interpolate_dirichlet", engine.cells(), {.ids = *boundary_ids});
   std::vector<LocalIndex> dofs;
   const std::vector<DofRole>& roles = engine.constraints().roles;
   for (LocalIndex dof = 0, owned = x.owned_size(); dof < owned; ++dof)
@@ -120,11 +129,12 @@ void add_source_values(const Engine<Number>& engine, const PointValues& values, 
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
-#define HEXFREE_INSTANTIATE(Number)                                                                                    \
-  template void for_each_batch(std::string_view, const Engine<Number>&, const Quadrature&, const Vector<Number>*,      \
-                               const std::function<void(const Samples&)>&);                                            \
-  template void interpolate_values(const Engine<Number>&, const PointValues&, Vector<Number>&);                        \
-  template void interpolate_dirichlet_values(const Engine<Number>&, const PointValues&, Vector<Number>&, const std::vector<int>*); \
+#define HEXFREE_INSTANTIATE(Number)                                                                               \
+  template void for_each_batch(std::string_view, const Engine<Number>&, const Quadrature&, const Vector<Number>*, \
+                               const std::function<void(const Samples&)>&);                                       \
+  template void interpolate_values(const Engine<Number>&, const PointValues&, Vector<Number>&);                   \
+  template void interpolate_dirichlet_values(const Engine<Number>&, const PointValues&, Vector<Number>&,          \
+                                             const std::vector<int>*);                                            \
   template void add_source_values(const Engine<Number>&, const PointValues&, Vector<Number>&);
 // NOLINTEND(bugprone-macro-parentheses)
 HEXFREE_INSTANTIATE(float)

@@ -31,7 +31,8 @@ PointValues point_values(std::string_view caller, const MatrixFree<dim, Number>&
                          bool times_JxW) {
   require_components(caller, matrix_free.engine()->cells(), numbers_of<Function, dim>());
   return [&matrix_free, &function, times_JxW](const Samples& samples, double* values) {
-    Kokkos::parallel_for("hexfree::evaluate_function", index_range(matrix_free.context().execution_space(), samples.size()),
+    Kokkos::parallel_for("hexfree::evaluate_function",
+                         index_range(matrix_free.context().execution_space(), samples.size()),
                          EvaluateFunction<dim, Function>{function, samples, values, times_JxW});
   };
 }
@@ -82,7 +83,8 @@ auto make_point_data(const MatrixFree<dim, Number>& matrix_free, const Vector<Nu
   if constexpr (Fill::numbers == 1)
     return fill(allocate_together<DeviceView<Number>>(context, bytes, size));
   else
-    return fill(allocate_together<Kokkos::View<Number**, Kokkos::LayoutLeft, MemorySpace>>(context, bytes, size, Fill::numbers));
+    return fill(allocate_together<Kokkos::View<Number**, Kokkos::LayoutLeft, MemorySpace>>(context, bytes, size,
+                                                                                           Fill::numbers));
 }
 
 template <Real Number>
@@ -98,20 +100,24 @@ void add_source_values(const Engine<Number>& engine, const PointValues& values, 
 /// Sets each owned entry of x to the function at its node. The result has a number for each component.
 template <int dim, Real Number, class Function>
 void interpolate(const MatrixFree<dim, Number>& matrix_free, const Function& function, Vector<Number>& x) {
-  detail::interpolate_values(*matrix_free.engine(), detail::point_values("interpolate", matrix_free, function, false), x);
+  detail::interpolate_values(*matrix_free.engine(), detail::point_values("interpolate", matrix_free, function, false),
+                             x);
 }
 
 /// The same for the Dirichlet entries alone.
 template <int dim, Real Number, class Function>
 void interpolate_dirichlet(const MatrixFree<dim, Number>& matrix_free, const Function& function, Vector<Number>& x) {
-  detail::interpolate_dirichlet_values(*matrix_free.engine(), detail::point_values("interpolate_dirichlet", matrix_free, function, false), x, nullptr);
+  detail::interpolate_dirichlet_values(
+      *matrix_free.engine(), detail::point_values("interpolate_dirichlet", matrix_free, function, false), x, nullptr);
 }
 
 /// The same for the Dirichlet entries on the boundaries with these ids.
 template <int dim, Real Number, class Function>
 void interpolate_dirichlet(const MatrixFree<dim, Number>& matrix_free, const std::vector<int>& boundary_ids,
                            const Function& function, Vector<Number>& x) {
-  detail::interpolate_dirichlet_values(*matrix_free.engine(), detail::point_values("interpolate_dirichlet", matrix_free, function, false), x, &boundary_ids);
+  detail::interpolate_dirichlet_values(*matrix_free.engine(),
+                                       detail::point_values("interpolate_dirichlet", matrix_free, function, false), x,
+                                       &boundary_ids);
 }
 
 /// Adds the integral of the function times each basis function to the free entries of b, with the MatrixFree's rule.

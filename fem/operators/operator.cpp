@@ -9,7 +9,8 @@ Operator<Number>::Operator(std::shared_ptr<const detail::Engine<Number>> engine,
   auto terms = std::make_shared<detail::OperatorTerms<Number>>();
   terms->engine = std::move(engine);
   terms->cells = std::move(physics);
-  for (const detail::FacePhysics& term : boundary_terms) terms->faces.emplace_back("make_operator", *terms->engine, term);
+  for (const detail::FacePhysics& term : boundary_terms)
+    terms->faces.emplace_back("make_operator", *terms->engine, term);
   terms_ = std::move(terms);
 }
 
@@ -56,13 +57,15 @@ std::size_t Operator<Number>::memory_consumption() const {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
-#define HEXFREE_INSTANTIATE(Number) \
-  template Operator<Number>::Operator(std::shared_ptr<const detail::Engine<Number>>, std::shared_ptr<const detail::PointPhysics<Number>>, const std::vector<detail::FacePhysics>&); \
-  template void Operator<Number>::apply(const Vector<Number>&, Vector<Number>&) const; \
+#define HEXFREE_INSTANTIATE(Number)                                                          \
+  template Operator<Number>::Operator(std::shared_ptr<const detail::Engine<Number>>,         \
+                                      std::shared_ptr<const detail::PointPhysics<Number>>,   \
+                                      const std::vector<detail::FacePhysics>&);              \
+  template void Operator<Number>::apply(const Vector<Number>&, Vector<Number>&) const;       \
   template void Operator<Number>::apply_plain(const Vector<Number>&, Vector<Number>&) const; \
-  template void Operator<Number>::condense(const Vector<Number>&, Vector<Number>&) const; \
-  template Vector<Number> Operator<Number>::make_vector(Number) const; \
-  template GlobalIndex Operator<Number>::size() const; \
+  template void Operator<Number>::condense(const Vector<Number>&, Vector<Number>&) const;    \
+  template Vector<Number> Operator<Number>::make_vector(Number) const;                       \
+  template GlobalIndex Operator<Number>::size() const;                                       \
   template std::size_t Operator<Number>::memory_consumption() const;
 // NOLINTEND(bugprone-macro-parentheses)
 HEXFREE_INSTANTIATE(float)

@@ -20,7 +20,8 @@ template <Real Number>
 class Operator {
  public:
   /// For hexfree's own use.
-  Operator(std::shared_ptr<const detail::Engine<Number>> engine, std::shared_ptr<const detail::PointPhysics<Number>> physics,
+  Operator(std::shared_ptr<const detail::Engine<Number>> engine,
+           std::shared_ptr<const detail::PointPhysics<Number>> physics,
            const std::vector<detail::FacePhysics>& boundary_terms);
 
   /// y = A x. It allocates nothing, and on one rank it does not fence.
@@ -78,7 +79,8 @@ std::shared_ptr<const PointPhysics<Number>> compile_physics(const Engine<Number>
 
 /// Compiles a PointFunctor into a kernel for one degree and rule. The operator keeps copies of the functors.
 /// Collective. Throws Error if the degree, the rule or the components are not those of the MatrixFree.
-template <int degree, class Rule = Gauss<degree + 1>, Threads threads = Threads::automatic, int dim, Real Number, class Functor>
+template <int degree, class Rule = Gauss<degree + 1>, Threads threads = Threads::automatic, int dim, Real Number,
+          class Functor>
 Operator<Number> make_operator(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
                                const BoundaryTerms<dim>& boundary_terms = {}) {
   std::shared_ptr<const detail::PointPhysics<Number>> physics;
@@ -89,11 +91,12 @@ Operator<Number> make_operator(const MatrixFree<dim, Number>& matrix_free, const
 
 /// A built-in operator, with the kernel that the library holds for the degree and the rule of the MatrixFree.
 /// Collective. Throws an Error that says what to do if that kernel was not built.
-template <int dim, Real Number, class Functor>
+template <Real Number, int dim, class Functor>
 Operator<Number> make_operator(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
                                const BoundaryTerms<dim>& boundary_terms = {}) {
   static_assert(BuiltIn<Functor, dim>, "hexfree: name the degree of your own functor, as in make_operator<4>(...)");
-  return {matrix_free.engine(), detail::builtin_physics<dim>(*matrix_free.engine(), functor), detail::without_types(boundary_terms)};
+  return {matrix_free.engine(), detail::builtin_physics<dim>(*matrix_free.engine(), functor),
+          detail::without_types(boundary_terms)};
 }
 
 }  // namespace hexfree

@@ -29,7 +29,9 @@ struct DiagonalTerms {
   Samples samples;
   double* terms;
 
-  KOKKOS_FUNCTION static Number& part(Field& field, int c, int a) { return a == 0 ? field.value[c] : field.gradient[c][a - 1]; }
+  KOKKOS_FUNCTION static Number& part(Field& field, int c, int a) {
+    return a == 0 ? field.value[c] : field.gradient[c][a - 1];
+  }
 
   KOKKOS_FUNCTION void operator()(int item) const {
     const PointSite<Number, dim> site = samples.template site<dim, Number>(item);
@@ -59,7 +61,8 @@ void queue_diagonal_terms(const Context& context, const Functor& functor, const 
 }
 
 template <class Shape, class Functor>
-class CompiledPhysics final : public KernelWork<Shape, PointwiseOnCells<Functor>, PointPhysics<typename Shape::Number>> {
+class CompiledPhysics final
+    : public KernelWork<Shape, PointwiseOnCells<Functor>, PointPhysics<typename Shape::Number>> {
   using Number = typename Shape::Number;
   using Traits = typename Shape::Traits;
 

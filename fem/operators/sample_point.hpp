@@ -10,9 +10,10 @@ namespace hexfree {
 /// With `components` above 0 it also has the value and the gradient of a field.
 template <int dim, int components = 0>
 class SamplePoint
-    : public QuadraturePoint<dim, double,
-                             detail::FieldTraits<(components > 0 ? components : 1),
-                                                 (components > 0 ? values | gradients | coordinates : coordinates), gradients>> {
+    : public QuadraturePoint<
+          dim, double,
+          detail::FieldTraits<(components > 0 ? components : 1),
+                              (components > 0 ? values | gradients | coordinates : coordinates), gradients>> {
  public:
   /// Made by the engine.
   KOKKOS_FUNCTION SamplePoint(const detail::Samples& samples, int item)
@@ -27,9 +28,11 @@ class SamplePoint
   KOKKOS_FUNCTION SamplePoint(const detail::Samples& samples, int item, const detail::PointSite<double, dim>& site)
       : SamplePoint::QuadraturePoint(site, field(samples, item, site)) {}
 
-  KOKKOS_FUNCTION static Field field(const detail::Samples& samples, int item, const detail::PointSite<double, dim>& site) {
+  KOKKOS_FUNCTION static Field field(const detail::Samples& samples, int item,
+                                     const detail::PointSite<double, dim>& site) {
     if constexpr (components > 0)
-      return detail::to_real_cell<detail::FieldTraits<components, gradients, nothing>>(samples.field_at<dim, components>(item), site.metric);
+      return detail::to_real_cell<detail::FieldTraits<components, gradients, nothing>>(
+          samples.field_at<dim, components>(item), site.metric);
     else
       return {};
   }
@@ -55,8 +58,9 @@ KOKKOS_FUNCTION double number_at(const Tensor<T, n>& tensor, int k) {
 
 template <class Function, int dim, int components = 0>
 constexpr int numbers_of() {
-  static_assert(std::is_invocable_v<const Function&, const SamplePoint<dim, components>&>,
-                "hexfree: the function must take a hexfree::Tensor<double, dim> or a hexfree::SamplePoint, and be const");
+  static_assert(
+      std::is_invocable_v<const Function&, const SamplePoint<dim, components>&>,
+      "hexfree: the function must take a hexfree::Tensor<double, dim> or a hexfree::SamplePoint, and be const");
   return numbers_in<std::decay_t<std::invoke_result_t<const Function&, const SamplePoint<dim, components>&>>>;
 }
 

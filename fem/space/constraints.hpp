@@ -18,9 +18,10 @@ struct DirichletBoundary {
 
 /// x[dof] = constant + the sum of weight * x[other] over the terms. Indices are global.
 struct AffineConstraint {
-  GlobalIndex dof = 0;                                  ///< The DoF that follows from others.
-  std::vector<std::pair<GlobalIndex, double>> terms{};  ///< Each other DoF, which may be constrained too, and its weight.
-  double constant = 0;                                  ///< The inhomogeneity.
+  GlobalIndex dof = 0;  ///< The DoF that follows from others.
+  std::vector<std::pair<GlobalIndex, double>>
+      terms{};          ///< Each other DoF, which may be constrained too, and its weight.
+  double constant = 0;  ///< The inhomogeneity.
 };
 
 /// The DoFs that are not unknowns. Dirichlet values are not kept here: they stand in the solution vector.

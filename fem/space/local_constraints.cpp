@@ -21,7 +21,8 @@ std::vector<T> concatenate_ranks(const Communicator& comm, const std::vector<T>&
   std::vector<int> starts(bytes.size());
   std::exclusive_scan(bytes.begin(), bytes.end(), starts.begin(), 0);
   std::vector<T> all((starts.back() + bytes.back()) / sizeof(T));
-  MPI_Allgatherv(own.data(), bytes[comm.rank()], MPI_BYTE, all.data(), bytes.data(), starts.data(), MPI_BYTE, comm.get());
+  MPI_Allgatherv(own.data(), bytes[comm.rank()], MPI_BYTE, all.data(), bytes.data(), starts.data(), MPI_BYTE,
+                 comm.get());
   return all;
 }
 
@@ -239,7 +240,8 @@ LocalConstraints::LocalConstraints(const LocalCells& cells, const Constraints& c
         throw Error(set_up, "DoF ", partitioner->local_to_global(entry.first),
                     " is a Dirichlet DoF and has an affine constraint too. Leave out one of them.");
       roles[entry.first] = DofRole::dependent;
-      for (const auto& term : entry.second->terms) dependents.add(partitioner->global_to_local(term.first), term.second);
+      for (const auto& term : entry.second->terms)
+        dependents.add(partitioner->global_to_local(term.first), term.second);
       dependents.end_row(entry.first);
       constants.push_back(entry.second->constant);
     }

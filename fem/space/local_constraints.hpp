@@ -28,7 +28,8 @@ struct LocalConstraints {
 };
 
 /// This rank's faces with any of the ids, each once. Collective. Throws an Error of `function` for an unknown id.
-std::vector<BoundaryFace> faces_with_ids(std::string_view function, const LocalCells& cells, const std::vector<int>& ids);
+std::vector<BoundaryFace> faces_with_ids(std::string_view function, const LocalCells& cells,
+                                         const std::vector<int>& ids);
 
 /// The numbers of a face's nodes in its cell, rising.
 std::vector<int> nodes_of_face(int dim, int degree, int face);

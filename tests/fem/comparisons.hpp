@@ -4,7 +4,7 @@
 
 #include "fem/host_matrix.hpp"
 
-#define SKIP_WITHOUT_DEGREE(degree)                                                     \
+#define SKIP_WITHOUT_DEGREE(degree)                                                \
   if (std::count(builtin_degrees().begin(), builtin_degrees().end(), degree) == 0) \
   GTEST_SKIP() << "built without degree " << (degree)
 

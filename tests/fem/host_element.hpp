@@ -40,7 +40,8 @@ inline Rule lobatto_rule(int n) {
   Rule rule;
   for (int i = 0; i < n; ++i) {
     double x = -std::cos(std::numbers::pi * i / (n - 1));
-    for (int step = 0; step < 50; ++step) x -= (x * legendre(n - 1, x)[0] - legendre(n - 1, x)[1]) / (n * legendre(n - 1, x)[0]);
+    for (int step = 0; step < 50; ++step)
+      x -= (x * legendre(n - 1, x)[0] - legendre(n - 1, x)[1]) / (n * legendre(n - 1, x)[0]);
     rule.points.push_back((x + 1) / 2);
     rule.weights.push_back(1 / (n * (n - 1) * std::pow(legendre(n - 1, x)[0], 2)));
   }
@@ -110,7 +111,8 @@ inline MappedPoint map_at(int dim, const std::vector<double>& nodes, const Vec* 
     ++positions;
   }
   const auto cofactor = [&](int d, int r) {
-    return J[(d + 1) % 3][(r + 1) % 3] * J[(d + 2) % 3][(r + 2) % 3] - J[(d + 1) % 3][(r + 2) % 3] * J[(d + 2) % 3][(r + 1) % 3];
+    return J[(d + 1) % 3][(r + 1) % 3] * J[(d + 2) % 3][(r + 2) % 3] -
+           J[(d + 1) % 3][(r + 2) % 3] * J[(d + 2) % 3][(r + 1) % 3];
   };
   for (int r = 0; r < 3; ++r) point.det += J[0][r] * cofactor(0, r);
   for (int r = 0; r < 3; ++r)

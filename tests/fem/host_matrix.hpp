@@ -50,7 +50,8 @@ class Matrix {
       Cell& added = cells_.emplace_back(Cell{std::vector<Terms>(entries()), Numbers(entries() * entries())});
       for (int node = 0; node < cell_size(); ++node)
         for (const auto& term : terms_of_node(first_cell_ + cell, node))
-          for (int c = 0; c < components_; ++c) added.terms[c * cell_size() + node][term.first * components_ + c] = term.second;
+          for (int c = 0; c < components_; ++c)
+            added.terms[c * cell_size() + node][term.first * components_ + c] = term.second;
     }
   }
 
@@ -86,7 +87,8 @@ class Matrix {
   void fix(int id, int component = -1) {
     for (const BoundaryFace& face : faces_)
       for (int e = 0; face.id == id && e < entries(); ++e)
-        if ((component < 0 || e / cell_size() == component) && grid_point(dim_, nodes_, e % cell_size())[face.face / 2] == face.face % 2)
+        if ((component < 0 || e / cell_size() == component) &&
+            grid_point(dim_, nodes_, e % cell_size())[face.face / 2] == face.face % 2)
           for (const auto& term : cells_[face.cell].terms[e]) constrained_[term.first] = 1;
     constrained_ = summed_over_ranks(constrained_);
   }
@@ -124,7 +126,8 @@ class Matrix {
         for (const auto& term : cell.terms[i]) uses[term.first][i] = term.second;
       for (const auto& dof : uses)
         for (const auto& i : dof.second)
-          for (const auto& j : dof.second) result[dof.first] += i.second * j.second * cell.matrix[i.first * entries() + j.first];
+          for (const auto& j : dof.second)
+            result[dof.first] += i.second * j.second * cell.matrix[i.first * entries() + j.first];
     }
     return with_identity_rows(result, Numbers(result.size(), 1));
   }
@@ -138,7 +141,9 @@ class Matrix {
   int cell_size() const { return ipow(static_cast<int>(nodes_.size()), dim_); }
   int map_size() const { return ipow(static_cast<int>(map_nodes_.size()), dim_); }
   int entries() const { return entries_; }
-  MappedPoint map(std::size_t cell, const Vec& reference) const { return map_at(dim_, map_nodes_, &positions_[cell * map_size()], reference); }
+  MappedPoint map(std::size_t cell, const Vec& reference) const {
+    return map_at(dim_, map_nodes_, &positions_[cell * map_size()], reference);
+  }
 
   std::array<std::int64_t, 3> key(const Vec& x) const {
     constexpr std::int64_t steps = 1 << 22;
@@ -172,7 +177,8 @@ class Matrix {
   std::optional<Vec> locate(std::size_t cell, Vec x) const {
     const Vec* first = &positions_[cell * map_size()];
     for (int d = 0; d < dim_; ++d) {
-      const auto bounds = std::minmax_element(first, first + map_size(), [d](const Vec& a, const Vec& b) { return a[d] < b[d]; });
+      const auto bounds =
+          std::minmax_element(first, first + map_size(), [d](const Vec& a, const Vec& b) { return a[d] < b[d]; });
       const double low = (*bounds.first)[d];
       const double high = (*bounds.second)[d];
       if (d < periodic_) x[d] -= std::round(x[d] - (low + high) / 2);
@@ -189,7 +195,8 @@ class Matrix {
           change += std::abs(point.inverse[r][d] * (x[d] - point.x[d]));
         }
     }
-    const bool inside = std::all_of(reference.begin(), reference.end(), [](double t) { return std::abs(t - 0.5) < 0.5 + 1e-10; });
+    const bool inside =
+        std::all_of(reference.begin(), reference.end(), [](double t) { return std::abs(t - 0.5) < 0.5 + 1e-10; });
     return inside && change < 1e-12 ? std::optional(reference) : std::nullopt;
   }
 
@@ -207,7 +214,8 @@ class Matrix {
       for (int c = 0; c < components_; ++c)
         for (const Shape& v : shapes) {
           const Shape& flux = result.second[c];
-          *entry += result.first * (flux.value * v.value + flux.gradient[0] * v.gradient[0] + flux.gradient[1] * v.gradient[1] + flux.gradient[2] * v.gradient[2]);
+          *entry += result.first * (flux.value * v.value + flux.gradient[0] * v.gradient[0] +
+                                    flux.gradient[1] * v.gradient[1] + flux.gradient[2] * v.gradient[2]);
           entry += entries();
         }
     }

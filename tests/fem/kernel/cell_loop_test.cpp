@@ -20,7 +20,10 @@ struct WithState {
     phi.evaluate();
     other.evaluate();
     phi.apply_quad_point_operations(
-        [](auto& q, const auto& s) { q.submit_value(s.get_value() * q.get_value() + dot(s.get_gradient(), q.get_gradient())); }, other);
+        [](auto& q, const auto& s) {
+          q.submit_value(s.get_value() * q.get_value() + dot(s.get_gradient(), q.get_gradient()));
+        },
+        other);
     phi.integrate();
     phi.distribute_local_to_global(dst);
   }
@@ -103,12 +106,15 @@ TEST(CellLoop, PointsKnowTheirPlaceWithEveryKindOfGeometry) {
         const host::MappedPoint point = host::map_at(3, nodes, positions.data(), host::grid_point(3, rule.points, q));
         const host::Vec w = host::grid_point(3, rule.weights, q);
         host::Numbers row{1.0 * cell, 1.0 * mesh.material_id(cell), 1.0 * q, point.det * w[0] * w[1] * w[2]};
-        for (const host::Vec& part : {point.x, point.inverse[0], point.inverse[1], point.inverse[2]}) row.insert(row.end(), part.begin(), part.end());
+        for (const host::Vec& part : {point.x, point.inverse[0], point.inverse[1], point.inverse[2]})
+          row.insert(row.end(), part.begin(), part.end());
         for (int k = 0; k < 16; ++k) expected[k * points + cell * 64 + q] = row[k];
       }
     }
-    EXPECT_THAT(detail::to_host(self(), facts.data(), facts.size()), testing::Pointwise(testing::DoubleNear(1e-12), expected));
-    EXPECT_THAT(detail::to_host(self(), data.data(), data.size()), testing::Pointwise(testing::DoubleNear(1e-12), expected));
+    EXPECT_THAT(detail::to_host(self(), facts.data(), facts.size()),
+                testing::Pointwise(testing::DoubleNear(1e-12), expected));
+    EXPECT_THAT(detail::to_host(self(), data.data(), data.size()),
+                testing::Pointwise(testing::DoubleNear(1e-12), expected));
     EXPECT_EQ(y.linfty_norm(), 0);
   }
 }
@@ -135,9 +141,7 @@ TEST(Colors, NoTwoCellsOfOneShareADof) {
   expect_proper_colors(Space<3>(randomly_adapted(unstructured, 2, 7), {.degree = 2}));
 }
 
-TEST(Colors, ACubeTakesEight) {
-  EXPECT_EQ((MatrixFree<3, float>(Space<3>(cube<3>(self(), 11))).colors()), 8);
-}
+TEST(Colors, ACubeTakesEight) { EXPECT_EQ((MatrixFree<3, float>(Space<3>(cube<3>(self(), 11))).colors()), 8); }
 
 TEST(Colors, TwoRunsGiveTheSameBits) {
   for (const Scatter scatter : {Scatter::colored, Scatter::two_pass}) {
@@ -174,7 +178,8 @@ TEST(MatrixFree, CopiesAndSetsTheConstrainedEntriesAlone) {
 TEST(MatrixFree, StoresOnlyWhatIsNeeded) {
   const Space<3> space(cube<3>(self(), 4));
   const auto bytes = [&](Flags needs) {
-    return MatrixFree<3, double>(space, {}, {.scatter = Scatter::atomic, .geometry = Geometry::stored, .needs = needs}).memory_consumption();
+    return MatrixFree<3, double>(space, {}, {.scatter = Scatter::atomic, .geometry = Geometry::stored, .needs = needs})
+        .memory_consumption();
   };
   const std::size_t one_number = 64 * 8 * sizeof(double);
 
@@ -189,7 +194,8 @@ TEST(MatrixFree, OperatorsOutliveItsReleaseAndAFailedReinitChangesNothing) {
   const Space<2> space(cube<2>(world(), 3));
   MatrixFree<2, double> matrix_free;
   matrix_free.reinit(space);
-  EXPECT_THAT(error_of([&] { matrix_free.reinit(space, dirichlet(space, {9})); }), HasSubstr("id 9. The ids are: 1 2 3 4"));
+  EXPECT_THAT(error_of([&] { matrix_free.reinit(space, dirichlet(space, {9})); }),
+              HasSubstr("id 9. The ids are: 1 2 3 4"));
   const Operator<double> mass = make_operator(matrix_free, Mass{});
 
   matrix_free.release();
@@ -208,13 +214,23 @@ TEST(MatrixFree, RefusesKernelsAndVectorsThatDoNotFit) {
   Vector<double> x = A.make_vector();
   Vector<double> other = more_points.make_vector();
 
-  EXPECT_THAT(error_of([&] { matrix_free.cell_loop<3>(WithState{}, x, other); }), HasSubstr("degree 3, but the MatrixFree has degree 1"));
-  EXPECT_THAT(error_of([&] { more_points.cell_loop<3>(WithState{}, x, other); }), HasSubstr("4 Gauss points, but the MatrixFree has 9"));
-  EXPECT_THAT(error_of([&] { make_operator(MatrixFree<3, double>(matrix_free, {.quadrature = gauss(5)}), Mass{}); }), HasSubstr("no kernel for 5 Gauss"));
+  EXPECT_THAT(error_of([&] { matrix_free.cell_loop<3>(WithState{}, x, other); }),
+              HasSubstr("degree 3, but the MatrixFree has degree 1"));
+  EXPECT_THAT(error_of([&] { more_points.cell_loop<3>(WithState{}, x, other); }),
+              HasSubstr("4 Gauss points, but the MatrixFree has 9"));
+  EXPECT_THAT(error_of([&] { make_operator(MatrixFree<3, double>(matrix_free, {.quadrature = gauss(5)}), Mass{}); }),
+              HasSubstr("no kernel for 5 Gauss"));
   EXPECT_THAT(error_of([&] { make_operator(matrix_free, LinearElasticity<3>{1, 1}); }), HasSubstr("`components` is 3"));
-  EXPECT_THAT(error_of([&] { A.apply(other, x); }), AllOf(HasSubstr("Operator::apply: x has 343 entries"), HasSubstr("make_vector")));
+  EXPECT_THAT(error_of([&] { A.apply(other, x); }),
+              AllOf(HasSubstr("Operator::apply: x has 343 entries"), HasSubstr("make_vector")));
   EXPECT_THAT(error_of([&] { A.apply(x, x); }), HasSubstr("x and y share their storage"));
-  EXPECT_THAT(error_of([&] { MatrixFree<3, float>(Space<3>(space.mesh().transformed([](Coordinates<3> p) { return Coordinates<3>{1e-14 * p[0], 1e-14 * p[1], 1e-14 * p[2]}; }, 1))); }),
+  EXPECT_THAT(error_of([&] {
+                MatrixFree<3, float>(Space<3>(space.mesh().transformed(
+                    [](Coordinates<3> p) {
+                      return Coordinates<3>{1e-14 * p[0], 1e-14 * p[1], 1e-14 * p[2]};
+                    },
+                    1)));
+              }),
               HasSubstr("range of float"));
 }
 

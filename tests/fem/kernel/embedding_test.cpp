@@ -18,8 +18,14 @@ struct OwnArrays {
 
   MatrixFree<2, double> matrix_free(const Constraints& constraints = {}) const {
     return {world(),
-            {.degree = cells.degree, .geometry_degree = 2, .partitioner = cells.partitioner, .dof_indices = view(cells.dof_indices),
-             .nodes = view(nodes), .dirichlet_dofs = view(fixed), .hanging_codes = view(cells.hanging_codes), .boundary_faces = view(cells.boundary_faces)},
+            {.degree = cells.degree,
+             .geometry_degree = 2,
+             .partitioner = cells.partitioner,
+             .dof_indices = view(cells.dof_indices),
+             .nodes = view(nodes),
+             .dirichlet_dofs = view(fixed),
+             .hanging_codes = view(cells.hanging_codes),
+             .boundary_faces = view(cells.boundary_faces)},
             constraints};
   }
 
@@ -46,7 +52,8 @@ TEST(OwnViews, GiveTheOperatorWithNoMeshAndApplyInPlace) {
   A.apply(vector_of(A.make_vector(), x), y);
 
   expect_equal(A, expected);
-  EXPECT_LT(relative_difference(gathered(detail::to_host(world(), own_y.data(), y.owned_size())), expected.times(x)), 1e-12);
+  EXPECT_LT(relative_difference(gathered(detail::to_host(world(), own_y.data(), y.owned_size())), expected.times(x)),
+            1e-12);
 }
 
 TEST(OwnViews, OneRanksBadEntryIsNamedOnAll) {
@@ -57,15 +64,24 @@ TEST(OwnViews, OneRanksBadEntryIsNamedOnAll) {
     return error_of([&] { arrays.matrix_free(); });
   };
 
-  EXPECT_THAT(error_with([](OwnArrays& a) { a.cells.dof_indices[9] = 99; }), HasSubstr("entry 1 of cell 2 in dof_indices is 99"));
-  EXPECT_THAT(error_with([](OwnArrays& a) { a.cells.dof_indices[0] = -1; }), HasSubstr("entry 0 of cell 0 in dof_indices is -1"));
+  EXPECT_THAT(error_with([](OwnArrays& a) { a.cells.dof_indices[9] = 99; }),
+              HasSubstr("entry 1 of cell 2 in dof_indices is 99"));
+  EXPECT_THAT(error_with([](OwnArrays& a) { a.cells.dof_indices[0] = -1; }),
+              HasSubstr("entry 0 of cell 0 in dof_indices is -1"));
   EXPECT_THAT(error_with([](OwnArrays& a) { a.cells.dof_indices.pop_back(); }), HasSubstr("no multiple of the 4"));
   EXPECT_THAT(error_with([](OwnArrays& a) { a.nodes.pop_back(); }), HasSubstr("nodes has"));
   EXPECT_THAT(error_with([](OwnArrays& a) { a.nodes[20] = std::nan(""); }), HasSubstr("cell 1 has the coordinate"));
-  EXPECT_THAT(error_with([](OwnArrays& a) { for (int k = 18; k < 36; k += 2) a.nodes[k] *= -1; }), AllOf(HasSubstr("cell 1 on rank"), HasSubstr("mirrored")));
+  EXPECT_THAT(error_with([](OwnArrays& a) {
+                for (int k = 18; k < 36; k += 2) a.nodes[k] *= -1;
+              }),
+              AllOf(HasSubstr("cell 1 on rank"), HasSubstr("mirrored")));
   EXPECT_THAT(error_with([](OwnArrays& a) { a.fixed = {0, 77}; }), HasSubstr("entry 1 of dirichlet_dofs is 77"));
-  EXPECT_THAT(error_with([](OwnArrays& a) { a.cells.hanging_codes.assign(a.cells.size, 64); }), HasSubstr("hanging code 64"));
-  EXPECT_THAT(error_with([](OwnArrays& a) { a.cells.boundary_faces = {{0, 4, 1}}; }), HasSubstr("names face 4 of cell 0"));
+  EXPECT_THAT(error_with([](OwnArrays& a) { a.cells.hanging_codes.assign(a.cells.size, 64); }),
+              HasSubstr("hanging code 64"));
+  EXPECT_THAT(error_with([](OwnArrays& a) {
+                a.cells.boundary_faces = {{0, 4, 1}};
+              }),
+              HasSubstr("names face 4 of cell 0"));
   EXPECT_THAT(error_with([](OwnArrays& a) { a.cells.partitioner = nullptr; }), HasSubstr("partitioner"));
 }
 
@@ -103,7 +119,8 @@ TEST(EmbeddedOperator, AllWorkIsLabelledAndGoesToTheCallersInstance) {
 
   const Events events = record([&] {
     const Space<2> space(bent(cube<2>(context, 4), 3).refined(3));
-    const MatrixFree<2, double> matrix_free(space, dirichlet(space));
+    // Colors would bring in Kokkos Kernels, which works on the host and under its own labels.
+    const MatrixFree<2, double> matrix_free(space, dirichlet(space), {.scatter = Scatter::atomic});
     const Operator<double> A = make_operator(matrix_free, Laplace{});
     Vector<double> x = A.make_vector();
     Vector<double> b = A.make_vector();
@@ -116,17 +133,17 @@ TEST(EmbeddedOperator, AllWorkIsLabelledAndGoesToTheCallersInstance) {
 
   EXPECT_LT(error, 2e-3);
   for (const auto* labels : {&events.kernels, &events.allocations, &events.regions})
-    EXPECT_THAT(*labels, testing::Each(testing::AnyOf(testing::StartsWith("hexfree::"), testing::StartsWith("Kokkos"))));
-  // Kokkos Kernels colors the cells on the host.
-  for (std::size_t k = 0; k < events.kernels.size(); ++k)
-    EXPECT_TRUE(!events.kernels[k].starts_with("hexfree::") || events.instances[k] == Kokkos::Tools::Experimental::device_id(context.execution_space())) << events.kernels[k];
+    EXPECT_THAT(*labels,
+                testing::Each(testing::AnyOf(testing::StartsWith("hexfree::"), testing::StartsWith("Kokkos"))));
+  EXPECT_THAT(events.instances, testing::Each(Kokkos::Tools::Experimental::device_id(context.execution_space())));
 }
 
 TEST(EmbeddedOperator, TwoOnTwoInstancesRunSideBySide) {
   const auto make = [](const Context& context, double sigma) {
     return make_operator(MatrixFree<3, double>(Space<3>(warped_cube<3>(context, 12))), Helmholtz{sigma});
   };
-  const std::vector<Operator<double>> operators{make(Context(MPI_COMM_WORLD, new_instance()), 1), make(Context(MPI_COMM_WORLD, new_instance()), 100)};
+  const std::vector<Operator<double>> operators{make(Context(MPI_COMM_WORLD, new_instance()), 1),
+                                                make(Context(MPI_COMM_WORLD, new_instance()), 100)};
   const host::Numbers start = random_numbers(operators[0].size());
   std::vector<Vector<double>> vectors;
   for (const int k : {0, 0, 1, 1}) vectors.push_back(vector_of(operators[k].make_vector(), start));

@@ -8,7 +8,8 @@ class AffineConstraints : public testing::Test {
   AffineConstraints() {
     expected.add_cells(host::gauss_rule(2), host::helmholtz(10));
     expected.fix(1);
-    for (GlobalIndex dof = 0; dof < space.global_size(); ++dof) (expected.is_constrained(dof) ? fixed : free).push_back(dof);
+    for (GlobalIndex dof = 0; dof < space.global_size(); ++dof)
+      (expected.is_constrained(dof) ? fixed : free).push_back(dof);
     chain = {{free[3], {{free.back(), 0.5}, {free[20], -1}}, 0.25},
              {free[20], {{free[40], 2}, {fixed[2], 3}}, -1},
              {free[40], {{free[0], 0.75}, {free[70], 0.25}}, 2},
@@ -36,8 +37,10 @@ class AffineConstraints : public testing::Test {
 
 TEST_F(AffineConstraints, GiveTheCondensedMatrix) {
   for (const Scatter scatter : all_scatters) {
-    expect_equal(make_operator(MatrixFree<3, double>(space, constraints, {.scatter = scatter}), Helmholtz{10}), expected);
-    expect_equal(make_operator(MatrixFree<3, float>(space, constraints, {.scatter = scatter}), Helmholtz{10}), expected);
+    expect_equal(make_operator(MatrixFree<3, double>(space, constraints, {.scatter = scatter}), Helmholtz{10}),
+                 expected);
+    expect_equal(make_operator(MatrixFree<3, float>(space, constraints, {.scatter = scatter}), Helmholtz{10}),
+                 expected);
   }
 }
 
@@ -50,7 +53,8 @@ TEST_F(AffineConstraints, FreeRowsIgnoreWhatTheConstrainedEntriesHold) {
   const host::Numbers y = product(A, x);
   const host::Numbers from_spoiled = product(A, spoiled);
 
-  for (GlobalIndex i = 0; i < A.size(); ++i) EXPECT_TRUE(expected.is_constrained(i) ? std::isnan(from_spoiled[i]) : from_spoiled[i] == y[i]);
+  for (GlobalIndex i = 0; i < A.size(); ++i)
+    EXPECT_TRUE(expected.is_constrained(i) ? std::isnan(from_spoiled[i]) : from_spoiled[i] == y[i]);
 }
 
 TEST_F(AffineConstraints, TheSolutionMeetsThemAndHasTheLeastEnergy) {
@@ -82,7 +86,8 @@ TEST_F(AffineConstraints, TheSolutionMeetsThemAndHasTheLeastEnergy) {
   for (std::size_t i = 0; i < f.size(); ++i) residual[i] -= f[i];
   for (const AffineConstraint& constraint : chain)
     for (const auto& term : constraint.terms) residual[term.first] += term.second * residual[constraint.dof];
-  for (const GlobalIndex dof : free) EXPECT_TRUE(expected.is_constrained(dof) || std::abs(residual[dof]) < 1e-12) << dof;
+  for (const GlobalIndex dof : free)
+    EXPECT_TRUE(expected.is_constrained(dof) || std::abs(residual[dof]) < 1e-12) << dof;
 }
 
 TEST_F(AffineConstraints, OneRanksMistakeIsRaisedOnAll) {
@@ -93,13 +98,15 @@ TEST_F(AffineConstraints, OneRanksMistakeIsRaisedOnAll) {
   EXPECT_THAT(error_with({{free[1], {{125, 1}}}}), HasSubstr("DoF 125, but there are 125"));
   EXPECT_THAT(error_with({{free[1], {{free[2], std::nan("")}}}}), HasSubstr("not finite"));
   EXPECT_EQ(error_with({chain[1]}), "no error");
-  EXPECT_THAT(error_of([&] { make_multigrid(MatrixFree<3, double>(space, constraints), Laplace{}); }), HasSubstr("single DoFs"));
+  EXPECT_THAT(error_of([&] { make_multigrid(MatrixFree<3, double>(space, constraints), Laplace{}); }),
+              HasSubstr("single DoFs"));
 }
 
 TEST(AffineChain, OfAnyLengthIsResolved) {
   const Space<1> space(cube<1>(world(), 100'000));
   Constraints constraints;
-  for (GlobalIndex dof = 0; world().rank() == 0 && dof < 100'000; ++dof) constraints.affine.push_back({dof, {{dof + 1, 1}}, 1});
+  for (GlobalIndex dof = 0; world().rank() == 0 && dof < 100'000; ++dof)
+    constraints.affine.push_back({dof, {{dof + 1, 1}}, 1});
   const MatrixFree<1, double> matrix_free(space, constraints);
   Vector<double> x = matrix_free.make_vector();
 

@@ -56,7 +56,8 @@ double helmholtz_error(const Mesh<dim>& mesh, int degree, Boundary boundary) {
   add_source(matrix_free, Exact{Exact::eigenvalue + 3}, b);
   add_boundary_source(matrix_free, {mesh.boundary_ids(), WaveFlux<dim>{alpha}}, b);
   A.condense(x, b);
-  const SolverReport report = conjugate_gradient(A, x, b, make_multigrid(matrix_free, Helmholtz{3}, terms, {.coarse_size = 20}), {.rtol = 1e-13});
+  const SolverReport report = conjugate_gradient(
+      A, x, b, make_multigrid(matrix_free, Helmholtz{3}, terms, {.coarse_size = 20}), {.rtol = 1e-13});
   EXPECT_TRUE(report.converged());
   EXPECT_LE(report.iterations, 20);
   return l2_error(matrix_free, x, Exact{});
@@ -66,7 +67,8 @@ template <class Exact, int dim>
 void expect_optimal_order(const Mesh<dim>& mesh, Boundary boundary) {
   for (const int degree : builtin_degrees()) {
     if (degree > (dim == 3 ? 3 : 5)) continue;
-    const double order = std::log2(helmholtz_error<Exact>(mesh, degree, boundary) / helmholtz_error<Exact>(mesh.refined(), degree, boundary));
+    const double order = std::log2(helmholtz_error<Exact>(mesh, degree, boundary) /
+                                   helmholtz_error<Exact>(mesh.refined(), degree, boundary));
     EXPECT_NEAR(order, degree + 1, 0.25) << dim << "D, degree " << degree;
   }
 }

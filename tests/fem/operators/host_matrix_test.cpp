@@ -95,13 +95,15 @@ void expect_elasticity(const Mesh<dim>& mesh, int rollers = 1, int springs = 2) 
   const Space<dim> space(mesh, {.degree = degree, .components = dim});
   host::Matrix expected(space);
   expected.add_cells(host::gauss_rule(degree + 1), host::elasticity(3, 2));
-  expected.add_faces(springs, host::gauss_rule(degree + 1), [&](const host::Vec& x, const host::Vec& normal, host::Vec u) {
-    const double along = normal[0] * u[0] + normal[1] * u[1] + normal[2] * u[2];
-    for (int d = 0; d < 3; ++d) u[d] = (2 + x[0]) * along * normal[d] + 0.25 * springs * u[d];
-    return u;
-  });
+  expected.add_faces(springs, host::gauss_rule(degree + 1),
+                     [&](const host::Vec& x, const host::Vec& normal, host::Vec u) {
+                       const double along = normal[0] * u[0] + normal[1] * u[1] + normal[2] * u[2];
+                       for (int d = 0; d < 3; ++d) u[d] = (2 + x[0]) * along * normal[d] + 0.25 * springs * u[d];
+                       return u;
+                     });
   expected.fix(rollers, 1);
-  expect_equal_everywhere<degree, schemes...>(space, dirichlet(space, {rollers}, {1}), LinearElasticity<dim>{3, 2}, expected, {{{springs}, Springs<dim>{}}});
+  expect_equal_everywhere<degree, schemes...>(space, dirichlet(space, {rollers}, {1}), LinearElasticity<dim>{3, 2},
+                                              expected, {{{springs}, Springs<dim>{}}});
 }
 
 TEST(Elasticity, WithARobinTermEqualsTheHostMatrix) {
@@ -112,7 +114,8 @@ TEST(Elasticity, WithARobinTermEqualsTheHostMatrix) {
 TEST(HangingNodes, ElasticityWithARobinTermEqualsTheHostMatrix) {
   SKIP_WITHOUT_P4EST();
   const Mesh<3> coarse = read_gmsh<3>(world(), data_file("tet_hexes_rotated.msh"));
-  expect_elasticity<2, Threads::automatic>(randomly_adapted(coarse, 1, 6), coarse.boundary_ids().front(), coarse.boundary_ids().back());
+  expect_elasticity<2, Threads::automatic>(randomly_adapted(coarse, 1, 6), coarse.boundary_ids().front(),
+                                           coarse.boundary_ids().back());
   expect_elasticity<3, Threads::per_line, Threads::per_cell>(randomly_adapted(shell<2>(world(), 2), 2, 7));
 }
 
@@ -138,7 +141,10 @@ TEST(Operator, ThatIsNotSymmetricEqualsTheHostMatrixWithFewerPointsThanNodes) {
   });
 
   for (const Geometry geometry : {Geometry::automatic, Geometry::stored})
-    expect_equal(make_operator<3, GaussLobatto<3>>(MatrixFree<3, double>(space, {}, {.quadrature = gauss_lobatto(3), .geometry = geometry}), Transport{}), expected);
+    expect_equal(
+        make_operator<3, GaussLobatto<3>>(
+            MatrixFree<3, double>(space, {}, {.quadrature = gauss_lobatto(3), .geometry = geometry}), Transport{}),
+        expected);
 }
 
 /// Helmholtz in each of several components.
@@ -155,8 +161,10 @@ struct FiveFields {
 
 TEST(Operator, ThatExceedsFastScratchStillRuns) {
   const Mesh<3> mesh = bent(cube<3>(world(), 2), 1);
-  const Operator<double> five = make_operator<7>(MatrixFree<3, double>(Space<3>(mesh, {.degree = 7, .components = 5})), FiveFields{});
-  const Operator<double> one = make_operator<7, Gauss<8>, Threads::per_line>(MatrixFree<3, double>(Space<3>(mesh, {.degree = 7})), Helmholtz{10});
+  const Operator<double> five =
+      make_operator<7>(MatrixFree<3, double>(Space<3>(mesh, {.degree = 7, .components = 5})), FiveFields{});
+  const Operator<double> one = make_operator<7, Gauss<8>, Threads::per_line>(
+      MatrixFree<3, double>(Space<3>(mesh, {.degree = 7})), Helmholtz{10});
   const auto last_component = [](const host::Numbers& all) {
     host::Numbers part;
     for (std::size_t i = 4; i < all.size(); i += 5) part.push_back(all[i]);

@@ -8,7 +8,9 @@ namespace hexfree::test {
 /// Of degree 1 in each component.
 template <int dim>
 struct TwoPlanes {
-  KOKKOS_FUNCTION Tensor<double, 2> operator()(const Tensor<double, dim>& x) const { return {{x[0], 2 * x[0] + 1 - x[dim - 1]}}; }
+  KOKKOS_FUNCTION Tensor<double, 2> operator()(const Tensor<double, dim>& x) const {
+    return {{x[0], 2 * x[0] + 1 - x[dim - 1]}};
+  }
 };
 
 template <int dim>
@@ -17,7 +19,8 @@ void expect_embedding_and_its_transpose(const Space<dim>& fine_space, const Mesh
   const Space<dim> coarse_space(coarse_mesh, {.degree = std::max(1, fine_space.degree() / 2), .components = 2});
   const MatrixFree<dim, double> fine(fine_space, dirichlet(fine_space, {1}, {0}));
   const MatrixFree<dim, double> coarse(coarse_space, dirichlet(coarse_space, {1}, {0}));
-  const detail::Transfer<double> transfer(fine.engine()->layout(), coarse.engine()->layout(), detail::coarse_cover(fine_space, coarse_space));
+  const detail::Transfer<double> transfer(fine.engine()->layout(), coarse.engine()->layout(),
+                                          detail::coarse_cover(fine_space, coarse_space));
   Vector<double> on_coarse = coarse.make_vector();
   Vector<double> prolongated = fine.make_vector();
 
@@ -26,7 +29,8 @@ void expect_embedding_and_its_transpose(const Space<dim>& fine_space, const Mesh
   coarse.set_constrained_values(0, on_coarse);
   transfer.prolongate_add(on_coarse, prolongated);
   const Quadrature rule = gauss(fine_space.degree() + 2);
-  EXPECT_NEAR(l2_error(fine, prolongated, TwoPlanes<dim>{}, rule), l2_error(coarse, on_coarse, TwoPlanes<dim>{}, rule), 1e-13);
+  EXPECT_NEAR(l2_error(fine, prolongated, TwoPlanes<dim>{}, rule), l2_error(coarse, on_coarse, TwoPlanes<dim>{}, rule),
+              1e-13);
 
   Vector<double> b = vector_of(prolongated, random_numbers(prolongated.size(), 2));
   const Vector<double> subtracted = vector_of(prolongated, random_numbers(prolongated.size(), 3));
@@ -39,7 +43,8 @@ void expect_embedding_and_its_transpose(const Space<dim>& fine_space, const Mesh
 template <int dim>
 void expect_transfers(const Mesh<dim>& mesh, int highest_degree) {
   for (int degree = 1; degree <= highest_degree; ++degree)
-    expect_embedding_and_its_transpose(Space<dim>(mesh, {.degree = degree, .components = 2}), degree > 1 ? mesh : mesh.coarsened());
+    expect_embedding_and_its_transpose(Space<dim>(mesh, {.degree = degree, .components = 2}),
+                                       degree > 1 ? mesh : mesh.coarsened());
 }
 
 TEST(Transfer, EmbedsTheCoarseSpaceAndRestrictsByTheTranspose) {
@@ -53,7 +58,8 @@ TEST(Transfer, EmbedsTheCoarseSpaceAndRestrictsByTheTranspose) {
 
 /// Solves with a right-hand side of ones.
 template <class Preconditioner>
-SolverReport solve_ones(const Operator<double>& A, const Preconditioner& preconditioner, Vector<double>& x, SolverOptions options = {}) {
+SolverReport solve_ones(const Operator<double>& A, const Preconditioner& preconditioner, Vector<double>& x,
+                        SolverOptions options = {}) {
   options.rtol = 1e-9;
   x = A.make_vector();
   return conjugate_gradient(A, x, A.make_vector(1), preconditioner, options);
@@ -74,14 +80,21 @@ int poisson_iterations(const Mesh<dim>& mesh, int degree) {
 TEST(Multigrid, TakesFewIterationsAtAnyDegreeAndScale) {
   for (const int degree : builtin_degrees()) {
     if (degree > 8) continue;
-    EXPECT_THAT(poisson_iterations(warped_cube<3>(world(), 3).refined(degree <= 2 ? 2 : 0), degree), AllOf(testing::Gt(0), testing::Le(8))) << degree;
+    EXPECT_THAT(poisson_iterations(warped_cube<3>(world(), 3).refined(degree <= 2 ? 2 : 0), degree),
+                AllOf(testing::Gt(0), testing::Le(8)))
+        << degree;
   }
   for (const double size : {1e-9, 1e9}) {
-    const auto scale = [size](const Coordinates<3>& x) { return Coordinates<3>{size * x[0], size * x[1], size * x[2]}; };
-    EXPECT_THAT(poisson_iterations(warped_cube<3>(world(), 3).transformed(scale, 1).refined(2), 1), AllOf(testing::Gt(0), testing::Le(8))) << size;
+    const auto scale = [size](const Coordinates<3>& x) {
+      return Coordinates<3>{size * x[0], size * x[1], size * x[2]};
+    };
+    EXPECT_THAT(poisson_iterations(warped_cube<3>(world(), 3).transformed(scale, 1).refined(2), 1),
+                AllOf(testing::Gt(0), testing::Le(8)))
+        << size;
   }
   SKIP_WITHOUT_P4EST();
-  EXPECT_THAT(poisson_iterations(randomly_adapted(cube<3>(world()).refined(2), 3, 1), 1), AllOf(testing::Gt(0), testing::Le(10)));
+  EXPECT_THAT(poisson_iterations(randomly_adapted(cube<3>(world()).refined(2), 3, 1), 1),
+              AllOf(testing::Gt(0), testing::Le(10)));
 }
 
 TEST(Multigrid, IsSymmetricRepeatsBitForBitAndAllocatesNothing) {
@@ -105,7 +118,9 @@ TEST(Multigrid, IsSymmetricRepeatsBitForBitAndAllocatesNothing) {
 }
 
 struct Conductivity {
-  KOKKOS_FUNCTION double operator()(const SamplePoint<2>& q) const { return (q.material_id() % 2 == 0 ? 1 : 1000) * (1 + q.coordinates()[0]); }
+  KOKKOS_FUNCTION double operator()(const SamplePoint<2>& q) const {
+    return (q.material_id() % 2 == 0 ? 1 : 1000) * (1 + q.coordinates()[0]);
+  }
 };
 
 /// Diffusion with a coefficient at every point, which it makes anew for each level.
@@ -140,7 +155,8 @@ TEST(Multigrid, FollowsAUsersCoefficientAndTakesAnInexactCoarseSolver) {
   Vector<double> x;
 
   const SolverReport by_default = solve_ones(A, make_multigrid<3>(matrix_free, physics), x);
-  const SolverReport inexact = solve_ones(A, make_multigrid<3>(matrix_free, physics, {}, {.coarse_solver = rough_cg}), x, {.flexible = true});
+  const SolverReport inexact =
+      solve_ones(A, make_multigrid<3>(matrix_free, physics, {}, {.coarse_solver = rough_cg}), x, {.flexible = true});
 
   EXPECT_TRUE(by_default.converged() && inexact.converged());
   EXPECT_LE(by_default.iterations, 10);
@@ -152,7 +168,8 @@ TEST(Multigrid, FollowsAUsersCoefficientAndTakesAnInexactCoarseSolver) {
 TEST(Multigrid, SolvesASingularProblemOnceItsNullSpaceIsDeclared) {
   SKIP_WITHOUT_DEGREE(2);
   for (const int periodic : {0, 3}) {
-    const MatrixFree<3, double> matrix_free(Space<3>(periodic_in(cube<3>(world()), periodic).refined(3), {.degree = 2}));
+    const MatrixFree<3, double> matrix_free(
+        Space<3>(periodic_in(cube<3>(world()), periodic).refined(3), {.degree = 2}));
     const Operator<double> A = make_operator(matrix_free, Laplace{});
     Vector<double> expected = vector_of(A.make_vector(), random_numbers(A.size()));
     expected.add(-expected.mean());
@@ -160,8 +177,9 @@ TEST(Multigrid, SolvesASingularProblemOnceItsNullSpaceIsDeclared) {
     A.apply(expected, b);
     Vector<double> x = A.make_vector();
 
-    const SolverReport report = conjugate_gradient(A, x, b, make_multigrid(matrix_free, Laplace{}, {}, {.coarse_size = periodic == 0 ? 1000 : 0}),
-                                                   {.rtol = 1e-11, .null_space = {A.make_vector(1)}});
+    const SolverReport report = conjugate_gradient(
+        A, x, b, make_multigrid(matrix_free, Laplace{}, {}, {.coarse_size = periodic == 0 ? 1000 : 0}),
+        {.rtol = 1e-11, .null_space = {A.make_vector(1)}});
 
     EXPECT_TRUE(report.converged());
     EXPECT_LE(report.iterations, 12);
@@ -177,7 +195,8 @@ TEST(Multigrid, ItsIterationsForElasticityDoNotGrow) {
     const MatrixFree<2, double> matrix_free(space, dirichlet(space, {1}));
     const LinearElasticity<2> physics{1.5, 1};
     Vector<double> x;
-    const SolverReport report = solve_ones(make_operator(matrix_free, physics), make_multigrid(matrix_free, physics, {}, {.coarse_size = 50}), x);
+    const SolverReport report = solve_ones(make_operator(matrix_free, physics),
+                                           make_multigrid(matrix_free, physics, {}, {.coarse_size = 50}), x);
     EXPECT_TRUE(report.converged());
     counts.push_back(report.iterations);
   }

@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Takes the GPU figures of docs/performance.md. Usage: measure.sh BIN RESULTS [PART...]
+# BIN holds hexfree-bench and, for the part `peers`, peer-libceed. Compare only parts that ran on one card.
+set -euo pipefail
+bin=${1:?give the folder of the programs} results=${2:?give a folder for the results}
+shift 2
+mkdir -p "$results"
+
+# bench NAME DOFS FILTER
+bench() {
+  "$bin/hexfree-bench" "--dofs=$2" "--benchmark_filter=$3" --benchmark_min_time=0.1 --benchmark_format=json \
+    "--unstructured=$(dirname "${BASH_SOURCE[0]}")/meshes/tet_hexes.msh" >>"$results/$1.json"
+}
+
+(($# > 0)) || set -- peers degrees meshes sizes
+for part in "$@"; do
+  rm -f "$results/$part".{json,csv}
+  case $part in
+  peers)
+    for degree in {1..8}; do "$bin/peer-libceed" /gpu/cuda/gen "$degree" 1e7; done >"$results/peers.csv"
+    ;;
+  degrees)
+    bench degrees 1e7 'apply/(helmholtz/warped/colored|helmholtz/curved/atomic|(helmholtz|bp.)/warped/atomic)/p[1-8]$'
+    ;;
+  meshes)
+    bench meshes 1e7 '(apply/(helmholtz/[a-z2]*|(helmholtz_float|elasticity)/warped)|(cg|setup)/.*)/(colored|atomic)/p4$'
+    bench meshes 1e6 'spmv/p[124]$|apply/helmholtz/warped/atomic/p[124]$'
+    bench meshes 1e8 'vector/'
+    ;;
+  sizes)
+    for dofs in 1e4 3e4 1e5 3e5 1e6 3e6 1e7 3e7; do bench sizes $dofs 'apply/helmholtz/warped/.*/p4$'; done
+    bench sizes 1e8 '(apply|setup)/helmholtz/warped/(colored|atomic)/p4$'
+    for dofs in 1e5 1e6 7e6 6e7; do bench sizes $dofs 'solve/.*/(colored|atomic)/p4$'; done
+    ;;
+  *)
+    echo "measure.sh: the part is '$part', but must be peers, degrees, meshes or sizes." >&2
+    exit 2
+    ;;
+  esac
+done
