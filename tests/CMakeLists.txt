@@ -41,3 +41,13 @@ add_subdirectory(comm)
 add_subdirectory(linalg)
 add_subdirectory(fem)
 add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples)
+
+find_package(Python3 3.11 COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_test(NAME pages COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/docs/check_pages.py)
+  if(HEXFREE_BUILD_PROGRAMS AND 2 IN_LIST HEXFREE_BUILT_DEGREES)
+    add_test(NAME programs COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/programs/test_solve.py
+             ${PROJECT_BINARY_DIR}/bin ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})
+    set_tests_properties(programs PROPERTIES ENVIRONMENT "${HEXFREE_TEST_ENVIRONMENT}" TIMEOUT 900)
+  endif()
+endif()

@@ -184,8 +184,12 @@ Exit run(const Context& context, int argc, char** argv) {
   } catch (const Error& error) {
     return {failure, error.what()};
   } catch (const std::bad_alloc&) {
-    if (context.ranks() > 1) throw;  // The other ranks may not know.
-    return {failure, "out of memory. Use more ranks or a smaller problem."};
+    const char* message = "out of memory. Use more ranks or a smaller problem.";
+    if (context.ranks() > 1) {  // The other ranks may not know, and would wait for this one.
+      std::cerr << "hexfree-solve: rank " << context.rank() << " is " << message << std::endl;
+      MPI_Abort(MPI_COMM_WORLD, failure);
+    }
+    return {failure, message};
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include <hexfree/fem/kernel/basis_matrices.hpp>
 #include <hexfree/fem/kernel/even_odd.hpp>
 
@@ -8,7 +10,7 @@ namespace hexfree::detail {
 /// BasisMatrices by value, as a kernel's argument: they then reach the constant cache of a GPU.
 template <class Number, int nodes, int points>
 struct Basis {
-  static constexpr int derivative_inputs = points < nodes ? nodes : points;
+  static constexpr int derivative_inputs = std::max(nodes, points);
   static constexpr int dense_size = points <= 3 ? points : 1;  // Only small cells use the dense matrices.
 
   explicit Basis(const BasisMatrices& matrices)

@@ -66,7 +66,10 @@ struct CellShape {
   static constexpr int array_size = slab * width * slots;
   static constexpr int scratch_values = arrays * array_size;
   static constexpr int scratch_bytes = per_cell ? 0 : slots * slot_bytes + (runs_on_host ? simd_bytes : 0);
-  static constexpr int scratch_level = scratch_bytes > (runs_on_host ? 30 * 1024 : tuning::team_scratch_bytes) ? 1 : 0;
+  /// Kokkos keeps 8 bytes for each thread.
+  static constexpr int fast_scratch_bytes =
+      runs_on_host ? 30 * 1024 : tuning::team_scratch_bytes - 8 * std::max(0, team_size - 224);
+  static constexpr int scratch_level = scratch_bytes > fast_scratch_bytes ? 1 : 0;
 
   /// Slots run fastest where slabs have no padding: lines in the last direction then meet no bank conflict either.
   static constexpr bool slots_fastest = width % 2 == 1 || underintegrated;

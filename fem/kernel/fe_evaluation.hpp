@@ -33,7 +33,8 @@ class FEEvaluation {
   /// Reads the cells' DoFs, with zeros for the Dirichlet DoFs, and resolves hanging nodes.
   KOKKOS_FORCEINLINE_FUNCTION void read_dof_values(const Number* src) const { read(src, cell_.launch().read_marks); }
 
-  /// The same, with the vector's own values for the Dirichlet DoFs.
+  /// The same, with the vector's own values for the Dirichlet DoFs. In the loop's own `src`, the DoFs with affine
+  /// constraints have lost their inhomogeneity by then, so read a state from a vector of its own.
   KOKKOS_FORCEINLINE_FUNCTION void read_dof_values_plain(const Number* src) const { read(src, 0); }
 
   /// Computes the field at the quadrature points.
@@ -51,7 +52,8 @@ class FEEvaluation {
   /// Tests what was submitted with each basis function.
   KOKKOS_FORCEINLINE_FUNCTION void integrate() const { detail::Sweeps<Cell>(cell_, field_).integrate(); }
 
-  /// Adds the result to the cells' DoFs, but not to the Dirichlet DoFs.
+  /// Adds the result to the cells' DoFs, but not to the Dirichlet DoFs. Pass the functor's own `dst`, and use that
+  /// pointer for nothing else: it need not be the vector's.
   KOKKOS_FORCEINLINE_FUNCTION void distribute_local_to_global(Number* dst) const {
     const detail::Sweeps<Cell> sweeps(cell_, field_);
     detail::DofAccess<Cell>(cell_, field_).write(dst, [&](const detail::Column& column, int component) {

@@ -8,7 +8,7 @@
 
 namespace hexfree::detail::tuning {
 
-/// Level-0 scratch that every Kokkos backend grants a team, less what Kokkos keeps for itself.
+/// Level-0 scratch that every Kokkos backend grants a team, less what Kokkos keeps for itself in a small team.
 inline constexpr int team_scratch_bytes = 46 * 1024;
 
 /// Whether a thread can keep a whole cell in registers. `width` is the larger of nodes and points per direction.

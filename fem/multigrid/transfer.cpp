@@ -61,7 +61,10 @@ Transfer<Number>::Transfer(const CellLayout& fine, const CellLayout& coarse, con
       prolongate_(transfer_kernel<Number>(fine.cells->dim, fine.cells->degree, false)),
       restrict_(transfer_kernel<Number>(fine.cells->dim, fine.cells->degree, true)) {
   const std::vector<float> constrained = constrained_in_cover(coarse, cover);
-  if (context_.ranks() > 1) covering_.reinit(context_, cover.partitioner);
+  if (context_.ranks() > 1) {
+    covering_.reinit(context_, cover.partitioner);
+    covering_.update_ghost_values();  // The first exchange allocates.
+  }
   context_.communicator().fail_together("make_multigrid", [&] {
     fine_dofs_ = to_device(context_, "hexfree::transfer::fine_dofs", served_dofs(fine));
     child_ = to_device(context_, "hexfree::transfer::child", cover.child);
@@ -100,6 +103,7 @@ void Transfer<Number>::restrict_difference(const Vector<Number>& b, const Vector
   restrict_(context_.execution_space(), work);
   if (context_.ranks() == 1) return scatter_.multiply(context_, coarse_nodes_.data(), coarse.data());
   covering_ = 0;
+  covering_.zero_out_ghosts();
   scatter_.multiply(context_, coarse_nodes_.data(), covering_.data());
   covering_.compress();
   coarse = covering_;

@@ -57,12 +57,14 @@ template <class Number>
 std::vector<Vector<double>> mean_gradients(const Engine<Number>& engine, const Vector<Number>& u) {
   const int dim = engine.cells().dim;
   std::vector<Vector<double>> sums(1 + dim, Vector<double>(engine.context(), engine.partitioner()));
-  const Sampler sampler(engine.layout(), gauss_lobatto(engine.cells().degree + 1));
-  const Buffer<double> at_nodes = sampler.point_array(1 + dim);
-  for (const CellBatch& batch : sampler.batches()) {
-    const std::size_t part = sample_gradients(sampler, dim, batch, u.data(), true, at_nodes.data());
-    for (int k = 0; k <= dim; ++k) sampler.scatter(batch, at_nodes.data() + k * part, sums[k].data(), 0);
-  }
+  engine.context().communicator().fail_together("estimate_error", [&] {
+    const Sampler sampler(engine.layout(), gauss_lobatto(engine.cells().degree + 1));
+    const Buffer<double> at_nodes = sampler.point_array(1 + dim);
+    for (const CellBatch& batch : sampler.batches()) {
+      const std::size_t part = sample_gradients(sampler, dim, batch, u.data(), true, at_nodes.data());
+      for (int k = 0; k <= dim; ++k) sampler.scatter(batch, at_nodes.data() + k * part, sums[k].data(), 0);
+    }
+  });
   for (Vector<double>& sum : sums) sum.compress();
   for (int d = 0; d < dim; ++d) {
     divide_where_defined(engine.context(), sums[0], sums[1 + d]);
@@ -81,17 +83,20 @@ std::vector<double> estimate_error(const Engine<Number>& engine, const Vector<Nu
   engine.update_ghosts(u);
   const std::vector<Vector<double>> means = mean_gradients(engine, u);
 
-  const Sampler sampler(engine.layout(), gauss(engine.cells().degree + 1));
-  const Buffer<double> own = sampler.point_array(1 + dim);
-  const Buffer<double> squares =
-      to_device(context, "hexfree::estimate_error", std::vector<double>(engine.cells().size));
-  for (const CellBatch& batch : sampler.batches()) {
-    const std::size_t part = sample_gradients(sampler, dim, batch, u.data(), false, own.data());
-    for (int d = 1; d <= dim; ++d)
-      add_squared_differences(context, sampler.sample(batch, means[d].data()), own.data(), own.data() + d * part,
-                              squares.data());
-  }
-  std::vector<double> indicators = to_host(context, squares.data(), squares.size());
+  std::vector<double> indicators;
+  context.communicator().fail_together("estimate_error", [&] {
+    const Sampler sampler(engine.layout(), gauss(engine.cells().degree + 1));
+    const Buffer<double> own = sampler.point_array(1 + dim);
+    const Buffer<double> squares =
+        to_device(context, "hexfree::estimate_error", std::vector<double>(engine.cells().size));
+    for (const CellBatch& batch : sampler.batches()) {
+      const std::size_t part = sample_gradients(sampler, dim, batch, u.data(), false, own.data());
+      for (int d = 1; d <= dim; ++d)
+        add_squared_differences(context, sampler.sample(batch, means[d].data()), own.data(), own.data() + d * part,
+                                squares.data());
+    }
+    indicators = to_host(context, squares.data(), squares.size());
+  });
   for (double& indicator : indicators) indicator = std::sqrt(indicator);
   return indicators;
 }

@@ -1,0 +1,100 @@
+#!/usr/bin/env python3
+"""Draws the pictures beside this file. Needs VTK and matplotlib.
+
+Run it where `quickstart solve` left solution.vtu, and `example-adaptive > adaptive.txt` left adaptive.vtu.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+import vtk
+
+HERE = Path(__file__).resolve().parent
+
+
+def read(name: str) -> Any:
+    reader = vtk.vtkXMLUnstructuredGridReader()
+    reader.SetFileName(name)
+    reader.Update()
+    return reader.GetOutput()
+
+
+def draw_bracket() -> None:
+    """The lower of its two layers of cells, with their curved edges."""
+    lower = vtk.vtkExtractGeometry()
+    plane = vtk.vtkPlane()
+    plane.SetOrigin(0, 0, 8.01)
+    lower.SetInputData(read("solution.vtu"))
+    lower.SetImplicitFunction(plane)
+    lower.Update()
+    grid = lower.GetOutput()
+    grid.GetPointData().SetActiveScalars("u")
+    colors = vtk.vtkColorTransferFunction()
+    for k in range(16):
+        colors.AddRGBPoint(grid.GetScalarRange()[1] * k / 15, *plt.get_cmap("viridis")(k / 15)[:3])
+    edges = vtk.vtkAppendPolyData()
+    for number in range(grid.GetNumberOfCells()):
+        for edge in range(12):
+            nodes = grid.GetCell(number).GetEdge(edge).GetPoints()
+            line = vtk.vtkLineSource()
+            points = vtk.vtkPoints()
+            for k in [0, *range(2, nodes.GetNumberOfPoints()), 1]:
+                points.InsertNextPoint(nodes.GetPoint(k))
+            line.SetPoints(points)
+            edges.AddInputConnection(line.GetOutputPort())
+    surface = vtk.vtkDataSetSurfaceFilter()
+    surface.SetInputData(grid)
+    surface.SetNonlinearSubdivisionLevel(3)
+    tubes = vtk.vtkTubeFilter()
+    tubes.SetInputConnection(edges.GetOutputPort())
+    tubes.SetRadius(0.09)
+
+    renderer = vtk.vtkRenderer()
+    renderer.SetBackground(1, 1, 1)
+    for source in (surface, tubes):
+        mapper = vtk.vtkPolyDataMapper()
+        mapper.SetInputConnection(source.GetOutputPort())
+        mapper.SetLookupTable(colors)
+        actor = vtk.vtkActor()
+        actor.SetMapper(mapper)
+        actor.GetProperty().SetAmbient(0.3)
+        renderer.AddActor(actor)
+    renderer.ResetCamera()
+    renderer.GetActiveCamera().Elevation(-40)
+    renderer.GetActiveCamera().Azimuth(12)
+    renderer.GetActiveCamera().Zoom(1.75)
+    renderer.GetActiveCamera().SetWindowCenter(0, -0.12)
+    renderer.ResetCameraClippingRange()
+    window = vtk.vtkRenderWindow()
+    window.SetSize(720, 400)
+    window.AddRenderer(renderer)
+    window.Render()
+    picture = vtk.vtkWindowToImageFilter()
+    picture.SetInput(window)
+    writer = vtk.vtkPNGWriter()
+    writer.SetInputConnection(picture.GetOutputPort())
+    writer.SetFileName(str(HERE / "bracket.png"))
+    writer.Write()
+
+
+def draw_adaptive() -> None:
+    _, (errors, mesh) = plt.subplots(1, 2, figsize=(8.4, 3.8))
+    lines = [line.split() for line in Path("adaptive.txt").read_text().splitlines()]
+    for kind in ("uniform", "adaptive"):
+        errors.loglog(*zip(*((int(line[1]), float(line[2])) for line in lines if line[0] == kind)), "o-", label=kind)
+    errors.loglog([1e3, 2e4], [2e-3, 1e-4], "k:", label="1 / DoFs")
+    errors.set(xlabel="DoFs", ylabel="L2 error of the gradient")
+    errors.legend()
+    grid = read("adaptive.vtu")
+    for number in range(grid.GetNumberOfCells()):
+        corners = [grid.GetCell(number).GetPoints().GetPoint(k)[:2] for k in range(4)]
+        mesh.fill(*zip(*corners), fill=False, linewidth=0.4)
+    mesh.set(aspect="equal")
+    mesh.axis("off")
+    plt.savefig(HERE / "adaptive.png", dpi=100, bbox_inches="tight")
+
+
+if __name__ == "__main__":
+    draw_bracket()
+    draw_adaptive()
