@@ -15,6 +15,18 @@ ExecutionSpace default_instance() {
   return {};
 }
 
+struct Nothing {
+  KOKKOS_FUNCTION void operator()(const Kokkos::TeamPolicy<ExecutionSpace>::member_type& /*team*/) const {}
+};
+
+/// Until an instance has some level-1 scratch, Kokkos calls the device's allocator at every launch of teams.
+void reserve_team_scratch(const ExecutionSpace& exec) {
+  if (detail::runs_on_host) return;
+  Kokkos::parallel_for("hexfree::Context::reserve_team_scratch",
+                       Kokkos::TeamPolicy<ExecutionSpace>(exec, 1, 1).set_scratch_size(1, Kokkos::PerTeam(8)),
+                       Nothing{});
+}
+
 }  // namespace
 
 Context::Context(MPI_Comm comm) : Context(comm, default_instance()) {}
@@ -25,6 +37,7 @@ Context::Context(MPI_Comm comm, const ExecutionSpace& exec) : communicator_(comm
   exec_.reset(new ExecutionSpace(exec), [](const ExecutionSpace* instance) {
     if (!detail::kokkos_has_ended()) delete instance;
   });
+  reserve_team_scratch(exec);
 }
 
 ScopeGuard::ScopeGuard(int& argc, char**& argv) {

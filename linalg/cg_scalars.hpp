@@ -93,12 +93,13 @@ struct CgReduction : Reduction<Sums<2>> {
   Body body;
   CgStep step;
   bool sums_are_global;
+  std::int64_t workers;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t item, Sums<2>& total) const {
+  KOKKOS_FUNCTION void operator()(std::int64_t worker, Sums<2>& total) const {
     if (!scalars->running) return;
     const CgFactors<Number> factors{static_cast<Number>(scalars->alpha), static_cast<Number>(scalars->beta)};
     Sums<2> part;
-    inputs.visit(item, [&](LocalIndex i, auto... values) { part.join(body(factors, i, values...)); });
+    inputs.visit_share(worker, workers, [&](LocalIndex i, auto... values) { part.join(body(factors, i, values...)); });
     total.join(part);
   }
 
@@ -142,14 +143,15 @@ struct CgQueue {
   template <class Inputs, class Body>
   void reduce(const char* label, CgStep step, const Inputs& inputs, const Body& body) const {
     const bool alone = context.ranks() == 1;
-    const CgReduction<Number, Inputs, Body> reduction{{}, scalars, inputs, body, step, alone};
+    const CgReduction<Number, Inputs, Body> reduction{
+        {}, scalars, inputs, body, step, alone, reduction_workers(context, inputs)};
     if (alone) {
-      Kokkos::parallel_reduce(label, range(inputs.items()), reduction,
+      Kokkos::parallel_reduce(label, range(reduction.workers), reduction,
                               Kokkos::View<Sums<2>, MemorySpace, Kokkos::MemoryUnmanaged>(&scalars->sums));
       return;
     }
     Sums<2> sums;
-    if (inputs.size > 0) Kokkos::parallel_reduce(label, range(inputs.items()), reduction, sums);
+    if (inputs.size > 0) Kokkos::parallel_reduce(label, range(reduction.workers), reduction, sums);
     MPI_Allreduce(MPI_IN_PLACE, sums.value, 2, MPI_DOUBLE, MPI_SUM, context.communicator().get());
     Kokkos::parallel_for("hexfree::ConjugateGradient::take_sums", range(1), CgTakeSums{scalars, step, sums});
   }

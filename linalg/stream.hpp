@@ -3,6 +3,7 @@
 // Kernels that pass once over vectors. A GPU reaches its bandwidth only with several loads in flight for each thread,
 // so a work item loads a few entries of every input before it uses or stores any.
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 
@@ -30,12 +31,20 @@ struct StreamInputs {
   const T* array[arrays > 0 ? arrays : 1];
   LocalIndex size;
 
-  std::int64_t items() const { return (std::int64_t{size} + depth * stride - 1) / (depth * stride) * stride; }
+  KOKKOS_FUNCTION std::int64_t items() const {
+    return (std::int64_t{size} + depth * stride - 1) / (depth * stride) * stride;
+  }
 
   /// Calls use(i, array[0][i], array[1][i], ...) for each entry i of the item.
   template <class Use>
   KOKKOS_FORCEINLINE_FUNCTION void visit(std::int64_t item, const Use& use) const {
     visit(static_cast<unsigned>(item), use, std::make_index_sequence<arrays>());
+  }
+
+  /// The same for the items of one worker of a reduction.
+  template <class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void visit_share(std::int64_t worker, std::int64_t workers, const Use& use) const {
+    for (std::int64_t item = worker; item < items(); item += workers) visit(item, use);
   }
 
   template <class Use, std::size_t... a>
@@ -68,14 +77,23 @@ struct StreamKernel {
   KOKKOS_FUNCTION void operator()(std::int64_t item) const { inputs.visit(item, body); }
 };
 
+/// The workers of a reduction, which take the items in turn. Kokkos would give each block of a GPU one long run of
+/// them, and memory serves so many streams more slowly than one.
+template <class Inputs>
+std::int64_t reduction_workers(const Context& context, const Inputs& inputs) {
+  if (runs_on_host) return inputs.items();
+  return std::min<std::int64_t>(inputs.items(), context.execution_space().concurrency() / 2);
+}
+
 template <class Value, class Inputs, class Body>
 struct StreamReduction : Reduction<Value> {
   Inputs inputs;
   Body body;
+  std::int64_t workers;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t item, Value& total) const {
+  KOKKOS_FUNCTION void operator()(std::int64_t worker, Value& total) const {
     Value part;  // Apart from the total, so that a CPU overlaps the sums of successive items.
-    inputs.visit(item, [&](LocalIndex i, auto... values) { part.join(body(i, values...)); });
+    inputs.visit_share(worker, workers, [&](LocalIndex i, auto... values) { part.join(body(i, values...)); });
     total.join(part);
   }
 };
@@ -93,8 +111,9 @@ template <class Value, class Inputs, class Body>
 Value stream_reduce(const Context& context, const char* label, const Inputs& inputs, const Body& body) {
   Value result;
   if (inputs.size == 0) return result;
-  Kokkos::parallel_reduce(label, index_range(context.execution_space(), inputs.items()),
-                          StreamReduction<Value, Inputs, Body>{{}, inputs, body}, result);
+  const std::int64_t workers = reduction_workers(context, inputs);
+  Kokkos::parallel_reduce(label, index_range(context.execution_space(), workers),
+                          StreamReduction<Value, Inputs, Body>{{}, inputs, body, workers}, result);
   return result;
 }
 

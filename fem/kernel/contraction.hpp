@@ -19,6 +19,29 @@ struct DeviceMatrix {
   int columns = 0;
 };
 
+/// From in[outer][column][inner] to out[outer][row][inner].
+template <class Number>
+struct SweepLines {
+  const Number* matrix;
+  int rows;
+  int columns;
+  unsigned inner;
+  const Number* in;
+  Number* out;
+  bool add;
+
+  KOKKOS_FUNCTION void operator()(unsigned line) const {
+    const std::size_t slab = std::size_t{line / inner} * inner;
+    const Number* from = in + slab * columns + line % inner;
+    Number* to = out + slab * rows + line % inner;
+    for (int r = 0; r < rows; ++r) {
+      Number sum = add ? to[r * inner] : Number(0);
+      for (int c = 0; c < columns; ++c) sum += matrix[r * columns + c] * from[c * inner];
+      to[r * inner] = sum;
+    }
+  }
+};
+
 /// Sum factorization with sizes given at run time, in device memory: one launch for each direction. It serves set-up
 /// and boundaries, where compile time counts for more than speed.
 template <class Number>
@@ -40,29 +63,12 @@ class Contraction {
       const bool last = d + 1 == matrices.size();
       Number* result = last ? out : between_.data() + d * (between_.size() / 2);
       outer /= matrices[d]->columns;
-      sweep(context, *matrices[d], outer, inner, in, result, add && last);
+      Kokkos::parallel_for("hexfree::contraction", index_range(context.execution_space(), outer * inner),
+                           SweepLines<Number>{matrices[d]->entries.data(), matrices[d]->rows, matrices[d]->columns,
+                                              inner, in, result, add && last});
       inner *= matrices[d]->rows;
       in = result;
     }
-  }
-
-  /// From in[outer][column][inner] to out[outer][row][inner].
-  static void sweep(const Context& context, const DeviceMatrix<Number>& matrix, std::int64_t outer, unsigned inner,
-                    const Number* in, Number* out, bool add) {
-    const Number* entries = matrix.entries.data();
-    const int rows = matrix.rows;
-    const int columns = matrix.columns;
-    Kokkos::parallel_for(
-        "hexfree::contraction", index_range(context.execution_space(), outer * inner), KOKKOS_LAMBDA(unsigned line) {
-          const std::size_t slab = std::size_t{line / inner} * inner;
-          const Number* from = in + slab * columns + line % inner;
-          Number* to = out + slab * rows + line % inner;
-          for (int r = 0; r < rows; ++r) {
-            Number sum = add ? to[r * inner] : Number(0);
-            for (int c = 0; c < columns; ++c) sum += entries[r * columns + c] * from[c * inner];
-            to[r * inner] = sum;
-          }
-        });
   }
 
  private:

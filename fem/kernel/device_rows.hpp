@@ -24,6 +24,19 @@ struct RowPointers {
   }
 };
 
+template <class Number>
+struct MultiplyRows {
+  RowPointers<Number> rows;
+  const Number* in;
+  Number* out;
+  bool add;
+
+  KOKKOS_FUNCTION void operator()(LocalIndex row) const {
+    Number& entry = out[rows.target(row)];
+    entry = rows.times(row, in) + (add ? entry : Number(0));
+  }
+};
+
 /// SparseRows on the device. One thread sums each row, so that products repeat bit for bit.
 template <class Number>
 class DeviceRows {
@@ -49,12 +62,8 @@ class DeviceRows {
   /// Sets the targets in `out` to the product with `in`, or adds it to them.
   void multiply(const Context& context, const Number* in, Number* out, bool add = false) const {
     if (size_ == 0) return;
-    const RowPointers<Number> rows = pointers();
-    Kokkos::parallel_for(
-        "hexfree::rows::multiply", index_range(context.execution_space(), size_), KOKKOS_LAMBDA(LocalIndex row) {
-          Number& entry = out[rows.target(row)];
-          entry = add ? entry + rows.times(row, in) : rows.times(row, in);
-        });
+    Kokkos::parallel_for("hexfree::rows::multiply", index_range(context.execution_space(), size_),
+                         MultiplyRows<Number>{pointers(), in, out, add});
   }
 
  private:

@@ -117,12 +117,20 @@ struct FacePhysics {
 };
 
 template <int dim, class Functor, class Number>
+struct OnFacePoints {
+  Functor functor;
+  FacePoints<Number> points;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
+    BoundaryPoint<dim, Number, components_of<Functor>()> point(points, item);
+    functor(point);
+  }
+};
+
+template <int dim, class Functor, class Number>
 void run_on_faces(const Context& context, const Functor& functor, const FacePoints<Number>& points) {
-  Kokkos::parallel_for(
-      "hexfree::boundary_term", index_range(context.execution_space(), points.size), KOKKOS_LAMBDA(std::int64_t item) {
-        BoundaryPoint<dim, Number, components_of<Functor>()> point(points, item);
-        functor(point);
-      });
+  Kokkos::parallel_for("hexfree::boundary_term", index_range(context.execution_space(), points.size),
+                       OnFacePoints<dim, Functor, Number>{functor, points});
 }
 
 /// Collective.
