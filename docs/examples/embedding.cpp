@@ -10,7 +10,7 @@ using std::numbers::pi;
 
 template <class T>
 Kokkos::View<T*> on_device(const std::vector<T>& values) {
-  const Kokkos::View<T*> view("application", values.size());
+  Kokkos::View<T*> view("application", values.size());
   Kokkos::deep_copy(view, Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
   return view;
 }

@@ -11,6 +11,7 @@ namespace hexfree::detail {
 template <class Number, int nodes, int points>
 struct Basis {
   static constexpr int derivative_inputs = std::max(nodes, points);
+  // NOLINTNEXTLINE(bugprone-branch-clone): the branches differ for other template arguments.
   static constexpr int dense_size = points <= 3 ? points : 1;  // Only small cells use the dense matrices.
 
   explicit Basis(const BasisMatrices& matrices)

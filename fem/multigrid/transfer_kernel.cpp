@@ -61,7 +61,7 @@ class TransferSweeps {
       if (array >= arguments_.arrays) break;
       const Number* matrix = matrices_;
       if constexpr (choices > 1) {
-        const int child = arguments_.child[array / arguments_.components];
+        const std::int8_t child = arguments_.child[array / arguments_.components];
         matrix += (child < 0 ? 0 : 1 + (child >> d & 1)) * fine * coarse;
       }
       // The start of the line's coarse and fine side, in scratch or in the arrays of the whole launch.

@@ -23,6 +23,7 @@ class SamplePoint
   KOKKOS_FUNCTION operator Tensor<double, dim>() const { return this->coordinates(); }
 
  private:
+  // NOLINTNEXTLINE(bugprone-branch-clone): the branches differ for other template arguments.
   using Field = detail::FieldAtPoint<double, dim, (components > 0 ? components : 1)>;
 
   KOKKOS_FUNCTION SamplePoint(const detail::Samples& samples, int item, const detail::PointSite<double, dim>& site)

@@ -125,8 +125,9 @@ TEST(Gmsh, PassesOverCommentsAndUnknownSections) {
   const std::string comment = "$Comments\n$Nodes\n1 2 three\n$EndComments\n";
 
   for (const std::string& clean : {strip_22, strip_41})
-    EXPECT_EQ(outcome(comment + edited(clean, {{"$Nodes\n", "a stray line\n$Mine\n$Elements\n$EndMine\n$Nodes\n"},
-                                               {"$EndElements\n", comment + "$EndElements\n" + comment}})),
+    EXPECT_EQ(outcome(detail::join(
+                  comment, edited(clean, {{"$Nodes\n", "a stray line\n$Mine\n$Elements\n$EndMine\n$Nodes\n"},
+                                          {"$EndElements\n", detail::join(comment, "$EndElements\n", comment)}}))),
               strip);
 }
 

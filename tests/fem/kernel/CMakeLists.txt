@@ -7,7 +7,7 @@ foreach(mistake NO_FLAGS CHANGES_MEMBER UNDECLARED_GRADIENT CELL_FUNCTOR BOUNDAR
   target_link_libraries(wrong-${mistake} PRIVATE hexfree::hexfree)
   set_target_properties(wrong-${mistake} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   add_test(NAME wrong-functor/${mistake} COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target wrong-${mistake})
-  set_tests_properties(wrong-functor/${mistake} PROPERTIES RESOURCE_LOCK build LABELS compile FAIL_REGULAR_EXPRESSION "error:.*error:")
+  set_tests_properties(wrong-functor/${mistake} PROPERTIES RESOURCE_LOCK build_folder LABELS compile FAIL_REGULAR_EXPRESSION "error:.*error:")
 endforeach()
 set_tests_properties(wrong-functor/NO_FLAGS PROPERTIES PASS_REGULAR_EXPRESSION "hexfree: a functor must be copyable and declare")
 set_tests_properties(wrong-functor/CHANGES_MEMBER PROPERTIES PASS_REGULAR_EXPRESSION "hexfree: a pointwise functor needs")
