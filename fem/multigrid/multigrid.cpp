@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <hexfree/fem/multigrid/level_smoother.hpp>
 #include <hexfree/fem/multigrid/transfer.hpp>
 #include <hexfree/linalg/algebraic_multigrid.hpp>
 #include <hexfree/linalg/stream.hpp>
@@ -156,7 +157,8 @@ Multigrid<Number> build_multigrid(const MatrixFree<dim, Number>& matrix_free, co
   MatrixFree<dim, Level> fine(matrix_free, level_options(matrix_free.options(), matrix_free.space()));
   if (!std::is_same_v<Level, Number>) cycle->low_x = cycle->low_b = fine.make_vector();
 
-  while (true) {
+  ChebyshevOptions smoother;
+  for (bool new_mesh = true;;) {
     const Space<dim> space = fine.space();
     cycle->levels.push_back({space.degree(), space.mesh().global_cells(), space.global_size()});
     const bool same_mesh = space.degree() > 1;
@@ -167,8 +169,10 @@ Multigrid<Number> build_multigrid(const MatrixFree<dim, Number>& matrix_free, co
     const MatrixFree<dim, Level> coarse(next, matrix_free.constraints(), level_options(matrix_free.options(), next),
                                         same_mesh ? fine.engine()->layout().maps : nullptr);
     const Operator<Level> A = on_level(fine);
+    if (new_mesh) smoother = smoother_for(space.mesh(), options.smoother);
+    cycle->smoothing_steps.push_back(smoother.degree);
     cycle->smoothed.push_back(
-        {A, Chebyshev<Level>(A, A.diagonal(), options.smoother),
+        {A, Chebyshev<Level>(A, A.diagonal(), smoother),
          Transfer<Level>(fine.engine()->layout(), coarse.engine()->layout(), coarse_cover(space, next)),
          fine.make_vector(), coarse.make_vector(), coarse.make_vector()});
     const SmoothedLevel<Level>& level = cycle->smoothed.back();
@@ -176,6 +180,7 @@ Multigrid<Number> build_multigrid(const MatrixFree<dim, Number>& matrix_free, co
     cycle->bytes += A.memory_consumption() + level.transfer.bytes() + 4 * level.product.memory_consumption() +
                     2 * level.coarse_b.memory_consumption();
     fine = coarse;
+    new_mesh = !same_mesh;
   }
 
   MatrixFreeOptions for_assembly = matrix_free.options();
@@ -183,6 +188,12 @@ Multigrid<Number> build_multigrid(const MatrixFree<dim, Number>& matrix_free, co
   const MatrixFree<dim, double> coarsest(fine, for_assembly);
   set_up_coarsest(coarsest, on_coarsest(coarsest).assemble(), options, *cycle);
   cycle->bytes += 2 * cycle->low_b.memory_consumption();
+
+  // A GPU loads a kernel at its first launch, which belongs to the set-up. A user's solver may count its calls.
+  if (!options.coarse_solver) {
+    Vector<Number> x = matrix_free.make_vector();
+    cycle->apply(matrix_free.make_vector(), x);
+  }
   return Multigrid<Number>(cycle);
 }
 

@@ -10,8 +10,9 @@ using CoarseSolver = std::function<void(const Vector<double>& b, Vector<double>&
 
 /// The options of make_multigrid.
 struct MultigridOptions {
-  /// The smoother of every level, before and after the coarse correction.
-  ChebyshevOptions smoother = {.degree = 4, .smoothing_range = 12, .lanczos_iterations = 15};
+  /// The smoother of every level, before and after the coarse correction. With degree 0 each level takes 4 to 16
+  /// steps, by the stretch of its cells. The other numbers are then those for 4 steps, and grow with the steps.
+  ChebyshevOptions smoother = {.degree = 0, .smoothing_range = 12, .lanczos_iterations = 15};
   /// At degree 1, the mesh is coarsened while it can be and has more DoFs than this.
   GlobalIndex coarse_size = 1000;
   /// Makes the solver of the coarsest level from its matrix. The default is an AlgebraicMultigrid.
@@ -35,6 +36,7 @@ class Cycle {
   virtual void apply(const Vector<Number>& b, Vector<Number>& x) const = 0;
 
   std::vector<MultigridLevel> levels;
+  std::vector<int> smoothing_steps;
   std::size_t bytes = 0;
 };
 
@@ -53,6 +55,8 @@ class Multigrid {
 
   /// The levels, the finest first.
   const std::vector<MultigridLevel>& levels() const { return cycle_->levels; }
+  /// The smoother's steps on each level but the coarsest, before the coarse correction and again after it.
+  const std::vector<int>& smoothing_steps() const { return cycle_->smoothing_steps; }
   /// The bytes of the levels' operators, transfers and vectors on this rank. What levels share counts for each.
   std::size_t memory_consumption() const { return cycle_->bytes; }
 

@@ -1,3 +1,4 @@
+#include <hexfree/fem/multigrid/level_smoother.hpp>
 #include <hexfree/fem/multigrid/transfer.hpp>
 
 #include "core/recorder.hpp"
@@ -95,6 +96,58 @@ TEST(Multigrid, TakesFewIterationsAtAnyDegreeAndScale) {
   SKIP_WITHOUT_P4EST();
   EXPECT_THAT(poisson_iterations(randomly_adapted(cube<3>(world()).refined(2), 3, 1), 1),
               AllOf(testing::Gt(0), testing::Le(10)));
+}
+
+/// The mesh made `stretch` times thinner along the diagonal of its first two axes, which shears its cells.
+template <int dim>
+Mesh<dim> squeezed(const Mesh<dim>& mesh, double stretch) {
+  const auto squeeze = [stretch](Coordinates<dim> x) {
+    const double shift = (1 - 1 / stretch) * (x[0] + x[1]) / 2;
+    x[0] -= shift;
+    x[1] -= shift;
+    return x;
+  };
+  return mesh.transformed(squeeze, 2);
+}
+
+TEST(Multigrid, ChoosesItsStepsByTheStretchOfAllButAFewCells) {
+  using detail::smoothing_steps;
+  const auto with_one_thin_cell = [](int cells) {
+    const auto move_corner = [cells](Coordinates<2> x) {
+      if (x[0] + x[1] < 0.5 / cells) x = {-10.0 / cells, -10.0 / cells};
+      return x;
+    };
+    return cube<2>(world(), cells).transformed(move_corner, 1);
+  };
+
+  EXPECT_EQ(smoothing_steps(cube<1>(world(), 3)), 4);
+  EXPECT_EQ(smoothing_steps(warped_cube<3>(world(), 3).refined(2)), 4);
+  EXPECT_EQ(smoothing_steps(squeezed(cube<2>(world()), 4)), 7);
+  EXPECT_EQ(smoothing_steps(squeezed(cube<3>(world()), 8).refined()), 14);
+  EXPECT_EQ(smoothing_steps(squeezed(cube<3>(world()), 1000)), 16);
+  EXPECT_EQ(smoothing_steps(with_one_thin_cell(4)), 16);
+  EXPECT_EQ(smoothing_steps(with_one_thin_cell(40)), 4);
+}
+
+TEST(Multigrid, ItsIterationsOnStretchedCellsDoNotGrowUnlessTheStepsAreGiven) {
+  SKIP_WITHOUT_DEGREE(2);
+  const auto flatten = [](const Coordinates<2>& x) { return Coordinates<2>{x[0], x[1] / 8}; };
+  for (const int refinements : {3, 6}) {
+    const Space<2> space(cube<2>(world()).transformed(flatten, 1).refined(refinements), {.degree = 2});
+    const MatrixFree<2, double> matrix_free(space, dirichlet(space));
+    const Operator<double> A = make_operator(matrix_free, Laplace{});
+    const Multigrid<double> chosen = make_multigrid(matrix_free, Laplace{});
+    const Multigrid<double> given = make_multigrid(matrix_free, Laplace{}, {}, {.smoother = {.degree = 4}});
+    Vector<double> x;
+
+    const SolverReport report = solve_ones(A, chosen, x);
+
+    EXPECT_TRUE(report.converged());
+    EXPECT_LE(report.iterations, 8);
+    EXPECT_THAT(chosen.smoothing_steps(), testing::Each(14));
+    EXPECT_THAT(given.smoothing_steps(), testing::Each(4));
+    EXPECT_GT(solve_ones(A, given, x).iterations, 2 * report.iterations);
+  }
 }
 
 TEST(Multigrid, IsSymmetricRepeatsBitForBitAndAllocatesNothing) {
