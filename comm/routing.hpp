@@ -6,8 +6,7 @@
 #include <type_traits>
 #include <vector>
 
-#include <hexfree/core/communicator.hpp>
-#include <hexfree/core/error.hpp>
+#include <hexfree/comm/records.hpp>
 
 namespace hexfree::detail {
 
@@ -69,12 +68,9 @@ class Routing {
                           const std::vector<int>& in_counts) const {
     static_assert(std::is_trivially_copyable_v<T>);
     std::vector<T> in(total(in_counts) * width);
-    MPI_Datatype record = MPI_DATATYPE_NULL;
-    MPI_Type_contiguous(static_cast<int>(sizeof(T) * width), MPI_BYTE, &record);
-    MPI_Type_commit(&record);
-    MPI_Alltoallv(out.data(), out_counts.data(), starts(out_counts).data(), record, in.data(), in_counts.data(),
-                  starts(in_counts).data(), record, comm_.get());
-    MPI_Type_free(&record);
+    const RecordType record(sizeof(T) * width);
+    MPI_Alltoallv(out.data(), out_counts.data(), starts(out_counts).data(), record.get(), in.data(), in_counts.data(),
+                  starts(in_counts).data(), record.get(), comm_.get());
     return in;
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Hints to the compiler, and the only code that names CUDA. Each function has a portable form.
+// Hints to the compiler. This file and team_sync.hpp alone name CUDA. Each function has a portable form.
 #include <hexfree/core/kokkos.hpp>
 
 #define HEXFREE_PRAGMA(text) _Pragma(#text)
@@ -8,6 +8,7 @@
 // A register array stays in registers only if every loop over it is unrolled. HEXFREE_UNROLL_IF does so on a GPU
 // alone, and only where the condition holds: it is for loops with large bodies.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define HEXFREE_ON_DEVICE
 #define HEXFREE_UNROLL HEXFREE_PRAGMA(unroll)
 #define HEXFREE_UNROLL_IF(condition) HEXFREE_PRAGMA(unroll((condition) ? 1024 : 1))
 #define HEXFREE_FLATTEN
@@ -18,7 +19,11 @@
 #else
 #define HEXFREE_UNROLL HEXFREE_PRAGMA(GCC unroll 16)
 #define HEXFREE_UNROLL_IF(condition) HEXFREE_PRAGMA(GCC unroll 1)
+#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK  // Every check would be inlined too.
+#define HEXFREE_FLATTEN
+#else
 #define HEXFREE_FLATTEN __attribute__((flatten))
+#endif
 #endif
 
 namespace hexfree::detail {
@@ -50,7 +55,7 @@ KOKKOS_FORCEINLINE_FUNCTION float reciprocal(float x) {
 template <class Number>
 KOKKOS_FORCEINLINE_FUNCTION void add_if(bool wanted, Number* entry, Number value, [[maybe_unused]] bool shared) {
 #ifdef __CUDA_ARCH__
-  // The compiler would branch around an atomicAdd.
+  // With an atomicAdd under an `if`, the compiler may move the work on its operands into the branch.
   if constexpr (std::is_same_v<Number, double>)
     asm volatile("{.reg .pred p; setp.ne.s32 p, %0, 0; @p red.global.add.f64 [%1], %2;}"
                  :
@@ -67,21 +72,19 @@ KOKKOS_FORCEINLINE_FUNCTION void add_if(bool wanted, Number* entry, Number value
 #endif
 }
 
-/// The team's barrier. Kokkos's own has a branch for several teams in one block, with a fence that slows atomics.
-template <class Member>
-KOKKOS_FORCEINLINE_FUNCTION void team_barrier([[maybe_unused]] const Member& member) {
-#ifdef __CUDA_ARCH__
-  __syncthreads();
-#else
-  member.team_barrier();
-#endif
-}
-
 /// Starts to fetch the cache line of `address`.
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 #endif
+}
+
+/// The value, of which the compiler then knows nothing. It would turn a masked index into six instructions, not two.
+KOKKOS_FORCEINLINE_FUNCTION unsigned opaque(unsigned value) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+r"(value));
+#endif
+  return value;
 }
 
 /// Entry i of an array that starts at a multiple of 16 bytes and is padded to one. Neighbours share a load.

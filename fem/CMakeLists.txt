@@ -6,7 +6,8 @@ add_subdirectory(space)
 add_subdirectory(io)
 
 hexfree_library(fem hexfree_mesh hexfree_linalg)
-hexfree_sources(hexfree_fem PLAIN kernel/basis_matrices.cpp space/local_constraints.cpp space/sparse_rows.cpp)
+hexfree_sources(hexfree_fem PLAIN kernel/basis_matrices.cpp kernel/run_order.cpp space/local_constraints.cpp
+                space/sparse_rows.cpp)
 
 # Each group is compiled as one file, since much of the time goes into Kokkos's headers.
 function(hexfree_group name)

@@ -43,7 +43,7 @@ struct CgSteps {
 
   void dot(CgStep step, const Number* u, const Number* v) const {
     queue.reduce(
-        "hexfree::ConjugateGradient::dot", step, inputs(size, u, v),
+        "hexfree::ConjugateGradient::dot", step, inputs(size, u, v).backward(),
         KOKKOS_LAMBDA(Factors, LocalIndex, double ui, double vi) {
           return Sums<2>{{ui * vi, 0}};
         });
@@ -85,7 +85,7 @@ struct CgSteps {
     Number* solution = x;
     Number* direction = p;
     queue.update(
-        "hexfree::ConjugateGradient::solution", inputs(size, x, p, r),
+        "hexfree::ConjugateGradient::solution", inputs(size, x, p, r).backward(),
         KOKKOS_LAMBDA(Factors f, LocalIndex i, Number xi, Number pi, Number zi) {
           solution[i] = xi + f.alpha * pi;
           direction[i] = zi + f.beta * pi;

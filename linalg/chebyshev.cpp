@@ -97,14 +97,14 @@ struct ChebyshevKernels {
   /// next = (of_b b - weight product) / D
   void second(Number of_b, Number weight, Number* next) const {
     stream(
-        context, "hexfree::Chebyshev::second_step", inputs(size, d, b, product),
+        context, "hexfree::Chebyshev::second_step", inputs(size, d, b, product).backward(),
         KOKKOS_LAMBDA(LocalIndex i, Number di, Number bi, Number ti) { next[i] = (of_b * bi - weight * ti) * di; });
   }
 
   /// next = of_x x + (of_b b - weight product) / D
   void two_term(Number of_x, const Number* x, Number of_b, Number weight, Number* next) const {
     stream(
-        context, "hexfree::Chebyshev::two_term_step", inputs(size, d, b, product, x),
+        context, "hexfree::Chebyshev::two_term_step", inputs(size, d, b, product, x).backward(),
         KOKKOS_LAMBDA(LocalIndex i, Number di, Number bi, Number ti, Number xi) {
           next[i] = of_x * xi + (of_b * bi - weight * ti) * di;
         });
@@ -112,7 +112,7 @@ struct ChebyshevKernels {
 
   void three_term(Number momentum, const Number* x, const Number* previous, Number weight, Number* next) const {
     stream(
-        context, "hexfree::Chebyshev::step", inputs(size, d, b, product, x, previous),
+        context, "hexfree::Chebyshev::step", inputs(size, d, b, product, x, previous).backward(),
         KOKKOS_LAMBDA(LocalIndex i, Number di, Number bi, Number ti, Number xi, Number pi) {
           next[i] = xi + (momentum * (xi - pi) + weight * (bi - ti) * di);
         });

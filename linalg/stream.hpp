@@ -30,6 +30,14 @@ struct StreamInputs {
 
   const T* array[arrays > 0 ? arrays : 1];
   LocalIndex size;
+  bool from_the_end = false;
+
+  /// For a kernel next to a forward one: the later starts on the entries that are still in a GPU's cache.
+  StreamInputs backward() const {
+    StreamInputs reversed = *this;
+    reversed.from_the_end = !runs_on_host;
+    return reversed;
+  }
 
   KOKKOS_FUNCTION std::int64_t items() const {
     return (std::int64_t{size} + depth * stride - 1) / (depth * stride) * stride;
@@ -49,7 +57,9 @@ struct StreamInputs {
 
   template <class Use, std::size_t... a>
   KOKKOS_FORCEINLINE_FUNCTION void visit(unsigned item, const Use& use, std::index_sequence<a...>) const {
-    const auto first = static_cast<LocalIndex>(item / stride * (depth * stride) + item % stride);
+    const unsigned chunk =
+        !runs_on_host && from_the_end ? (size - 1U) / (depth * stride) - item / stride : item / stride;
+    const auto first = static_cast<LocalIndex>(chunk * (depth * stride) + item % stride);
     if (first + (depth - 1) * stride < size) {
       [[maybe_unused]] T loaded[arrays > 0 ? arrays : 1][depth];
       for (int k = 0; k < depth; ++k) ((loaded[a][k] = array[a][first + k * stride]), ...);

@@ -18,7 +18,7 @@ class CellKernel {
   void run(const ExecutionSpace& exec, const Launch<Number>& launch, const Number* src, Number* dst) const {
     static const std::string label = "hexfree::cell_loop";
     using Bounds = Kokkos::LaunchBounds<Shape::team_size, Shape::resident_teams>;
-    const int teams = (launch.size + Shape::cells_per_team - 1) / Shape::cells_per_team;
+    const int teams = TeamTurn<Shape>::teams(launch);
     Kokkos::TeamPolicy<ExecutionSpace, Bounds> policy(exec, teams, Shape::team_size, 1);
     policy.set_scratch_size(Shape::scratch_level, Kokkos::PerTeam(Shape::scratch_bytes));
     CellKernel kernel = *this;
@@ -30,30 +30,34 @@ class CellKernel {
   }
 
   HEXFREE_FLATTEN KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamMember& member) const {
-    const int first_cell = member.league_rank() * Shape::cells_per_team;
-    if constexpr (Shape::cooperative && Shape::block == 1) prefetch_geometry(first_cell, member.team_rank());
+    TeamTurn<Shape> turn(member, launch_);
+    if constexpr (Shape::cooperative && Shape::block == 1) prefetch_geometry(turn, member.team_rank());
     if constexpr (Shape::per_cell) {
+      // A thread without a cell would miss the wait in the functor.
+      if (!turn.has_cell(Shape::team_size - 1)) turn.wait();
       Value registers[Shape::scratch_values];
-      const int cell = first_cell + member.team_rank();
-      if (cell < launch_.size) functor_(Team(member, launch_, basis_, registers, cell), src_, dst_);
-    } else {
-      functor_(Team(member, launch_, basis_, team_scratch(member), first_cell), src_, dst_);
+      const auto scratch = scratch_array(registers, Shape::scratch_values);
+      if (turn.has_cell(member.team_rank())) functor_(Team(member, launch_, basis_, scratch, turn), src_, dst_);
+    } else if (turn.has_cell(0)) {
+      functor_(Team(member, launch_, basis_, team_scratch(member), turn), src_, dst_);
     }
+    turn.finish();
+    if constexpr (Shape::scratch_level == 0) end_team(member);
   }
 
  private:
   /// A team would otherwise wait for memory three times in a row: for indices, for DoFs and for geometry.
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch_geometry(int first_cell, int thread) const {
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_geometry(const TeamTurn<Shape>& turn, int thread) const {
     const int offset = thread * static_cast<int>(128 / sizeof(Number));  // A cache line each.
-    if (first_cell + Shape::slots <= launch_.size && offset < Shape::slots * launch_.geometry_entries)
-      prefetch(launch_.geometry + static_cast<std::size_t>(first_cell) * launch_.geometry_entries + offset);
+    if (turn.has_cell(Shape::slots - 1) && offset < Shape::slots * launch_.geometry_entries)
+      prefetch(launch_.geometry + static_cast<std::size_t>(turn.first_cell()) * launch_.geometry_entries + offset);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static Value* team_scratch(const TeamMember& member) {
+  KOKKOS_FORCEINLINE_FUNCTION static typename Shape::Scratch team_scratch(const TeamMember& member) {
     char* bytes =
         static_cast<char*>(member.team_scratch(int{Shape::scratch_level}).get_shmem(int{Shape::scratch_bytes}));
     if constexpr (runs_on_host) bytes += -reinterpret_cast<std::uintptr_t>(bytes) % simd_bytes;
-    return reinterpret_cast<Value*>(bytes);
+    return scratch_array(reinterpret_cast<Value*>(bytes), Shape::scratch_values);
   }
 
   typename Team::Tables basis_;

@@ -5,6 +5,8 @@
 
 #include <hexfree/fem/kernel/coloring.hpp>
 #include <hexfree/fem/kernel/tuning.hpp>
+#include <hexfree/fem/space/cell_nodes.hpp>
+#include <hexfree/fem/space/warp_order.hpp>
 
 namespace hexfree::detail {
 namespace {
@@ -39,7 +41,7 @@ std::vector<CellCare> care_of_cells(const CellLayout& layout, const CellDofs& sh
     if (layout.constraints->has_dependents &&
         std::any_of(layout.dofs_of(cell), layout.dofs_of(cell) + layout.entries_per_cell(), is_dependent))
       care[cell] = CellCare::dependent;
-    if (!cells.hanging_codes.empty() && cells.hanging_codes[cell] != 0) care[cell] = CellCare::hanging;
+    if (hanging_code_of(cells, cell) != 0) care[cell] = CellCare::hanging;
     for (int k = 0; k < shared.per_cell; ++k)
       if (std::exchange(last_cell[shared.dofs[std::size_t(cell) * shared.per_cell + k]], cell) == cell)
         care[cell] = CellCare::repeating;
@@ -68,7 +70,7 @@ std::array<GeometryKind, geometry_kinds> launch_kinds(const CellLayout& layout) 
   std::array<GeometryKind, geometry_kinds> result{};
   int target = layout.geometry == Geometry::stored ? geometry_kinds - 1 : -1;
   for (int kind = geometry_kinds - 1; kind >= 0; --kind) {
-    const bool worth_a_launch = counts[kind] >= GlobalIndex{tuning::least_cells_per_launch} * layout.colors;
+    const bool worth_a_launch = counts[kind] >= tuning::least_cells_per_launch;
     if (counts[kind] > 0 && (target < 0 || (worth_a_launch && layout.geometry != Geometry::stored))) target = kind;
     result[kind] = static_cast<GeometryKind>(std::max(target, kind));
   }
@@ -104,56 +106,97 @@ void arrange_cells(CellLayout& layout, const std::vector<int>& colors, const std
     if (group.size > 0) layout.groups.push_back(group);
   }
   layout.cell_at.resize(places);
-  for (LocalIndex cell = 0; cell < layout.cells->size; ++cell) layout.cell_at[next[key(cell)]++] = cell;
+  const auto place = [&](LocalIndex cell) { layout.cell_at[next[key(cell)]++] = cell; };
+  // In 3D a color has that order by itself.
+  if (!runs_on_host && !layout.colored && layout.corners_decide && numbered_for_threads(layout.cells->degree))
+    for (LocalIndex begin = 0; begin < layout.cells->size; begin += cells_per_warp_block)
+      in_warp_order(begin, layout.cells->size, place);
+  else
+    for (LocalIndex cell = 0; cell < layout.cells->size; ++cell) place(cell);
   for (const CellGroup& group : layout.groups) {
     LocalIndex* end = layout.cell_at.data() + group.first + group.size;
     std::fill_n(end, layout.padded(group.size) - group.size, end[-1]);
   }
 }
 
-/// Which write to an entry may be a store.
-enum class Store : std::uint8_t { next_write, none, never_written, done };
-
-/// With colors that is the first write. With atomics it is a write that has no second.
-std::vector<Store> possible_stores(const CellLayout& layout) {
-  const std::vector<DofRole>& roles = layout.constraints->roles;
-  std::vector<Store> stores(roles.size(), Store::next_write);
-  if (!layout.colored) {
-    std::vector<std::uint8_t> seen(roles.size());
-    for (const LocalIndex dof : layout.cells->dof_indices)
-      if (std::exchange(seen[dof], 1) != 0) stores[dof] = Store::none;
+/// Fills in the launches, and returns the runs of all in the order in which they add to the result.
+std::vector<CellRun> plan_launches(CellLayout& layout, const CellDofs& shared, const RunSpacing& spacing) {
+  const std::vector<CellGroup>& groups = layout.groups;
+  std::vector<CellRun> all;
+  for (int begin = 0, end = 0; begin < static_cast<int>(groups.size()); begin = end) {
+    const LocalIndex start = groups[begin].first;
+    std::vector<CellRun> runs;
+    for (; end < static_cast<int>(groups.size()) && groups[end].phase == groups[begin].phase &&
+           groups[end].kind == groups[begin].kind;
+         ++end)
+      for (LocalIndex k = 0; k < groups[end].size; k += layout.run_size)
+        runs.push_back({groups[end].first - start + k, std::min(layout.run_size, groups[end].size - k),
+                        groups[end].regular - k, groups[end].color});
+    GroupRange& launch = layout.launches.emplace_back(GroupRange{begin, end});
+    if (layout.colored) {
+      const RunOrder order = order_runs(runs, std::span(layout.cell_at).subspan(start), shared,
+                                        static_cast<LocalIndex>(layout.constraints->roles.size()), spacing);
+      launch.runs = to_device(layout.context, "hexfree::cells::runs", order.runs);
+      if (layout.context.execution_space().concurrency() > 1)  // One thread keeps the order by itself.
+        launch.predecessors = to_device(layout.context, "hexfree::cells::predecessors", order.predecessors);
+      runs = order.runs;
+    }
+    for (CellRun run : runs) {
+      run.first += start;
+      all.push_back(run);
+    }
   }
-  for (std::size_t dof = 0; dof < roles.size(); ++dof)
-    if (roles[dof] == DofRole::dirichlet) stores[dof] = Store::never_written;
-  return stores;
+  return all;
+}
+
+constexpr LocalIndex no_cell_writes = -1;
+constexpr LocalIndex all_cells_add = -2;
+constexpr LocalIndex never_written = -3;
+
+/// [DoF]: the place of the cell that may store and need not add, or one of the values above. With colors that is the
+/// first to write. With atomics it is one that has the DoF to itself.
+std::vector<LocalIndex> storing_places(const CellLayout& layout, const std::vector<CellRun>& runs,
+                                       const std::vector<CellCare>& care) {
+  const std::vector<DofRole>& roles = layout.constraints->roles;
+  std::vector<LocalIndex> places(roles.size());
+  std::transform(roles.begin(), roles.end(), places.begin(),
+                 [](DofRole role) { return role == DofRole::dirichlet ? never_written : no_cell_writes; });
+  const int entries = layout.entries_per_cell();
+  for (const CellRun& run : runs)
+    for (LocalIndex place = run.first; place < run.first + run.size; ++place) {
+      const LocalIndex cell = layout.cell_at[place];
+      // The order of the writes within a cell is not fixed.
+      const LocalIndex if_first = care[cell] == CellCare::repeating ? all_cells_add : place;
+      for (const LocalIndex dof : std::span(layout.dofs_of(cell), entries))
+        if (places[dof] == no_cell_writes)
+          places[dof] = if_first;
+        else if (!layout.colored && places[dof] >= 0)
+          places[dof] = all_cells_add;
+    }
+  return places;
 }
 
 /// Fills in dof_indices, and the entries that are left unmarked.
-void mark_indices(CellLayout& layout, const std::vector<CellCare>& care) {
+void mark_indices(CellLayout& layout, const std::vector<LocalIndex>& stores) {
   const int entries = layout.entries_per_cell();
-  std::vector<Store> stores = possible_stores(layout);
   layout.dof_indices = {layout.context, "hexfree::cells::dof_indices", layout.cell_at.size() * entries};
   std::vector<MarkedIndex> marked;
   for (const CellBatch& batch : layout.batches(layout.padded((1 << 20) / entries + 1))) {
     marked.resize(std::size_t(layout.padded(batch.size)) * entries);
     for (LocalIndex k = 0; k < layout.padded(batch.size); ++k) {
-      const LocalIndex cell = layout.cell_at[batch.first + k];
-      const LocalIndex* dofs = layout.dofs_of(cell);
+      const LocalIndex place = batch.first + k;
+      const LocalIndex* dofs = layout.dofs_of(layout.cell_at[place]);
       MarkedIndex* out = &marked[interleaved_start(k, entries, layout.block)];
-      // The order of the writes within a cell is not fixed.
-      const Store after = care[cell] == CellCare::repeating ? Store::none : Store::done;
+      const MarkedIndex otherwise = k < batch.size ? 0 : read_only_marks;
       for (int e = 0; e < entries; ++e, out += layout.block) {
-        Store& store = stores[dofs[e]];
-        *out = dofs[e] | (store == Store::never_written ? dirichlet_mark : k < batch.size ? 0 : read_only_marks);
-        if (store != Store::next_write) continue;
-        store = after;
-        if (after == Store::done) *out |= first_write_mark;
+        const LocalIndex store = stores[dofs[e]];
+        *out = dofs[e] | (store == never_written ? dirichlet_mark : store == place ? first_write_mark : otherwise);
       }
     }
     copy_to_device<MarkedIndex>(layout.context, marked, layout.dof_indices.data() + std::size_t(batch.first) * entries);
   }
 
-  const auto is_unmarked = [&](LocalIndex dof) { return stores[dof] != Store::done; };
+  const auto is_unmarked = [&](LocalIndex dof) { return stores[dof] < 0; };
   if (!layout.colored) {
     layout.unmarked_end = layout.constraints->partitioner->owned_size();
     while (layout.unmarked_end > 0 && !is_unmarked(layout.unmarked_end - 1)) --layout.unmarked_end;
@@ -188,16 +231,17 @@ Buffer<T> by_place(const CellLayout& layout, const char* label, const std::vecto
 
 }  // namespace
 
-CellLayout::CellLayout(const CellSource& source, const MatrixFreeOptions& options, int block_size)
+CellLayout::CellLayout(const CellSource& source, const MatrixFreeOptions& options, const OrderTuning& order)
     : CellSource(source),
       colored(options.scatter != Scatter::atomic),
       geometry(options.geometry),
       overlap(options.overlap),
-      block(block_size),
+      block(order.block),
+      run_size(order.run_size),
       shared_dofs(!colored && context.execution_space().concurrency() > 1) {
   const int per_cell = corners_decide ? 1 << cells->dim : entries_per_cell();
   const auto dof_count = static_cast<LocalIndex>(constraints->roles.size());
-  require_host_bytes("MatrixFree", "ordering the cells", (16.0 * per_cell + 24) * cells->size + 7.0 * dof_count);
+  require_host_bytes("MatrixFree", "ordering the cells", (16.0 * per_cell + 24) * cells->size + 10.0 * dof_count);
   const std::vector<LocalIndex> corners = corner_dofs(*this);
   const CellDofs shared{corners_decide ? corners : cells->dof_indices, per_cell};
   const std::vector<int> cell_colors =
@@ -206,7 +250,7 @@ CellLayout::CellLayout(const CellSource& source, const MatrixFreeOptions& option
   const std::vector<CellCare> care = care_of_cells(*this, shared);
 
   arrange_cells(*this, cell_colors, care);
-  mark_indices(*this, care);
+  mark_indices(*this, storing_places(*this, plan_launches(*this, shared, order.spacing), care));
   list_constrained(*this);
   cell_ids = to_device(context, "hexfree::cells::ids", cell_at);
   material_ids = by_place(*this, "hexfree::cells::material_ids", cells->material_ids);
@@ -215,8 +259,10 @@ CellLayout::CellLayout(const CellSource& source, const MatrixFreeOptions& option
 }
 
 std::size_t CellLayout::bytes() const {
-  return maps->bytes() + dof_indices.bytes() + cell_ids.bytes() + material_ids.bytes() + hanging_codes.bytes() +
-         unmarked.bytes() + constrained.bytes() + constrained_bits.bytes();
+  std::size_t of_order = 0;
+  for (const GroupRange& launch : launches) of_order += launch.runs.bytes() + launch.predecessors.bytes();
+  return of_order + maps->bytes() + dof_indices.bytes() + cell_ids.bytes() + material_ids.bytes() +
+         hanging_codes.bytes() + unmarked.bytes() + constrained.bytes() + constrained_bits.bytes();
 }
 
 std::vector<CellBatch> CellLayout::batches(LocalIndex most) const {

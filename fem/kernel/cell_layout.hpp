@@ -3,6 +3,7 @@
 #include <hexfree/fem/element/lagrange.hpp>
 #include <hexfree/fem/kernel/device_maps.hpp>
 #include <hexfree/fem/kernel/options.hpp>
+#include <hexfree/fem/kernel/run_order.hpp>
 #include <hexfree/fem/space/local_constraints.hpp>
 
 namespace hexfree::detail {
@@ -10,8 +11,8 @@ namespace hexfree::detail {
 /// When a cell runs. Only cells of the middle phase touch ghosts, so messages travel during the other two.
 enum class Phase : std::uint8_t { during_update, with_ghosts, during_add };
 
-/// The cells of one launch. They take the places from `first` on: plain cells, then those with a dependent DoF, then
-/// irregular ones, then padding to a whole block.
+/// The cells of one phase, geometry and color. They take the places from `first` on: plain cells, then those with a
+/// dependent DoF, then irregular ones, then padding to a whole block.
 struct CellGroup {
   Phase phase;
   int color;
@@ -30,6 +31,22 @@ struct CellBatch {
   LocalIndex size;
 };
 
+/// The groups of one phase and geometry, which share a launch. With colors it has a RunOrder, whose places count from
+/// its first group.
+struct GroupRange {
+  int begin;
+  int end;
+  Buffer<CellRun> runs{};
+  Buffer<LocalIndex> predecessors{};
+};
+
+/// What the kernels of one rule expect of the cells' order. tuning.hpp explains each.
+struct OrderTuning {
+  int block;
+  int run_size;
+  RunSpacing spacing;
+};
+
 /// What a CellLayout is made from. Layouts with other options share it.
 struct CellSource {
   Context context;
@@ -41,21 +58,23 @@ struct CellSource {
 
 /// The cells in the order of their launches, with marked indices. It does not depend on the precision.
 struct CellLayout : CellSource {
-  CellLayout(const CellSource& source, const MatrixFreeOptions& options, int block_size);
+  CellLayout(const CellSource& source, const MatrixFreeOptions& options, const OrderTuning& order);
 
-  /// Whether a layout made with these arguments would be the same.
-  bool suits(const MatrixFreeOptions& options, int block_size) const {
+  /// Whether this layout serves for these arguments. Any spacing does.
+  bool suits(const MatrixFreeOptions& options, const OrderTuning& order) const {
     return colored == (options.scatter != Scatter::atomic) && geometry == options.geometry &&
-           overlap == options.overlap && block == block_size;
+           overlap == options.overlap && block == order.block && (!colored || run_size == order.run_size);
   }
 
   bool colored;
   Geometry geometry;
   bool overlap;
   int block;
+  int run_size;
   int colors = 0;
   bool shared_dofs;  // Several threads may add to one entry at a time.
   std::vector<CellGroup> groups;
+  std::vector<GroupRange> launches;
   std::vector<LocalIndex> cell_at;  // [place]. Padding repeats the group's last cell.
 
   Buffer<MarkedIndex> dof_indices;  // [place][component][node], interleaved
@@ -76,7 +95,7 @@ struct CellLayout : CellSource {
   }
   std::size_t bytes() const;
 
-  /// All cells, each once and in the order of their launches, at most `most` to a batch.
+  /// All cells, each once and in the order of their places, at most `most` to a batch.
   std::vector<CellBatch> batches(LocalIndex most) const;
   /// Appends the cells [begin, end) of a group to `batches`, at most `most` to each.
   void split(int group, LocalIndex begin, LocalIndex end, LocalIndex most, std::vector<CellBatch>& batches) const;

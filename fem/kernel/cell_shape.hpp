@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hexfree/core/scratch_pointer.hpp>
 #include <hexfree/fem/kernel/options.hpp>
 #include <hexfree/fem/kernel/tuning.hpp>
 
@@ -15,6 +16,7 @@ template <int dimension, int element_degree, class Rule, class NumberType, class
 struct CellShape {
   using Number = NumberType;
   using Value = Lanes<Number>;
+  using Scratch = ScratchPointer<Value>;
   using Traits = FieldTraitsType;
 
   static constexpr int dim = dimension;
@@ -53,10 +55,12 @@ struct CellShape {
   static constexpr int slab = power(width, dim - 1) | (cooperative ? 1 : 0);
   static constexpr int slot_bytes = arrays * slab * width * static_cast<int>(sizeof(Value));
 
-  static constexpr tuning::Load load{dim, width, fields* components, sizeof(Number) == 4, Traits::uses_gradients};
+  static constexpr tuning::Load load{
+      dim, width, fields* components, sizeof(Number) == 4, (Traits::all & values) != 0, Traits::uses_gradients};
   static constexpr tuning::Team team = per_cell ? tuning::per_cell_team(load) : tuning::per_line_team(load, slot_bytes);
   static constexpr int slots = cooperative ? team.cells : 1;
   static constexpr int cells_per_team = runs_on_host ? lanes : team.cells;
+  static constexpr int cells_per_run = tuning::cells_per_run(dim, width, components);
   static constexpr int team_size = runs_on_host ? 1 : per_cell ? team.cells : slots * power(width, dim - 1);
   static constexpr int resident_teams = team.resident;
   static_assert(team_size <= 1024,

@@ -3,10 +3,9 @@
 #include <hexfree/fem/kernel/basis.hpp>
 #include <hexfree/fem/kernel/cell_shape.hpp>
 #include <hexfree/fem/kernel/geometry.hpp>
+#include <hexfree/fem/kernel/team_turn.hpp>
 
 namespace hexfree::detail {
-
-using TeamMember = Kokkos::TeamPolicy<ExecutionSpace>::member_type;
 
 /// A line of a cell in the last direction.
 struct Column {
@@ -24,26 +23,27 @@ class CellTeam {
   using Shape = CellShape;
   using Number = typename Shape::Number;
   using Value = typename Shape::Value;
+  using Scratch = typename Shape::Scratch;
   using Tables = Basis<Number, Shape::nodes, Shape::points>;
   static constexpr int dim = Shape::dim;
 
   KOKKOS_FORCEINLINE_FUNCTION CellTeam(const TeamMember& member, const Launch<Number>& launch, const Tables& basis,
-                                       Value* scratch, int first_cell)
-      : member_(member), launch_(launch), basis_(basis), scratch_(scratch), first_cell_(first_cell) {}
+                                       Scratch scratch, TeamTurn<Shape>& turn)
+      : member_(member), launch_(launch), basis_(basis), scratch_(scratch), turn_(turn) {}
 
   KOKKOS_FORCEINLINE_FUNCTION const Launch<Number>& launch() const { return launch_; }
   KOKKOS_FORCEINLINE_FUNCTION const Tables& basis() const { return basis_; }
-  KOKKOS_FORCEINLINE_FUNCTION Value* scratch() const { return scratch_; }
+  KOKKOS_FORCEINLINE_FUNCTION Scratch scratch() const { return scratch_; }
+  KOKKOS_FORCEINLINE_FUNCTION TeamTurn<Shape>& turn() const { return turn_; }
 
   /// The place in the launch of a slot's first lane.
-  KOKKOS_FORCEINLINE_FUNCTION int cell(int slot) const { return first_cell_ + slot; }
-  KOKKOS_FORCEINLINE_FUNCTION bool is_filled(int slot) const { return Shape::slots == 1 || cell(slot) < launch_.size; }
+  KOKKOS_FORCEINLINE_FUNCTION int cell(int slot) const {
+    return turn_.first_cell() + (Shape::per_cell ? member_.team_rank() : slot);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_filled(int slot) const { return Shape::slots == 1 || turn_.has_cell(slot); }
 
   /// The same for all threads of a team, so barriers may stand in a branch on it.
-  KOKKOS_FORCEINLINE_FUNCTION bool is_irregular() const {
-    return launch_.first_irregular < launch_.size &&
-           first_cell_ + Shape::slots * Shape::lanes > launch_.first_irregular;
-  }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_irregular() const { return turn_.is_irregular(); }
 
   /// The index of a node lies Shape::block * (component * nodes_per_cell + node) further on, and its lanes after it.
   KOKKOS_FORCEINLINE_FUNCTION const MarkedIndex* indices(const MarkedIndex* array, int slot) const {
@@ -110,7 +110,7 @@ class CellTeam {
   }
 
   template <int direction, int n>
-  KOKKOS_FORCEINLINE_FUNCTION static Tensor<Value, n> load(const Value* start) {
+  KOKKOS_FORCEINLINE_FUNCTION static Tensor<Value, n> load(Scratch start) {
     Tensor<Value, n> line;
     HEXFREE_UNROLL
     for (int i = 0; i < n; ++i) line[i] = start[i * Shape::template stride<direction>];
@@ -118,7 +118,7 @@ class CellTeam {
   }
 
   template <int direction, int n>
-  KOKKOS_FORCEINLINE_FUNCTION static void store(Value* start, const Tensor<Value, n>& line) {
+  KOKKOS_FORCEINLINE_FUNCTION static void store(Scratch start, const Tensor<Value, n>& line) {
     HEXFREE_UNROLL
     for (int i = 0; i < n; ++i) start[i * Shape::template stride<direction>] = line[i];
   }
@@ -127,23 +127,26 @@ class CellTeam {
   const TeamMember& member_;
   const Launch<Number>& launch_;
   const Tables& basis_;
-  Value* scratch_;
-  int first_cell_;
+  Scratch scratch_;
+  TeamTurn<Shape>& turn_;
 };
 
 /// One field's arrays in scratch.
 template <class Shape>
 struct FieldScratch {
-  typename Shape::Value* first;
+  typename Shape::Scratch first;
 
-  KOKKOS_FORCEINLINE_FUNCTION auto* values(int component) const {
-    return first + component * Shape::arrays_per_component * Shape::array_size;
-  }
-  KOKKOS_FORCEINLINE_FUNCTION auto* derivatives(int component, int direction) const {
-    return values(component) + (1 + direction) * Shape::array_size;
+  KOKKOS_FORCEINLINE_FUNCTION auto values(int component) const { return array(component, 0); }
+  KOKKOS_FORCEINLINE_FUNCTION auto derivatives(int component, int direction) const {
+    return array(component, 1 + direction);
   }
   /// In place of those, with Shape::pointwise_derivatives.
-  KOKKOS_FORCEINLINE_FUNCTION auto* sums(int component) const { return values(component) + Shape::array_size; }
+  KOKKOS_FORCEINLINE_FUNCTION auto sums(int component) const { return array(component, 1); }
+
+  KOKKOS_FORCEINLINE_FUNCTION auto array(int component, int number) const {
+    return scratch_part(first, (component * Shape::arrays_per_component + number) * Shape::array_size,
+                        Shape::array_size);
+  }
 };
 
 }  // namespace hexfree::detail

@@ -11,6 +11,7 @@ class DofAccess {
   using Shape = typename Team::Shape;
   using Number = typename Shape::Number;
   using Value = typename Shape::Value;
+  using Scratch = typename Shape::Scratch;
   static constexpr int dim = Shape::dim;
   static constexpr int last = dim - 1;
   static constexpr int nodes = Shape::nodes;
@@ -47,13 +48,15 @@ class DofAccess {
         Team::template store<last>(field_.values(c) + column.offset, produce(column, c));
       });
     if (irregular) interpolate_hanging_nodes<true>();
-    if (Shape::cooperative && irregular && team_.launch().repeats_dofs) {
+    const auto result = [&](const Column& column, int c) {
+      return irregular || !Shape::cooperative ? resting(column, c) : produce(column, c);
+    };
+    if (Shape::cooperative && irregular && team_.launch().repeats_dofs)
       write_with_one_thread_per_cell(dst);
-    } else {
-      for_each_column([&](const Column& column, int c) {
-        scatter(dst, column, c, irregular || !Shape::cooperative ? resting(column, c) : produce(column, c));
-      });
-    }
+    else if constexpr (Shape::unrolled && !runs_on_host)
+      write_from_registers(dst, result);
+    else
+      write_column_by_column(dst, result);
   }
 
  private:
@@ -83,23 +86,44 @@ class DofAccess {
     return line;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void scatter(Number* dst, const Column& column, int c, const Line& line) const {
-    // The loads come first: the compiler may not move one past a store.
-    const MarkedIndex* index = indices(team_.launch().result_indices, column, c);
-    MarkedIndex loaded[nodes];
-    HEXFREE_UNROLL_IF(true)
-    for (int k = 0; k < nodes; ++k) loaded[k] = runs_on_host ? 0 : index[k * columns * Shape::block];
-    HEXFREE_UNROLL_IF(true)
-    for (int k = 0; k < nodes; ++k) {
+  /// All loads come first. The compiler may not move one past a store, and other teams wait for the stores.
+  template <class Result>
+  KOKKOS_FORCEINLINE_FUNCTION void write_from_registers(Number* dst, const Result& result) const {
+    constexpr int held = Shape::cooperative ? 1 : columns;
+    Line lines[held][Shape::components];
+    MarkedIndex targets[held][Shape::components][nodes];
+    for_each_column([&](const Column& column, int c) {
+      const MarkedIndex* index = indices(team_.launch().result_indices, column, c);
       HEXFREE_UNROLL
-      for (int lane = 0; lane < Shape::lanes; ++lane)
-        team_.launch().write(dst, runs_on_host ? index[k * columns * Shape::block + lane] : loaded[k],
-                             get_lane(line[k], lane));
-    }
+      for (int k = 0; k < nodes; ++k) targets[column.index % held][c][k] = index[k * columns * Shape::block];
+      lines[column.index % held][c] = result(column, c);
+    });
+    team_.turn().wait();
+    for_each_column([&](const Column& column, int c) {
+      HEXFREE_UNROLL
+      for (int k = 0; k < nodes; ++k)
+        team_.launch().write(dst, targets[column.index % held][c][k], lines[column.index % held][c][k]);
+    });
+  }
+
+  template <class Result>
+  KOKKOS_FORCEINLINE_FUNCTION void write_column_by_column(Number* dst, const Result& result) const {
+    team_.turn().wait();
+    for_each_column([&](const Column& column, int c) {
+      const MarkedIndex* index = indices(team_.launch().result_indices, column, c);
+      const Line line = result(column, c);
+      HEXFREE_UNROLL_IF(true)
+      for (int k = 0; k < nodes; ++k) {
+        HEXFREE_UNROLL
+        for (int lane = 0; lane < Shape::lanes; ++lane)
+          team_.launch().write(dst, index[k * columns * Shape::block + lane], get_lane(line[k], lane));
+      }
+    });
   }
 
   /// Keeps the order of the sums fixed where a cell lists a DoF twice.
   KOKKOS_FORCEINLINE_FUNCTION void write_with_one_thread_per_cell(Number* dst) const {
+    team_.turn().wait();
     team_.template for_each_column<1>([&](const Column& corner) {
       HEXFREE_UNROLL_IF(false)
       for (int entry = 0; entry < Shape::components * Shape::nodes_per_cell; ++entry) {
@@ -130,7 +154,7 @@ class DofAccess {
     for_each_column([&](const Column& column, int c) {
       const int i = column.across[0];
       const int j = column.across[1];
-      Value* start = field_.values(c) + column.slot * Shape::slot_stride + i * first_stride + j * second_stride;
+      const Scratch start = field_.values(c) + column.slot * Shape::slot_stride + i * first_stride + j * second_stride;
       HEXFREE_UNROLL_IF(true)
       for (int lane = 0; lane < Shape::lanes; ++lane) {
         const HangingCode code = team_.launch().hanging_codes[team_.cell(column.slot) + lane];
@@ -142,7 +166,7 @@ class DofAccess {
   }
 
   template <int stride, bool transposed>
-  KOKKOS_FORCEINLINE_FUNCTION void interpolate_line(Value* start, int lane, int half) const {
+  KOKKOS_FORCEINLINE_FUNCTION void interpolate_line(Scratch start, int lane, int half) const {
     const auto& matrix = team_.basis().to_lower_half;
     // The upper half is the lower one of the reversed line. Selects keep every index fixed, as registers need it.
     const bool reversed = half != 0;

@@ -99,6 +99,7 @@ class Engine {
   Buffer<Number> geometry_;
   std::vector<std::size_t> geometry_starts_;  // [group]
   std::vector<std::pair<Phase, Launch<Number>>> launches_;
+  Buffer<unsigned> team_counters_;  // Of all LaunchOrders.
   mutable GhostExchange<Number> exchange_;
 
   // For Scatter::two_pass.

@@ -6,16 +6,25 @@ namespace hexfree::detail {
 namespace {
 
 /// Sets the entries that no cell overwrites: the constrained ones to those of `copied` if that is given, the rest to 0.
+/// Zeroes the counters too, which saves a launch.
 template <class Number>
-void set_unmarked(const CellLayout& layout, const Number* copied, Number* dst) {
+void set_unmarked(const CellLayout& layout, const Number* copied, Number* dst, const Buffer<unsigned>& team_counters) {
   const LocalIndex range = layout.unmarked_end;
+  const LocalIndex entries = range + static_cast<LocalIndex>(layout.unmarked.size());
   const LocalIndex* listed = layout.unmarked.data();
   const std::uint32_t* bits = layout.constrained_bits.data();
+  unsigned* counters = team_counters.data();
+  const bool copies = copied != nullptr && !layout.constrained.empty();
+  // The first cells then find their entries in the cache.
+  const auto items = inputs(entries + static_cast<LocalIndex>(team_counters.size())).backward();
   stream(
-      layout.context, "hexfree::cell_loop::start", inputs(range + static_cast<LocalIndex>(layout.unmarked.size())),
-      KOKKOS_LAMBDA(LocalIndex k) {
+      layout.context, "hexfree::cell_loop::start", items, KOKKOS_LAMBDA(LocalIndex k) {
+        if (k >= entries) {
+          counters[k - entries] = 0;
+          return;
+        }
         const LocalIndex dof = k < range ? k : listed[k - range];
-        dst[dof] = copied != nullptr && (bits[dof / 32] >> dof % 32 & 1) != 0 ? copied[dof] : Number(0);
+        dst[dof] = copies && (bits[dof / 32] >> dof % 32 & 1) != 0 ? copied[dof] : Number(0);
       });
 }
 
@@ -110,7 +119,8 @@ void Engine<Number>::run_with_dependents(const CellWork<Number>& work, const Vec
 
 template <Real Number>
 void Engine<Number>::start_sums(const Number* copied, Vector<Number>& dst, LoopMode mode) const {
-  if (mode != LoopMode::add) return set_unmarked(*layout_, copied, dst.data());
+  if (mode != LoopMode::add) return set_unmarked(*layout_, copied, dst.data(), team_counters_);
+  if (!team_counters_.empty()) Kokkos::deep_copy(context().execution_space(), team_counters_.view(), 0U);
   dst.zero_out_ghosts();
   // A cell functor need not write.
   if (!cell_results_.empty()) Kokkos::deep_copy(context().execution_space(), cell_results_.view(), Number(0));

@@ -16,11 +16,13 @@ MatrixFreeOptions with_default_rule(MatrixFreeOptions options, int degree) {
 std::shared_ptr<const CellLayout> layout_for(const CellSource& source, const MatrixFreeOptions& options,
                                              std::shared_ptr<const CellLayout> layout) {
   const LocalCells& cells = *source.cells;
-  const int block =
-      tuning::block_size(cells.dim, std::max(cells.degree + 1, options.quadrature.size), cells.components);
-  if (layout && layout->suits(options, block)) return layout;
+  const int width = std::max(cells.degree + 1, options.quadrature.size);
+  const OrderTuning order{
+      tuning::block_size(cells.dim, width, cells.components), tuning::cells_per_run(cells.dim, width, cells.components),
+      tuning::run_spacing(cells.dim, width, cells.components, source.context.execution_space().concurrency())};
+  if (layout && layout->suits(options, order)) return layout;
   source.context.communicator().fail_together("MatrixFree",
-                                              [&] { layout = std::make_shared<CellLayout>(source, options, block); });
+                                              [&] { layout = std::make_shared<CellLayout>(source, options, order); });
   return layout;
 }
 
@@ -186,30 +188,39 @@ void Engine<Number>::plan_launches() {
     cell_results_ = {context(), "hexfree::cells::results", layout.dof_indices.size()};
     sum_of_results_ = {context(), dofs_by_position(layout).transposed()};
   }
-  for (int g = 0; g < static_cast<int>(layout.groups.size()); ++g) {
-    const CellGroup& group = layout.groups[g];
-    Launch<Number> next = launch({g, group.first, group.size});
-    if (two_pass) {
-      next.result_indices = result_indices_.data() + (next.dof_indices - layout.dof_indices.data());
-      next.repeats_dofs = false;
-    }
-    if (!two_pass || g == 0 || layout.groups[g - 1].phase != group.phase || layout.groups[g - 1].kind != group.kind) {
-      launches_.emplace_back(group.phase, next);
-      continue;
-    }
+  const bool ordered = options_.scatter == Scatter::colored;
+  std::size_t counters = 0;
+  for (const GroupRange& range : layout.launches) counters += ordered ? 1 + range.runs.size() : 0;
+  team_counters_ = {context(), "hexfree::cells::team_counters", counters};
+
+  unsigned* counter = team_counters_.data();
+  for (const GroupRange& range : layout.launches) {
     // The colors follow one another in every array, so one launch can take them all.
-    Launch<Number>& merged = launches_.back().second;
-    const LocalIndex before = layout.padded(merged.size);
-    if (merged.first_irregular >= merged.size) merged.first_irregular = before + next.first_irregular;
-    merged.size = before + next.size;
+    const CellGroup& first = layout.groups[range.begin];
+    const CellGroup& last = layout.groups[range.end - 1];
+    Launch<Number> all = launch({range.begin, first.first, last.first + last.size - first.first});
+    all.first_irregular = all.size;
+    for (const CellGroup& group : std::span(&first, &last + 1)) {
+      if (group.regular < group.size)
+        all.first_irregular = std::min(all.first_irregular, group.first + group.regular - first.first);
+      all.repeats_dofs = !two_pass && (all.repeats_dofs || group.repeats_dofs);
+    }
+    if (two_pass) all.result_indices = result_indices_.data() + (all.dof_indices - layout.dof_indices.data());
+    if (ordered) {
+      const auto runs = static_cast<LocalIndex>(range.runs.size());
+      const auto width = static_cast<int>(range.predecessors.size() / runs);
+      all.order = {range.runs.data(), range.predecessors.data(), counter, counter + 1, runs, width};
+      counter += 1 + runs;
+    }
+    launches_.emplace_back(first.phase, all);
   }
 }
 
 template <Real Number>
 std::size_t Engine<Number>::bytes() const {
-  return layout_->bytes() + geometry_.bytes() + exchange_.memory_consumption() + cell_results_.bytes() +
-         result_indices_.bytes() + sum_of_results_.bytes() + to_dependents_.bytes() + from_dependents_.bytes() +
-         resolved_src_.memory_consumption() + added_dst_.memory_consumption();
+  return layout_->bytes() + geometry_.bytes() + exchange_.memory_consumption() + team_counters_.bytes() +
+         cell_results_.bytes() + result_indices_.bytes() + sum_of_results_.bytes() + to_dependents_.bytes() +
+         from_dependents_.bytes() + resolved_src_.memory_consumption() + added_dst_.memory_consumption();
 }
 
 #define HEXFREE_INSTANTIATE(Number)                                                                                \

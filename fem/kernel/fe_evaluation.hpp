@@ -62,8 +62,10 @@ class FEEvaluation {
   }
 
  private:
+  static constexpr int values_per_field = Shape::scratch_values / Shape::fields;
+
   KOKKOS_FORCEINLINE_FUNCTION FEEvaluation(const Cell& cell, int field)
-      : cell_(cell), field_{cell.scratch() + field * (Shape::scratch_values / Shape::fields)} {}
+      : cell_(cell), field_{detail::scratch_part(cell.scratch(), field * values_per_field, values_per_field)} {}
 
   KOKKOS_FORCEINLINE_FUNCTION void read(const Number* src, detail::MarkedIndex marks) const {
     const detail::Sweeps<Cell> sweeps(cell_, field_);

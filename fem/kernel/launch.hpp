@@ -3,6 +3,7 @@
 #include <hexfree/core/intrinsics.hpp>
 #include <hexfree/core/types.hpp>
 #include <hexfree/fem/element/hanging_code.hpp>
+#include <hexfree/fem/kernel/run_order.hpp>
 
 namespace hexfree::detail {
 
@@ -21,6 +22,16 @@ enum class GeometryKind : std::uint8_t { affine, multilinear, quadratic, stored 
 KOKKOS_FORCEINLINE_FUNCTION constexpr std::size_t interleaved_start(unsigned cell, unsigned entries, unsigned block) {
   return std::size_t{cell / block} * (entries * block) + cell % block;
 }
+
+/// A RunOrder on the device, and the counters of a launch, which are zero before it.
+struct LaunchOrder {
+  const CellRun* runs = nullptr;  // Null if the teams take the cells as they lie, and do not wait.
+  const LocalIndex* predecessors = nullptr;
+  unsigned* started = nullptr;   // Teams.
+  unsigned* finished = nullptr;  // [run]: its teams.
+  LocalIndex size = 0;
+  int width = 0;
+};
 
 /// Cells that run in one launch, as a kernel sees them. Every array starts at the first of them, and is padded to
 /// whole blocks with copies of the last cell that only read. So a functor sees the same values in each copy.
@@ -42,13 +53,16 @@ struct Launch {
   const LocalIndex* cell_ids = nullptr;
   const int* material_ids = nullptr;
   const HangingCode* hanging_codes = nullptr;  // Null if no cell is irregular.
+  LaunchOrder order;
 
   KOKKOS_FORCEINLINE_FUNCTION static Number read(const Number* src, MarkedIndex index, MarkedIndex marks) {
-    return (index & marks) == dirichlet_mark ? Number(0) : src[index & index_bits];
+    // A load under a condition takes a predicate, and when those run short a GPU's loads are made one after another.
+    const Number value = src[opaque(index & index_bits)];
+    return (index & marks) == dirichlet_mark ? Number(0) : value;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void write(Number* dst, MarkedIndex index, Number value) const {
-    Number* entry = dst + (index & index_bits);
+    Number* entry = dst + opaque(index & index_bits);
     const MarkedIndex marks = index & (overwrite | dirichlet_mark);
     if (marks == first_write_mark) *entry = value;
     add_if(marks == 0, entry, value, shared_dofs);

@@ -85,7 +85,7 @@ class MatrixFree {
 
   /// The number of colors on this rank. With Scatter::atomic all cells have one.
   int colors() const { return engine()->layout().colors; }
-  /// This rank's cells of one color, in the order in which they run.
+  /// This rank's cells of one color.
   std::vector<LocalIndex> cells_of_color(int color) const {
     if (color < 0 || color >= colors())
       throw Error("MatrixFree::cells_of_color", "color is ", color, ", but this rank has ", colors(), " colors.");

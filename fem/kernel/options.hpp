@@ -39,12 +39,13 @@ enum class Threads {
   per_cell    ///< A thread for each cell.
 };
 
-/// How cells add to the DoFs that they share.
+/// How cells add to the DoFs that they share. "The same bits" holds for one build, one model of processor, and the same
+/// numbers of ranks and threads.
 enum class Scatter {
   colored,  ///< Cells that share no DoF run together. Every run gives the same bits.
   atomic,   ///< All cells run together. Faster on a GPU, but the order of the sums varies.
   /// All cells write to an array of their own, which a second launch sums. Every run gives the same bits. It takes
-  /// more memory than colors and fewer launches, so it is the faster on small problems.
+  /// more memory than colors, but no cell waits for another, so it is the faster on small problems.
   two_pass
 };
 

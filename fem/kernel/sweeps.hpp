@@ -14,6 +14,7 @@ class Sweeps {
   using Shape = typename Team::Shape;
   using Traits = typename Shape::Traits;
   using Value = typename Shape::Value;
+  using Scratch = typename Shape::Scratch;
   static constexpr int dim = Shape::dim;
   static constexpr int last = dim - 1;
   static constexpr int nodes = Shape::nodes;
@@ -72,12 +73,12 @@ class Sweeps {
 
  private:
   template <int direction, int n>
-  KOKKOS_FORCEINLINE_FUNCTION static Tensor<Value, n> load(const Value* start) {
+  KOKKOS_FORCEINLINE_FUNCTION static Tensor<Value, n> load(Scratch start) {
     return Team::template load<direction, n>(start);
   }
 
   template <int direction, int n>
-  KOKKOS_FORCEINLINE_FUNCTION static void store(Value* start, const Tensor<Value, n>& line) {
+  KOKKOS_FORCEINLINE_FUNCTION static void store(Scratch start, const Tensor<Value, n>& line) {
     Team::template store<direction>(start, line);
   }
 
@@ -98,7 +99,7 @@ class Sweeps {
       store<direction>(field_.derivatives(c, direction) + offset, basis.derivative * line);
       HEXFREE_UNROLL
       for (int d = direction + 1; d < dim; ++d) {
-        Value* earlier = field_.derivatives(c, d) + offset;
+        const Scratch earlier = field_.derivatives(c, d) + offset;
         store<direction>(earlier, basis.to_points * load<direction, nodes>(earlier));
       }
     } else if constexpr (there_with_derivatives && direction == 0 && dim > 1) {
@@ -113,7 +114,7 @@ class Sweeps {
     if constexpr (back_with_derivatives && Shape::underintegrated) {
       HEXFREE_UNROLL
       for (int d = direction + 1; d < dim; ++d) {
-        Value* later = field_.derivatives(c, d) + offset;
+        const Scratch later = field_.derivatives(c, d) + offset;
         store<direction>(later, basis.to_nodes * load<direction, points>(later));
       }
       return basis.to_nodes * at_points +
@@ -153,7 +154,7 @@ class Sweeps {
   template <int direction>
   KOKKOS_FORCEINLINE_FUNCTION void differentiate_back() const {
     for_each_line<direction, points>([&](int offset, int c) {
-      Value* start = field_.derivatives(c, direction) + offset;
+      const Scratch start = field_.derivatives(c, direction) + offset;
       store<direction>(start, team_.basis().derivative_back * load<direction, points>(start));
     });
   }

@@ -1,10 +1,12 @@
 #pragma once
 
-// Every choice that affects speed alone. The rules count registers and scratch, so they hold on other GPUs too.
+// Every choice that affects only speed and the order of sums. The rules count registers and scratch, so they hold on
+// other GPUs too.
 #include <algorithm>
 
 #include <hexfree/core/lanes.hpp>
 #include <hexfree/fem/element/lagrange.hpp>
+#include <hexfree/fem/kernel/run_order.hpp>
 
 namespace hexfree::detail::tuning {
 
@@ -31,6 +33,7 @@ struct Load {
   int width;
   int fields;  // Components count too.
   bool single_precision;
+  bool values;
   bool gradients;
 };
 
@@ -43,23 +46,47 @@ constexpr Team per_cell_team(const Load& load) {
   return team_with(64, 64, load.single_precision ? (tiny ? 128 : 168) : (tiny ? 168 : 255));
 }
 
-/// The registers are the fewest with which straight-sided cells do not spill. Curved ones may spill a little.
-constexpr Team per_line_team(const Load& load, int cell_scratch_bytes) {
+/// The cells of a team with a thread for each line, where scratch allows so many.
+constexpr int wanted_cells(int dim, int width) {
   constexpr int cells_in_3d[] = {0, 128, 32, 14, 4, 5, 4, 3, 2};  // [width]
+  return dim == 3 && width <= 8 ? cells_in_3d[width] : std::max(1, 128 / power(width, dim - 1));
+}
+
+/// The registers are the fewest with which straight-sided cells do not spill. Quadratic ones spill a little.
+constexpr Team per_line_team(const Load& load, int cell_scratch_bytes) {
   const int lines = power(load.width, load.dim - 1);
-  const int wanted = load.dim == 3 && load.width <= 8 ? cells_in_3d[load.width] : 128 / lines;
-  const int cells = std::max(1, std::min(wanted, team_scratch_bytes / cell_scratch_bytes));
-  const int size = load.width <= 7 ? 0 : load.width <= 10 ? 1 : 2;
-  constexpr int registers[2][3] = {{96, 128, 168}, {64, 96, 128}};  // For a heavy and a light kernel, by size.
-  return team_with(cells, cells * lines,
-                   load.fields > 1 ? 255 : registers[load.single_precision || !load.gradients ? 1 : 0][size]);
+  const int cells = std::max(1, std::min(wanted_cells(load.dim, load.width), team_scratch_bytes / cell_scratch_bytes));
+  const int size = load.width <= 4 ? 0 : load.width <= 7 ? 1 : load.width <= 10 ? 2 : 3;
+  constexpr int registers[4][4] = {{64, 56, 96, 128},    // Values alone, by size.
+                                   {64, 48, 96, 128},    // Float.
+                                   {80, 80, 128, 168},   // Gradients alone.
+                                   {96, 96, 128, 168}};  // Both.
+  const int kind = !load.gradients ? 0 : load.single_precision ? 1 : load.values ? 3 : 2;
+  return team_with(cells, cells * lines, load.fields > 1 ? 255 : registers[kind][size]);
+}
+
+/// The cells of one color that wait for others as one: whole blocks, and whole teams of the usual kernel.
+constexpr int cells_per_run(int dim, int width, int components) {
+  const int block = block_size(dim, width, components);
+  return runs_on_host ? 2 * block : block > 1 ? 64 : 2 * wanted_cells(dim, width);
+}
+
+/// Shorter distances make teams wait, and longer ones overflow the cache. Both follow from the runs under way at once.
+constexpr RunSpacing run_spacing(int dim, int width, int components, int concurrency) {
+  if (runs_on_host) return {2 * concurrency, concurrency - 1};
+  const bool per_cell = fits_one_thread(dim, width, components);
+  const Load load{dim, width, components, false, true, true};
+  const Team team = per_cell ? per_cell_team(load) : per_line_team(load, 1);
+  const int at_once =
+      std::max(1, concurrency / 2048) * team.resident * team.cells / cells_per_run(dim, width, components);
+  return {at_once * (per_cell ? 15 : 24) / 20, at_once * 11 / 20};
 }
 
 /// A group with fewer cells than this joins one with more general geometry, which saves a launch.
 inline constexpr int least_cells_per_launch = 4096;
 
-/// Multigrid levels with fewer cell entries than this scatter in two passes, where launches cost more than bytes.
-inline constexpr int most_entries_for_two_passes = runs_on_host ? 0 : 1 << 23;
+/// Multigrid levels with fewer cell entries than this scatter in two passes, where waits cost more than bytes.
+inline constexpr int most_entries_for_two_passes = runs_on_host ? 0 : 1 << 21;
 
 /// Set-up and post-processing work through the cells in batches of about this many points.
 inline constexpr int points_per_batch = runs_on_host ? 1 << 13 : 1 << 21;

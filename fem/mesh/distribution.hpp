@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <hexfree/comm/partitioner.hpp>
+#include <hexfree/comm/records.hpp>
 #include <hexfree/core/error.hpp>
 
 namespace hexfree::detail {
@@ -31,41 +32,6 @@ inline IndexRange consecutive_range(const Communicator& comm, GlobalIndex count)
   GlobalIndex end = count;
   MPI_Scan(&count, &end, 1, MPI_INT64_T, MPI_SUM, comm.get());
   return {end - count, end};
-}
-
-/// An MPI datatype of so many bytes.
-class RecordType {
- public:
-  explicit RecordType(std::size_t bytes) {
-    MPI_Type_contiguous(static_cast<int>(bytes), MPI_BYTE, &type_);
-    MPI_Type_commit(&type_);
-  }
-  RecordType(const RecordType&) = delete;
-  RecordType& operator=(const RecordType&) = delete;
-  ~RecordType() { MPI_Type_free(&type_); }
-
-  MPI_Datatype get() const { return type_; }
-
- private:
-  MPI_Datatype type_ = MPI_DATATYPE_NULL;
-};
-
-/// The lists of all ranks, one after another. Collective.
-template <class T>
-std::vector<T> gather_lists(const Communicator& comm, const std::vector<T>& list) {
-  static_assert(std::is_trivially_copyable_v<T>);
-  const GlobalIndex total = comm.sum(static_cast<GlobalIndex>(list.size()));
-  if (total > std::numeric_limits<int>::max())
-    throw Error("Mesh", "each rank would hold ", total, " records of the coarse mesh, past the limit of MPI. ",
-                "Start from a coarser mesh and refine it.");
-  const std::vector<int> counts = comm.all_gather(static_cast<int>(list.size()));
-  std::vector<int> starts(counts.size());
-  std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
-  std::vector<T> all(total);
-  const RecordType record(sizeof(T));
-  MPI_Allgatherv(list.data(), counts[comm.rank()], record.get(), all.data(), counts.data(), starts.data(), record.get(),
-                 comm.get());
-  return all;
 }
 
 template <class T>

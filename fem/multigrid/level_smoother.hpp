@@ -91,15 +91,16 @@ int smoothing_steps(const Mesh<dim>& mesh) {
   return fewest_smoothing_steps;
 }
 
-/// The options as they are if they name a degree, and otherwise fitted to the mesh. Collective.
+/// Fits options that suit well-shaped cells to the mesh. Collective.
 template <int dim>
 ChebyshevOptions smoother_for(const Mesh<dim>& mesh, ChebyshevOptions options) {
-  if (options.degree != 0) return options;
-  options.degree = smoothing_steps(mesh);
-  const double ratio = static_cast<double>(options.degree) / fewest_smoothing_steps;
+  if (options.degree < 1) return options;  // Chebyshev refuses it.
+  const int steps = options.degree * smoothing_steps(mesh) / fewest_smoothing_steps;
+  const double ratio = static_cast<double>(steps) / options.degree;
   options.smoothing_range *= ratio * ratio;
   // A longer polynomial rises sooner above its bound, so it needs a better estimate.
-  options.lanczos_iterations += options.degree - fewest_smoothing_steps;
+  options.lanczos_iterations += steps - options.degree;
+  options.degree = steps;
   return options;
 }
 

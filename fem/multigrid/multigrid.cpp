@@ -157,7 +157,7 @@ Multigrid<Number> build_multigrid(const MatrixFree<dim, Number>& matrix_free, co
   MatrixFree<dim, Level> fine(matrix_free, level_options(matrix_free.options(), matrix_free.space()));
   if (!std::is_same_v<Level, Number>) cycle->low_x = cycle->low_b = fine.make_vector();
 
-  ChebyshevOptions smoother;
+  ChebyshevOptions smoother = options.smoother;
   for (bool new_mesh = true;;) {
     const Space<dim> space = fine.space();
     cycle->levels.push_back({space.degree(), space.mesh().global_cells(), space.global_size()});
@@ -169,7 +169,7 @@ Multigrid<Number> build_multigrid(const MatrixFree<dim, Number>& matrix_free, co
     const MatrixFree<dim, Level> coarse(next, matrix_free.constraints(), level_options(matrix_free.options(), next),
                                         same_mesh ? fine.engine()->layout().maps : nullptr);
     const Operator<Level> A = on_level(fine);
-    if (new_mesh) smoother = smoother_for(space.mesh(), options.smoother);
+    if (new_mesh && options.follow_stretch) smoother = smoother_for(space.mesh(), options.smoother);
     cycle->smoothing_steps.push_back(smoother.degree);
     cycle->smoothed.push_back(
         {A, Chebyshev<Level>(A, A.diagonal(), smoother),

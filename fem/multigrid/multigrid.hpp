@@ -10,9 +10,10 @@ using CoarseSolver = std::function<void(const Vector<double>& b, Vector<double>&
 
 /// The options of make_multigrid.
 struct MultigridOptions {
-  /// The smoother of every level, before and after the coarse correction. With degree 0 each level takes 4 to 16
-  /// steps, by the stretch of its cells. The other numbers are then those for 4 steps, and grow with the steps.
-  ChebyshevOptions smoother = {.degree = 0, .smoothing_range = 12, .lanczos_iterations = 15};
+  /// The smoother of every level, before and after the coarse correction.
+  ChebyshevOptions smoother = {.degree = 4, .smoothing_range = 12, .lanczos_iterations = 15};
+  /// A level with stretched cells takes up to four times the smoother's steps, over a range widened to suit them.
+  bool follow_stretch = true;
   /// At degree 1, the mesh is coarsened while it can be and has more DoFs than this.
   GlobalIndex coarse_size = 1000;
   /// Makes the solver of the coarsest level from its matrix. The default is an AlgebraicMultigrid.

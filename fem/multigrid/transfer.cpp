@@ -1,6 +1,7 @@
 #include <hexfree/fem/multigrid/transfer.hpp>
 
 #include <hexfree/fem/kernel/hanging_rows.hpp>
+#include <hexfree/fem/space/cell_nodes.hpp>
 
 namespace hexfree::detail {
 namespace {
@@ -9,19 +10,18 @@ namespace {
 std::vector<LocalIndex> served_dofs(const CellLayout& layout) {
   const LocalCells& cells = *layout.cells;
   const int n = cells.degree + 1;
+  const int nodes = power(n, cells.dim);
   const int entries = layout.entries_per_cell();
   std::vector<DofRole> roles = layout.constraints->roles;
   std::fill(roles.begin() + cells.partitioner->owned_size(), roles.end(), DofRole::dependent);
   std::vector<LocalIndex> dofs = cells.dof_indices;
   for (LocalIndex cell = 0; cell < cells.size; ++cell) {
-    const HangingCode code = cells.hanging_codes.empty() ? 0 : cells.hanging_codes[cell];
+    const HangingCode code = hanging_code_of(cells, cell);
     for (int e = 0; e < entries; ++e) {
       LocalIndex& dof = dofs[std::size_t(cell) * entries + e];
-      const auto hangs = [&] {
-        const int node[3] = {e % n, e / n % n, e / n / n % n};
-        return node_hangs(code, std::min(cells.dim, 3), cells.degree, node);
-      };
-      if ((code != 0 && hangs()) || std::exchange(roles[dof], DofRole::dependent) != DofRole::free) dof = -1;
+      const bool hangs =
+          code != 0 && node_hangs(code, std::min(cells.dim, 3), cells.degree, node_indices(n, e % nodes).data());
+      if (hangs || std::exchange(roles[dof], DofRole::dependent) != DofRole::free) dof = -1;
     }
   }
   return dofs;

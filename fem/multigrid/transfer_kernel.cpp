@@ -1,6 +1,7 @@
 #include <hexfree/fem/multigrid/transfer_kernel.hpp>
 
-#include <hexfree/core/intrinsics.hpp>
+#include <hexfree/core/scratch_pointer.hpp>
+#include <hexfree/core/team_sync.hpp>
 #include <hexfree/fem/kernel/basis_matrices.hpp>
 
 namespace hexfree::detail {
@@ -12,14 +13,15 @@ namespace {
 template <class Number, int dim, int degree, bool transposed>
 class TransferSweeps {
   using Member = Kokkos::TeamPolicy<ExecutionSpace>::member_type;
+  using Scratch = ScratchPointer<Number>;
   static constexpr int fine = degree + 1;
   static constexpr int coarse = std::max(1, degree / 2) + 1;
   static constexpr int choices = degree == 1 ? 3 : 1;  // The same cell, and at degree 1 also its two halves.
   static constexpr int team_size = runs_on_host ? 1 : 128;
   static constexpr int arrays_per_team = std::max(1, 128 / power(fine, dim - 1));
   static constexpr int first_scratch = arrays_per_team * fine * power(coarse, dim - 1);
-  static constexpr int scratch_bytes =
-      (first_scratch + arrays_per_team * fine * fine * coarse * (dim == 3 ? 1 : 0)) * sizeof(Number);
+  static constexpr int second_scratch = dim == 3 ? arrays_per_team * fine * fine * coarse : 0;
+  static constexpr int scratch_bytes = (first_scratch + second_scratch) * sizeof(Number);
   template <int d>
   static constexpr unsigned inner_size = power(fine, d);
   template <int d>
@@ -47,12 +49,12 @@ class TransferSweeps {
 
   KOKKOS_FUNCTION void operator()(const Member& member) const {
     auto* scratch = static_cast<Number*>(member.team_scratch(0).get_shmem(int{scratch_bytes}));
-    sweep<(transposed ? dim - 1 : 0)>(member, scratch);
+    sweep<(transposed ? dim - 1 : 0)>(member, scratch_array(scratch, first_scratch + second_scratch));
   }
 
  private:
   template <int d>
-  KOKKOS_FORCEINLINE_FUNCTION void sweep(const Member& member, Number* scratch) const {
+  KOKKOS_FORCEINLINE_FUNCTION void sweep(const Member& member, Scratch scratch) const {
     const int first = member.league_rank() * arrays_per_team;
     for (unsigned line = member.team_rank(); line < arrays_per_team * outer_size<d> * inner_size<d>;
          line += team_size) {
@@ -68,8 +70,10 @@ class TransferSweeps {
       const std::size_t before = std::size_t(first) * outer_size<d>;
       const std::size_t at_coarse = ((d == 0 ? before : 0) + outer) * coarse * inner_size<d> + line % inner_size<d>;
       const std::size_t at_fine = ((d == dim - 1 ? before : 0) + outer) * fine * inner_size<d> + line % inner_size<d>;
-      Number* coarse_side = scratch + (d == 2 ? first_scratch : 0);
-      Number* fine_side = scratch + (d == 1 ? first_scratch : 0);
+      const Scratch one = scratch_part(scratch, 0, first_scratch);
+      const Scratch two = scratch_part(scratch, first_scratch, second_scratch);
+      const Scratch coarse_side = d == 2 ? two : one;
+      const Scratch fine_side = d == 1 ? two : one;
       if constexpr (transposed)
         restrict_line<d>(matrix, fine_side, at_fine, coarse_side, at_coarse);
       else
@@ -82,8 +86,8 @@ class TransferSweeps {
   }
 
   template <int d>
-  KOKKOS_FORCEINLINE_FUNCTION void prolongate_line(const Number* matrix, const Number* from, std::size_t at_coarse,
-                                                   Number* to, std::size_t at_fine) const {
+  KOKKOS_FORCEINLINE_FUNCTION void prolongate_line(const Number* matrix, Scratch from, std::size_t at_coarse,
+                                                   Scratch to, std::size_t at_fine) const {
     Number in[coarse];
     HEXFREE_UNROLL_IF(true)
     for (int c = 0; c < coarse; ++c)
@@ -106,8 +110,8 @@ class TransferSweeps {
   }
 
   template <int d>
-  KOKKOS_FORCEINLINE_FUNCTION void restrict_line(const Number* matrix, const Number* from, std::size_t at_fine,
-                                                 Number* to, std::size_t at_coarse) const {
+  KOKKOS_FORCEINLINE_FUNCTION void restrict_line(const Number* matrix, Scratch from, std::size_t at_fine, Scratch to,
+                                                 std::size_t at_coarse) const {
     Number in[fine];
     HEXFREE_UNROLL_IF(true)
     for (int f = 0; f < fine; ++f) {
@@ -123,7 +127,8 @@ class TransferSweeps {
       Number sum = 0;
       HEXFREE_UNROLL
       for (int f = 0; f < fine; ++f) sum += matrix[f * coarse + c] * in[f];
-      (d == 0 ? arguments_.coarse_nodes : to)[at_coarse + c * inner_size<d>] = sum;
+      const std::size_t at = at_coarse + c * inner_size<d>;
+      (d == 0 ? arguments_.coarse_nodes[at] : to[at]) = sum;
     }
   }
 

@@ -4,6 +4,7 @@
 
 #include <hexfree/fem/kernel/hanging_rows.hpp>
 #include <hexfree/fem/kernel/sampler.hpp>
+#include <hexfree/fem/space/cell_nodes.hpp>
 
 namespace hexfree::detail {
 namespace {
@@ -55,7 +56,7 @@ void FaceIntegral<Number>::set_up(const std::vector<BoundaryFace>& faces) {
     const BoundaryFace& face = faces[f];
     if (f == 0 || face.face != faces[f - 1].face) face_nodes = nodes_of_face(cells.dim, cells.degree, face.face);
     labels.push_back({face.cell, face.id, cells.material_ids[face.cell]});
-    const HangingCode code = cells.hanging_codes.empty() ? 0 : cells.hanging_codes[face.cell];
+    const HangingCode code = hanging_code_of(cells, face.cell);
     for (int c = 0; c < cells.components; ++c)
       for (const int node : face_nodes)
         hanging.append(code, engine_.layout().dofs_of(face.cell) + c * power(cells.degree + 1, cells.dim), node,

@@ -15,17 +15,6 @@ namespace {
 
 constexpr std::string_view set_up = "MatrixFree";
 
-template <class T>
-std::vector<T> concatenate_ranks(const Communicator& comm, const std::vector<T>& own) {
-  const std::vector<int> bytes = comm.all_gather(static_cast<int>(own.size() * sizeof(T)));
-  std::vector<int> starts(bytes.size());
-  std::exclusive_scan(bytes.begin(), bytes.end(), starts.begin(), 0);
-  std::vector<T> all((starts.back() + bytes.back()) / sizeof(T));
-  MPI_Allgatherv(own.data(), bytes[comm.rank()], MPI_BYTE, all.data(), bytes.data(), starts.data(), MPI_BYTE,
-                 comm.get());
-  return all;
-}
-
 Routing to_owners(const Partitioner& partitioner, const std::vector<GlobalIndex>& dofs) {
   std::vector<int> owners;
   owners.reserve(dofs.size());
@@ -85,7 +74,7 @@ Formulas gather_formulas(const Communicator& comm, const std::vector<AffineConst
   }
   Formulas formulas;
   Formula formula;
-  for (const Record& record : concatenate_ranks(comm, records)) {
+  for (const Record& record : gather_lists(comm, records)) {
     if (record.index >= 0) {
       formula.terms[record.index] += record.number;
       continue;
@@ -154,7 +143,7 @@ std::vector<BoundaryFace> faces_with_ids(std::string_view function, const LocalC
   std::set<int> own_ids;
   for (const BoundaryFace& face : cells.boundary_faces) own_ids.insert(face.id);
   const std::vector<int> all_ids =
-      concatenate_ranks(cells.partitioner->communicator(), std::vector<int>(own_ids.begin(), own_ids.end()));
+      gather_lists(cells.partitioner->communicator(), std::vector<int>(own_ids.begin(), own_ids.end()));
   const std::set<int> known(all_ids.begin(), all_ids.end());
   cells.partitioner->communicator().fail_together(function, [&] {
     for (const int id : ids) {

@@ -10,6 +10,7 @@
 #include <hexfree/fem/mesh/huge_pages.hpp>
 #include <hexfree/fem/mesh/rendezvous.hpp>
 #include <hexfree/fem/space/entity_graph.hpp>
+#include <hexfree/fem/space/warp_order.hpp>
 
 namespace hexfree::detail {
 namespace {
@@ -79,10 +80,10 @@ class NodeNumbering {
 
     const Rendezvous rendezvous(comm, std::exchange(graph_.shared_keys, {}));
     mark_ghosts(rendezvous);
-    if (degree > 2)
-      number_for_teams();
-    else
+    if (numbered_for_threads(degree))
       number_for_threads();
+    else
+      number_for_teams();
     number_ghosts(rendezvous);
   }
 
@@ -143,23 +144,16 @@ class NodeNumbering {
     for (LocalIndex& first : first_interior_nodes_) first = take_block(mesh_.dim);
   }
 
-  /// With one thread a cell, a warp has every eighth cell of a block. It then reads a run for each node.
+  /// First touch, by one entity of the cells after another.
   void number_for_threads() {
-    constexpr std::size_t block = 256;
-    constexpr std::size_t stride = 8;
-    const std::size_t cells = mesh_.cells.size();
+    const LocalIndex cells = mesh_.size();
     const std::size_t width = graph_.slots.size();
-    for (std::size_t begin = 0; begin < cells; begin += block) {
-      const auto in_warp_order = [&](const auto& visit) {
-        for (std::size_t first = begin; first < begin + stride; ++first)
-          for (std::size_t cell = first; cell < std::min(begin + block, cells); cell += stride) visit(cell);
-      };
+    for (LocalIndex begin = 0; begin < cells; begin += cells_per_warp_block)
       for (std::size_t slot = 0; slot < width; ++slot) {
         if (degree_ > 1 && graph_.slots[slot] == interior_entity(mesh_.dim) + 1)
-          in_warp_order([&](std::size_t cell) { first_interior_nodes_[cell] = next_node_++; });
-        in_warp_order([&](std::size_t cell) { touch(graph_.cell_entities[cell * width + slot]); });
+          in_warp_order(begin, cells, [&](LocalIndex cell) { first_interior_nodes_[cell] = next_node_++; });
+        in_warp_order(begin, cells, [&](LocalIndex cell) { touch(graph_.cell_entities[cell * width + slot]); });
       }
-    }
   }
 
   /// Ghosts follow in the order of their global numbers, so each owner's form one run.

@@ -154,6 +154,28 @@ TEST(Colors, TwoRunsGiveTheSameBits) {
   }
 }
 
+TEST(Colors, OnSoManyCellsThatTheyInterleaveTheyGiveTheSumsOfAtomicsAndRepeatTheirBits) {
+  const Space<2> space(warped_cube<2>(self(), 27).refined(4));
+  const MatrixFree<2, double> colored(space, dirichlet(space));
+  const MatrixFree<2, double> atomic(colored, {.scatter = Scatter::atomic});
+  const Vector<double> x = vector_of(colored.make_vector(), random_numbers(space.global_size()));
+  Vector<double> expected = colored.make_vector();
+  make_operator(atomic, Helmholtz{10}).apply(x, expected);
+
+  for (const Operator<double>& A :
+       {make_operator(colored, Helmholtz{10}), make_operator<1, Gauss<2>, Threads::per_line>(colored, Helmholtz{10})}) {
+    Vector<double> first = A.make_vector(7);
+    Vector<double> second = A.make_vector(-3);
+    A.apply(x, first);
+    A.apply(x, second);
+
+    second -= first;
+    first -= expected;
+    EXPECT_EQ(second.linfty_norm(), 0);
+    EXPECT_LT(first.linfty_norm(), 1e-14 * expected.linfty_norm());
+  }
+}
+
 TEST(MatrixFree, CopiesAndSetsTheConstrainedEntriesAlone) {
   const Space<2> space(cube<2>(world(), 3), {.degree = 2, .components = 2});
   const MatrixFree<2, float> matrix_free(space, dirichlet(space, {1, 4}, {1}));

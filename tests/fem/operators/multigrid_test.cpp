@@ -129,7 +129,7 @@ TEST(Multigrid, ChoosesItsStepsByTheStretchOfAllButAFewCells) {
   EXPECT_EQ(smoothing_steps(with_one_thin_cell(40)), 4);
 }
 
-TEST(Multigrid, ItsIterationsOnStretchedCellsDoNotGrowUnlessTheStepsAreGiven) {
+TEST(Multigrid, ItsIterationsOnStretchedCellsDoNotGrowUnlessTheStepsAreFixed) {
   SKIP_WITHOUT_DEGREE(2);
   const auto flatten = [](const Coordinates<2>& x) { return Coordinates<2>{x[0], x[1] / 8}; };
   for (const int refinements : {3, 6}) {
@@ -137,7 +137,8 @@ TEST(Multigrid, ItsIterationsOnStretchedCellsDoNotGrowUnlessTheStepsAreGiven) {
     const MatrixFree<2, double> matrix_free(space, dirichlet(space));
     const Operator<double> A = make_operator(matrix_free, Laplace{});
     const Multigrid<double> chosen = make_multigrid(matrix_free, Laplace{});
-    const Multigrid<double> given = make_multigrid(matrix_free, Laplace{}, {}, {.smoother = {.degree = 4}});
+    const Multigrid<double> given = make_multigrid(matrix_free, Laplace{}, {}, {.follow_stretch = false});
+    const Multigrid<double> halved = make_multigrid(matrix_free, Laplace{}, {}, {.smoother = {.degree = 2}});
     Vector<double> x;
 
     const SolverReport report = solve_ones(A, chosen, x);
@@ -146,6 +147,7 @@ TEST(Multigrid, ItsIterationsOnStretchedCellsDoNotGrowUnlessTheStepsAreGiven) {
     EXPECT_LE(report.iterations, 8);
     EXPECT_THAT(chosen.smoothing_steps(), testing::Each(14));
     EXPECT_THAT(given.smoothing_steps(), testing::Each(4));
+    EXPECT_THAT(halved.smoothing_steps(), testing::Each(7));
     EXPECT_GT(solve_ones(A, given, x).iterations, 2 * report.iterations);
   }
 }

@@ -1,0 +1,98 @@
+#include <hexfree/fem/kernel/run_order.hpp>
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+#include <set>
+
+#include <gtest/gtest.h>
+
+namespace hexfree::test {
+namespace {
+
+/// A grid of quadrilaterals in runs of three. A cell's color is its parity, or at random one of four more.
+struct GridInRuns {
+  explicit GridInRuns(int side, unsigned seed) : vertices((side + 1) * (side + 1)), cell_at(side * side) {
+    std::mt19937 random(seed);
+    std::vector<int> colors;
+    for (int y = 0; y < side; ++y)
+      for (int x = 0; x < side; ++x) {
+        for (const int corner : {0, 1, side + 1, side + 2}) corners.push_back(x + y * (side + 1) + corner);
+        colors.push_back(x % 2 + y % 2 * 2 + (random() % 16 == 0 ? 4 : 0));
+      }
+    std::iota(cell_at.begin(), cell_at.end(), 0);
+    std::stable_sort(cell_at.begin(), cell_at.end(), [&](int a, int b) { return colors[a] < colors[b]; });
+    for (int place = 0; place < side * side; ++place) {
+      const int color = colors[cell_at[place]];
+      if (runs.empty() || runs.back().size == 3 || runs.back().color != color) runs.push_back({place, 0, 3, color});
+      ++runs.back().size;
+    }
+  }
+
+  detail::RunOrder ordered(int lag) const {
+    return detail::order_runs(runs, cell_at, {corners, 4}, vertices, {lag, lag / 2});
+  }
+
+  int vertices;
+  std::vector<LocalIndex> cell_at;
+  std::vector<LocalIndex> corners;
+  std::vector<detail::CellRun> runs;
+};
+
+/// [run]: all that it waits for, directly or through others.
+std::vector<std::set<int>> ancestors_of(const detail::RunOrder& order) {
+  std::vector<std::set<int>> ancestors(order.runs.size());
+  for (int run = 0; run < std::ssize(ancestors); ++run)
+    for (int k = 0; k < order.width; ++k) {
+      const int before = order.predecessors[run * order.width + k];
+      EXPECT_LT(before, run) << "A wait for a later run may never end.";
+      if (before < 0) continue;
+      ancestors[run].insert(before);
+      ancestors[run].insert(ancestors[before].begin(), ancestors[before].end());
+    }
+  return ancestors;
+}
+
+}  // namespace
+
+TEST(RunOrder, TakesEachCellOnceAndAfterAllEarlierOnesThatItMeets) {
+  for (const int lag : {1, 3, 10, 1000}) {
+    const GridInRuns grid(24, lag);
+
+    const detail::RunOrder order = grid.ordered(lag);
+
+    const std::vector<std::set<int>> ancestors = ancestors_of(order);
+    std::vector<std::vector<int>> writers(grid.vertices);
+    std::vector<int> visits(grid.cell_at.size());
+    for (int run = 0; run < std::ssize(ancestors); ++run)
+      for (const LocalIndex cell : std::span(grid.cell_at).subspan(order.runs[run].first, order.runs[run].size)) {
+        ++visits[cell];
+        for (const LocalIndex vertex : std::span(grid.corners).subspan(4 * std::size_t(cell), 4)) {
+          for (const int earlier : writers[vertex]) EXPECT_TRUE(ancestors[run].contains(earlier));
+          writers[vertex].push_back(run);
+        }
+      }
+    EXPECT_EQ(visits, std::vector<int>(visits.size(), 1));
+  }
+}
+
+TEST(RunOrder, MostPredecessorsAreNeitherJustBeforeNorFarBack) {
+  constexpr int lag = 20;
+
+  const detail::RunOrder order = GridInRuns(96, 1).ordered(lag);
+
+  int all = 0;
+  int close = 0;
+  int far = 0;
+  for (int k = 0; k < std::ssize(order.predecessors); ++k) {
+    if (order.predecessors[k] < 0) continue;
+    const int distance = k / order.width - order.predecessors[k];
+    ++all;
+    close += distance < lag / 2 ? 1 : 0;
+    far += distance > 16 * lag ? 1 : 0;
+  }
+  EXPECT_LT(close, all / 100);
+  EXPECT_LT(far, all / 10);
+}
+
+}  // namespace hexfree::test
