@@ -62,7 +62,8 @@ constexpr Team per_line_team(const Load& load, int cell_scratch_bytes) {
                                    {80, 80, 128, 168},   // Gradients alone.
                                    {96, 96, 128, 168}};  // Both.
   const int kind = !load.gradients ? 0 : load.single_precision ? 1 : load.values ? 3 : 2;
-  return team_with(cells, cells * lines, load.fields > 1 ? 255 : registers[kind][size]);
+  const int for_several_fields = load.fields <= 3 && size <= 1 ? 168 : 255;
+  return team_with(cells, cells * lines, load.fields > 1 ? for_several_fields : registers[kind][size]);
 }
 
 /// The cells of one color that wait for others as one: whole blocks, and whole teams of the usual kernel.
