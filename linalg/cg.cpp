@@ -92,6 +92,24 @@ struct CgSteps {
         });
   }
 
+  /// The first of a pair of iterations, which share one update of x. It keeps p for the second.
+  void open_pair(Number* second_direction) const {
+    queue.update(
+        "hexfree::ConjugateGradient::direction", inputs(size, p, r).backward(),
+        KOKKOS_LAMBDA(Factors f, LocalIndex i, Number pi, Number zi) { second_direction[i] = zi + f.beta * pi; });
+  }
+
+  void close_pair(const Number* second_direction) const {
+    Number* solution = x;
+    Number* direction = p;
+    queue.update(
+        "hexfree::ConjugateGradient::solution", inputs(size, x, p, second_direction, r).backward(),
+        KOKKOS_LAMBDA(Factors f, LocalIndex i, Number xi, Number first, Number second, Number zi) {
+          solution[i] = xi + f.earlier_alpha * first + f.alpha * second;
+          direction[i] = zi + f.beta * second;
+        });
+  }
+
   void update_solution_and_residual() const {
     Number* solution = x;
     Number* residual = r;
@@ -146,7 +164,7 @@ struct ConjugateGradient<Number>::Work {
   }
 
   /// For Jacobi, or for no preconditioner if there is no diagonal.
-  SolverReport iterate_fused(const Steps& steps, Ref A, const Vector<Number>* inverse_diagonal,
+  SolverReport iterate_fused(const Steps& steps, Ref A, Vector<Number>& x, const Vector<Number>* inverse_diagonal,
                              const detail::StopRules& rules, const SolverOptions& options) {
     if (inverse_diagonal)
       steps.begin_jacobi(inverse_diagonal->data());
@@ -155,26 +173,38 @@ struct ConjugateGradient<Number>::Work {
     // On a host backend and on several ranks, every sum is waited for anyway.
     const bool looking_is_free = detail::runs_on_host || r.context().ranks() > 1;
     const int interval = rules.monitored() ? 1 : std::max(options.check_interval, looking_is_free ? 1 : 0);
+    const bool in_pairs = !rules.monitored();  // A monitor may read x.
+    if (in_pairs) spare.reinit(r, Init::none);
     for (detail::CgScalars seen;;) {
       const int done = seen.iterations;
       const int count = interval > 0 ? interval : detail::iterations_until_check(seen);
       for (int k = 0; k < std::min(count, options.max_iterations - done); ++k) {
-        A.apply(p, q);
-        steps.dot(detail::CgStep::length, p.data(), q.data());
+        const bool second = in_pairs && (done + k) % 2 == 1;
+        const Vector<Number>& direction = second ? spare : p;
+        A.apply(direction, q);
+        steps.dot(detail::CgStep::length, direction.data(), q.data());
         if (inverse_diagonal)
           steps.update_residual_jacobi(inverse_diagonal->data());
         else
           steps.update_residual_identity();
-        steps.update_solution_and_direction();
+        if (second)
+          steps.close_pair(spare.data());
+        else if (in_pairs)
+          steps.open_pair(spare.data());
+        else
+          steps.update_solution_and_direction();
       }
       seen = steps.queue.look();
-      if (const auto report = detail::cg_outcome(seen, done, rules)) return *report;
+      if (const auto report = detail::cg_outcome(seen, done, rules)) {
+        if (in_pairs && seen.iterations % 2 == 1) x.add(static_cast<Number>(seen.alpha), p);
+        return *report;
+      }
     }
   }
 
   SolverReport iterate(const Steps& steps, Ref A, Ref preconditioner, const detail::StopRules& rules, bool flexible) {
-    if (flexible) flexible_z.reinit(r, Init::none);
-    Vector<Number>& z = flexible ? flexible_z : q;  // Only the flexible beta reads the last q.
+    if (flexible) spare.reinit(r, Init::none);
+    Vector<Number>& z = flexible ? spare : q;  // Only the flexible beta reads the last q.
     for (int done = 0;; ++done) {
       preconditioner.apply(r, z);
       null_space.project_out(z);
@@ -195,7 +225,8 @@ struct ConjugateGradient<Number>::Work {
     }
   }
 
-  Vector<Number> r, p, q, flexible_z;
+  Vector<Number> r, p, q;
+  Vector<Number> spare;  // The second direction of a pair, or the z of flexible CG.
   detail::NullSpace<Number> null_space;
   detail::Buffer<detail::CgScalars> scalars;
 };
@@ -233,7 +264,7 @@ SolverReport ConjugateGradient<Number>::run(Ref A, Vector<Number>& x, const Vect
         {x.context(), work.scalars.data()}, x.owned_size(), x.data(), work.r.data(), work.p.data(), work.q.data()};
     steps.queue.reset({{}, first_norm, rules.tolerance(), options.flexible});
     const bool fused = work.null_space.empty() && (inverse_diagonal || preconditioner.is_identity());
-    report = fused ? work.iterate_fused(steps, A, inverse_diagonal, rules, options)
+    report = fused ? work.iterate_fused(steps, A, x, inverse_diagonal, rules, options)
                    : work.iterate(steps, A, preconditioner, rules, options.flexible);
   }
   work.null_space.project_out(x);

@@ -8,9 +8,9 @@
 namespace hexfree {
 
 /// Preconditioned conjugate gradients, for symmetric positive definite operators and preconditioners.
-/// It keeps three work vectors, so a second solve with the same layout allocates nothing.
+/// It keeps three or four work vectors, so a second solve with the same layout allocates nothing.
 ///
-/// With Jacobi an iteration is one apply and 11 passes over a vector, and the host need not wait for each.
+/// With Jacobi an iteration is one apply and 10.5 passes over a vector, and the host need not wait for each.
 /// Any other preconditioner is applied once an iteration, and never after the last.
 template <Real Number>
 class ConjugateGradient {

@@ -16,6 +16,7 @@ template <class Number>
 struct CgFactors {
   Number alpha;
   Number beta;
+  Number earlier_alpha;  // Of the iteration before.
 };
 
 /// What the sums of a reduction are.
@@ -36,6 +37,7 @@ struct CgScalars {
   double rz = 0;
   double alpha = 0;
   double beta = 0;
+  double earlier_alpha = 0;
   double residual = 1;
   int iterations = 0;
   bool running = true;   // Whether another iteration may begin.
@@ -46,7 +48,9 @@ struct CgScalars {
   KOKKOS_FUNCTION void take(CgStep step, const Sums<2>& sum) {
     if (step == CgStep::length) {
       updating = running && require_positive(sum.value[0]);
-      if (updating) alpha = rz / sum.value[0];
+      if (!updating) return;
+      earlier_alpha = alpha;
+      alpha = rz / sum.value[0];
     } else if (running && (step == CgStep::first_direction || step == CgStep::direction)) {
       if (step == CgStep::direction) beta = (flexible ? -alpha * sum.value[1] : sum.value[0]) / rz;
       rz = sum.value[0];
@@ -60,6 +64,11 @@ struct CgScalars {
       rz = sum.value[1];
       require_positive(rz);
     }
+  }
+
+  template <class Number>
+  KOKKOS_FUNCTION CgFactors<Number> factors() const {
+    return {static_cast<Number>(alpha), static_cast<Number>(beta), static_cast<Number>(earlier_alpha)};
   }
 
   KOKKOS_FUNCTION static bool is_finite(double value) { return value >= -DBL_MAX && value <= DBL_MAX; }
@@ -81,7 +90,7 @@ struct CgKernel {
 
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
     if (!scalars->updating) return;
-    const CgFactors<Number> factors{static_cast<Number>(scalars->alpha), static_cast<Number>(scalars->beta)};
+    const CgFactors<Number> factors = scalars->factors<Number>();
     inputs.visit(item, [&](LocalIndex i, auto... values) { body(factors, i, values...); });
   }
 };
@@ -97,7 +106,7 @@ struct CgReduction : Reduction<Sums<2>> {
 
   KOKKOS_FUNCTION void operator()(std::int64_t worker, Sums<2>& total) const {
     if (!scalars->running) return;
-    const CgFactors<Number> factors{static_cast<Number>(scalars->alpha), static_cast<Number>(scalars->beta)};
+    const CgFactors<Number> factors = scalars->factors<Number>();
     Sums<2> part;
     inputs.visit_share(worker, workers, [&](LocalIndex i, auto... values) { part.join(body(factors, i, values...)); });
     total.join(part);

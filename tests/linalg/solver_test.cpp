@@ -132,7 +132,9 @@ TEST_P(Solvers, SolveSystemsOfNoAndOneUnknown) {
 }
 
 TEST_P(Solvers, StopWhenTheIterationsRunOut) {
-  for (const int limit : {0, 5}) {
+  for (const int limit : {0, 1, 2, 5, 6}) {
+    x = 0;
+
     const SolverReport report = solve({.max_iterations = limit, .check_interval = 3});
 
     EXPECT_EQ(report.reason, StopReason::max_iterations);
@@ -163,11 +165,15 @@ TEST_P(Solvers, StopAtOnceForANanInTheInput) {
 }
 
 TEST_P(Solvers, KeepTheLastIterateWhenTheOperatorGivesNan) {
-  const SolverReport report = solve(Failing{counted(A), 4}, A, x, b, {.check_interval = 10});
+  for (const int good_applies : {4, 5}) {
+    x = 0;
 
-  EXPECT_EQ(report.reason, StopReason::not_finite);
-  EXPECT_EQ(report.iterations, 3);
-  EXPECT_NEAR(report.residual, problem.residual(gathered(x), host_b), 1e-14);
+    const SolverReport report = solve(Failing{counted(A), good_applies}, A, x, b, {.check_interval = 10});
+
+    EXPECT_EQ(report.reason, StopReason::not_finite);
+    EXPECT_EQ(report.iterations, good_applies - 1);
+    EXPECT_NEAR(report.residual, problem.residual(gathered(x), host_b), 1e-14);
+  }
 }
 
 TEST_P(Solvers, ReportABreakdown) {
