@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <hexfree/core/buffer.hpp>
+#include <hexfree/core/detail/buffer.hpp>
 
 #if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
 #include <mpi-ext.h>

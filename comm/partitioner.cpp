@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include <hexfree/comm/routing.hpp>
+#include <hexfree/comm/detail/routing.hpp>
 #include <hexfree/core/error.hpp>
 
 namespace hexfree {

@@ -2,7 +2,7 @@
 
 #include <type_traits>
 
-#include <hexfree/core/intrinsics.hpp>
+#include <hexfree/core/detail/intrinsics.hpp>
 
 namespace hexfree {
 

@@ -3,9 +3,9 @@
 #include <numeric>
 #include <utility>
 
-#include <hexfree/linalg/amg/hierarchy.hpp>
-#include <hexfree/linalg/amg/row_kernel.hpp>
-#include <hexfree/linalg/chebyshev_steps.hpp>
+#include <hexfree/linalg/detail/amg/hierarchy.hpp>
+#include <hexfree/linalg/detail/amg/row_kernel.hpp>
+#include <hexfree/linalg/detail/chebyshev_steps.hpp>
 
 namespace hexfree {
 namespace detail {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <hexfree/linalg/cg_scalars.hpp>
-#include <hexfree/linalg/iteration.hpp>
+#include <hexfree/linalg/detail/cg_scalars.hpp>
+#include <hexfree/linalg/detail/iteration.hpp>
 
 namespace hexfree {
 namespace detail {

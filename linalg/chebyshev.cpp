@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include <hexfree/linalg/chebyshev_steps.hpp>
-#include <hexfree/linalg/lanczos.hpp>
-#include <hexfree/linalg/stream.hpp>
+#include <hexfree/linalg/detail/chebyshev_steps.hpp>
+#include <hexfree/linalg/detail/lanczos.hpp>
+#include <hexfree/linalg/detail/stream.hpp>
 
 namespace hexfree {
 namespace detail {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include <hexfree/linalg/iteration.hpp>
+#include <hexfree/linalg/detail/iteration.hpp>
 
 namespace hexfree::detail {
 

@@ -7,8 +7,8 @@
 #include <ostream>
 #include <utility>
 
-#include <hexfree/comm/routing.hpp>
-#include <hexfree/linalg/stream.hpp>
+#include <hexfree/comm/detail/routing.hpp>
+#include <hexfree/linalg/detail/stream.hpp>
 
 namespace hexfree {
 namespace detail {

@@ -11,8 +11,8 @@
 
 #include <hexfree/comm/ghost_exchange.hpp>
 #include <hexfree/comm/partitioner.hpp>
-#include <hexfree/core/buffer.hpp>
 #include <hexfree/core/context.hpp>
+#include <hexfree/core/detail/buffer.hpp>
 
 namespace hexfree {
 

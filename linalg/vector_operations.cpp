@@ -11,7 +11,7 @@
 #include <cmath>
 #include <limits>
 
-#include <hexfree/linalg/stream.hpp>
+#include <hexfree/linalg/detail/stream.hpp>
 
 namespace hexfree {
 namespace detail {

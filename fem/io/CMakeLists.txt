@@ -1,2 +1,2 @@
-add_subdirectory(gmsh)
-add_subdirectory(vtu)
+add_subdirectory(detail/gmsh)
+add_subdirectory(detail/vtu)

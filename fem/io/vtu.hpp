@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include <hexfree/fem/io/detail/vtu/write.hpp>
 #include <hexfree/fem/io/vtu/field.hpp>
-#include <hexfree/fem/io/vtu/write.hpp>
 #include <hexfree/fem/space/space.hpp>
 
 namespace hexfree {

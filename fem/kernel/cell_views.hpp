@@ -1,6 +1,6 @@
 #pragma once
 
-#include <hexfree/fem/kernel/cell_layout.hpp>
+#include <hexfree/fem/kernel/detail/schedule/cell_layout.hpp>
 
 namespace hexfree {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <hexfree/fem/kernel/dof_access.hpp>
-#include <hexfree/fem/kernel/point_loop.hpp>
-#include <hexfree/fem/kernel/sweeps.hpp>
+#include <hexfree/fem/kernel/detail/cell/dof_access.hpp>
+#include <hexfree/fem/kernel/detail/cell/point_loop.hpp>
+#include <hexfree/fem/kernel/detail/cell/sweeps.hpp>
 
 namespace hexfree {
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include <hexfree/fem/kernel/cell_kernel.hpp>
 #include <hexfree/fem/kernel/cell_views.hpp>
+#include <hexfree/fem/kernel/detail/cell/cell_kernel.hpp>
 #include <hexfree/fem/kernel/functors.hpp>
 #include <hexfree/fem/space/space.hpp>
 

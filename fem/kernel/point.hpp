@@ -1,6 +1,6 @@
 #pragma once
 
-#include <hexfree/fem/kernel/geometry.hpp>
+#include <hexfree/fem/kernel/detail/cell/line_geometry.hpp>
 #include <hexfree/fem/kernel/options.hpp>
 
 namespace hexfree {

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include <hexfree/fem/mesh/detail/data/mesh_data.hpp>
 #include <hexfree/fem/mesh/mark.hpp>
-#include <hexfree/fem/mesh/mesh_data.hpp>
 
 namespace hexfree {
 

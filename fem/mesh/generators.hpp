@@ -1,7 +1,7 @@
 #pragma once
 
+#include <hexfree/fem/mesh/detail/coarse/simple_shapes.hpp>
 #include <hexfree/fem/mesh/mesh.hpp>
-#include <hexfree/fem/mesh/simple_shapes.hpp>
 
 namespace hexfree {
 

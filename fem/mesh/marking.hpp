@@ -4,8 +4,8 @@
 #include <vector>
 
 #include <hexfree/core/context.hpp>
+#include <hexfree/fem/mesh/detail/adapt/selection.hpp>
 #include <hexfree/fem/mesh/mark.hpp>
-#include <hexfree/fem/mesh/selection.hpp>
 
 namespace hexfree {
 

@@ -7,11 +7,11 @@
 
 #include <hexfree/core/context.hpp>
 #include <hexfree/core/error.hpp>
-#include <hexfree/fem/mesh/assemble_mesh.hpp>
 #include <hexfree/fem/mesh/cell_list.hpp>
-#include <hexfree/fem/mesh/geometry.hpp>
-#include <hexfree/fem/mesh/periodic_faces.hpp>
-#include <hexfree/fem/mesh/refinement.hpp>
+#include <hexfree/fem/mesh/detail/adapt/refinement.hpp>
+#include <hexfree/fem/mesh/detail/coarse/assemble_mesh.hpp>
+#include <hexfree/fem/mesh/detail/coarse/periodic_faces.hpp>
+#include <hexfree/fem/mesh/detail/data/cell_maps.hpp>
 
 namespace hexfree {
 

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include <hexfree/fem/multigrid/level_smoother.hpp>
-#include <hexfree/fem/multigrid/transfer.hpp>
+#include <hexfree/fem/multigrid/detail/level_smoother.hpp>
+#include <hexfree/fem/multigrid/detail/transfer.hpp>
 #include <hexfree/linalg/algebraic_multigrid.hpp>
-#include <hexfree/linalg/stream.hpp>
+#include <hexfree/linalg/detail/stream.hpp>
 
 namespace hexfree::detail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include <hexfree/fem/operators/point_physics.hpp>
+#include <hexfree/fem/operators/detail/point_physics.hpp>
 
 namespace hexfree {
 

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include <hexfree/linalg/stream.hpp>
+#include <hexfree/linalg/detail/stream.hpp>
 
 namespace hexfree::detail {
 namespace {

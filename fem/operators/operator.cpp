@@ -1,4 +1,4 @@
-#include <hexfree/fem/operators/operator_terms.hpp>
+#include <hexfree/fem/operators/detail/operator_terms.hpp>
 
 namespace hexfree {
 

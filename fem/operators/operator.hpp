@@ -2,7 +2,7 @@
 
 #include <hexfree/fem/operators/boundary_term.hpp>
 #include <hexfree/fem/operators/builtin.hpp>
-#include <hexfree/fem/operators/point_physics.hpp>
+#include <hexfree/fem/operators/detail/point_physics.hpp>
 #include <hexfree/linalg/sparse_matrix.hpp>
 
 namespace hexfree {

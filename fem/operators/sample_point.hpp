@@ -1,7 +1,7 @@
 #pragma once
 
+#include <hexfree/fem/kernel/detail/sampling/sampler.hpp>
 #include <hexfree/fem/kernel/matrix_free.hpp>
-#include <hexfree/fem/kernel/sampler.hpp>
 
 namespace hexfree {
 

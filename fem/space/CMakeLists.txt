@@ -1,2 +1,2 @@
 hexfree_sources(hexfree_mesh PLAIN
-  cell_nodes.cpp coarse_cover.cpp entity_graph.cpp host_field.cpp mesh_to_mesh.cpp numbering.cpp)
+  detail/cell_nodes.cpp detail/coarse_cover.cpp detail/entity_graph.cpp detail/host_field.cpp detail/mesh_to_mesh.cpp detail/numbering.cpp)

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <hexfree/fem/element/local_cells.hpp>
-#include <hexfree/fem/mesh/mesh_data.hpp>
+#include <hexfree/fem/mesh/detail/data/mesh_data.hpp>
 
 namespace hexfree {
 

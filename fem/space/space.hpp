@@ -7,8 +7,8 @@
 
 #include <hexfree/fem/element/local_cells.hpp>
 #include <hexfree/fem/mesh/mesh.hpp>
-#include <hexfree/fem/space/cell_nodes.hpp>
-#include <hexfree/fem/space/numbering.hpp>
+#include <hexfree/fem/space/detail/cell_nodes.hpp>
+#include <hexfree/fem/space/detail/numbering.hpp>
 
 namespace hexfree {
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include <hexfree/fem/space/mesh_to_mesh.hpp>
+#include <hexfree/fem/space/detail/mesh_to_mesh.hpp>
 #include <hexfree/fem/space/space.hpp>
 
 namespace hexfree {

@@ -1,7 +1,7 @@
 #include <cstdlib>
 
 #include <hexfree/comm/ghost_exchange.hpp>
-#include <hexfree/core/buffer.hpp>
+#include <hexfree/core/detail/buffer.hpp>
 
 #include "comm/layouts.hpp"
 #include "core/recorder.hpp"

@@ -2,7 +2,7 @@
 #include <new>
 #include <numeric>
 
-#include <hexfree/core/buffer.hpp>
+#include <hexfree/core/detail/buffer.hpp>
 
 #include "support/testing.hpp"
 

@@ -1,4 +1,4 @@
-#include <hexfree/core/scratch_pointer.hpp>
+#include <hexfree/core/detail/scratch_pointer.hpp>
 
 #include "support/testing.hpp"
 

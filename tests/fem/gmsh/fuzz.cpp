@@ -4,9 +4,9 @@
 #include <variant>
 
 #include <hexfree/core/error.hpp>
-#include <hexfree/fem/io/gmsh/cells.hpp>
-#include <hexfree/fem/mesh/assemble_mesh.hpp>
-#include <hexfree/fem/space/numbering.hpp>
+#include <hexfree/fem/io/detail/gmsh/cells.hpp>
+#include <hexfree/fem/mesh/detail/coarse/assemble_mesh.hpp>
+#include <hexfree/fem/space/detail/numbering.hpp>
 
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) { return MPI_Init(argc, argv); }
 

@@ -1,4 +1,4 @@
-#include <hexfree/fem/io/gmsh/cells.hpp>
+#include <hexfree/fem/io/detail/gmsh/cells.hpp>
 
 #include "fem/gmsh/test_files.hpp"
 

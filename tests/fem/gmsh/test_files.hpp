@@ -8,9 +8,9 @@
 #include <map>
 #include <string>
 
+#include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/fem/element/quadrature.hpp>
 #include <hexfree/fem/io/gmsh.hpp>
-#include <hexfree/fem/mesh/distribution.hpp>
 #include <hexfree/fem/space/space.hpp>
 
 #include "support/testing.hpp"

@@ -1,4 +1,4 @@
-#include <hexfree/fem/kernel/run_order.hpp>
+#include <hexfree/fem/kernel/detail/schedule/run_order.hpp>
 
 #include <algorithm>
 #include <numeric>

@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include <hexfree/fem/mesh/distribution.hpp>
+#include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/fem/mesh/forest.hpp>
 #include <hexfree/fem/mesh/generators.hpp>
 #include <hexfree/fem/space/space.hpp>

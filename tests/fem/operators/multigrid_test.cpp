@@ -1,5 +1,5 @@
-#include <hexfree/fem/multigrid/level_smoother.hpp>
-#include <hexfree/fem/multigrid/transfer.hpp>
+#include <hexfree/fem/multigrid/detail/level_smoother.hpp>
+#include <hexfree/fem/multigrid/detail/transfer.hpp>
 
 #include "core/recorder.hpp"
 #include "fem/comparisons.hpp"

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <hexfree/core/context.hpp>
+#include <hexfree/core/detail/host_memory.hpp>
+#include <hexfree/core/error.hpp>
+
+namespace hexfree::detail {
+
+template <class T>
+using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+
+/// The View that hexfree's objects hold. Copies share it. If Kokkos has ended before the last copy, the memory is
+/// left alone: freeing it then would abort.
+template <class T, class Space = MemorySpace>
+class Buffer {
+ public:
+  using View = Kokkos::View<T*, Space>;
+
+  Buffer() = default;
+
+  explicit Buffer(const View& view)
+      : view_(new View(view),
+              [](const View* owned) {
+                if (!kokkos_has_ended()) delete owned;
+              }),
+        data_(view.data()),
+        size_(view.size()) {}
+
+  /// Leaves the entries unset. Throws an Error with the bytes asked for if they cannot be had.
+  Buffer(const Context& context, const std::string& label, std::size_t size) : Buffer(allocate(context, label, size)) {}
+
+  View view() const { return view_ ? *view_ : View(); }
+  T* data() const { return data_; }
+  std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  std::size_t bytes() const { return size_ * sizeof(T); }
+
+ private:
+  static View allocate([[maybe_unused]] const Context& context, const std::string& label, std::size_t size) {
+    if (runs_on_host) require_host_bytes("allocate", label, static_cast<double>(size) * sizeof(T));
+    try {
+#if KOKKOS_VERSION >= 40000
+      if constexpr (std::is_same_v<Space, MemorySpace>)
+        return View(Kokkos::view_alloc(context.execution_space(), label, Kokkos::WithoutInitializing), size);
+      else
+#endif
+        return View(Kokkos::view_alloc(label, Kokkos::WithoutInitializing), size);
+    } catch (const std::exception&) {
+      throw Error("allocate", "out of memory: ", label, " asks for ", size * sizeof(T), " bytes in ", Space::name(),
+                  " on rank ", context.rank(), ". Use more ranks or a smaller problem.");
+    }
+  }
+
+  std::shared_ptr<const View> view_;
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+/// Copies host values to device memory, and waits, so that the caller may drop them.
+template <class T>
+void copy_to_device(const Context& context, std::span<const T> values, T* device) {
+  if (values.empty()) return;
+  Kokkos::deep_copy(context.execution_space(), DeviceView<T>(device, values.size()),
+                    HostSpan<const T>(values.data(), values.size()));
+  context.fence("hexfree::copy_to_device: the host array may go away");
+}
+
+template <class T>
+Buffer<T> to_device(const Context& context, const std::string& label, const std::vector<T>& values) {
+  Buffer<T> buffer(context, label, values.size());
+  copy_to_device<T>(context, values, buffer.data());
+  return buffer;
+}
+
+template <class T>
+std::vector<T> to_host(const Context& context, const T* device, std::size_t size) {
+  std::vector<T> values(size);
+  if (size == 0) return values;
+  Kokkos::deep_copy(context.execution_space(), HostSpan<T>(values.data(), size), DeviceView<const T>(device, size));
+  context.fence("hexfree::to_host: the host reads the values");
+  return values;
+}
+
+}  // namespace hexfree::detail

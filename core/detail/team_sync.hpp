@@ -1,0 +1,77 @@
+#pragma once
+
+// Waits within and between the teams of a launch. Each function has a form for CUDA and a portable one.
+#include <thread>
+
+#include <hexfree/core/detail/intrinsics.hpp>
+
+namespace hexfree::detail {
+
+/// The team's barrier. Kokkos's own has a branch for several teams in one block, with a fence that slows atomics.
+template <class Member>
+KOKKOS_FORCEINLINE_FUNCTION void team_barrier([[maybe_unused]] const Member& member) {
+#ifdef __CUDA_ARCH__
+  __syncthreads();
+#else
+  member.team_barrier();
+#endif
+}
+
+/// The team's place among those of its launch, in the order in which they started. So a team may wait for any with
+/// a lower rank. `started` is zero before the launch. CUDA starts its blocks in order, which spares the counter.
+template <class Member>
+KOKKOS_FORCEINLINE_FUNCTION unsigned starting_rank(const Member& member, [[maybe_unused]] unsigned* started) {
+#ifdef __CUDA_ARCH__
+  return member.league_rank();
+#else
+  unsigned rank = 0;
+  Kokkos::single(
+      Kokkos::PerTeam(member), [&](unsigned& taken) { taken = Kokkos::atomic_fetch_add(started, 1U); }, rank);
+  return rank;
+#endif
+}
+
+/// Adds one to a counter, after all writes that this thread has made or has met at a barrier.
+KOKKOS_FORCEINLINE_FUNCTION void release_count(unsigned* counter) {
+#ifdef __CUDA_ARCH__
+  asm volatile("red.release.gpu.global.add.u32 [%0], 1;" : : "l"(counter) : "memory");
+#else
+  Kokkos::memory_fence();
+  Kokkos::atomic_add(counter, 1U);
+#endif
+}
+
+/// Waits until a counter has reached `count`.
+KOKKOS_FORCEINLINE_FUNCTION void await_count(const unsigned* counter, unsigned count) {
+#ifdef __CUDA_ARCH__
+  for (unsigned seen = 0; seen < count;)
+    asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+#else
+  while (*static_cast<const volatile unsigned*>(counter) < count) {
+#ifndef HEXFREE_ON_DEVICE
+    std::this_thread::yield();  // The awaited thread may need this core.
+#endif
+  }
+#endif
+}
+
+/// Puts this thread's later stores and add_if after the writes whose counts it has seen. On CUDA both act in the L2
+/// cache, so it needs no fence, which would empty the L1 cache of all resident teams.
+KOKKOS_FORCEINLINE_FUNCTION void acquire_counted_writes() {
+#ifndef __CUDA_ARCH__
+  Kokkos::memory_fence();
+#endif
+}
+
+/// Call last in a team's kernel that has no scratch of level 1. Kokkos gives each team a block of its own, but wraps
+/// the kernel in a loop over further teams, and what the compiler moves out of that loop takes registers.
+template <class Member>
+KOKKOS_FORCEINLINE_FUNCTION void end_team([[maybe_unused]] const Member& member) {
+#ifdef __CUDA_ARCH__
+  if (gridDim.x < static_cast<unsigned>(member.league_size())) __trap();
+  asm volatile("exit;");
+  __builtin_unreachable();
+#endif
+}
+
+}  // namespace hexfree::detail

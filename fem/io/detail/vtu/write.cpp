@@ -1,0 +1,161 @@
+#include <hexfree/fem/io/detail/vtu/write.hpp>
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <set>
+
+#include <hexfree/core/detail/host_memory.hpp>
+#include <hexfree/core/error.hpp>
+#include <hexfree/fem/io/detail/vtu/grid.hpp>
+#include <hexfree/fem/io/detail/vtu/output_file.hpp>
+#include <hexfree/fem/io/detail/vtu/xml.hpp>
+#include <hexfree/fem/space/detail/cell_nodes.hpp>
+#include <hexfree/fem/space/detail/host_field.hpp>
+#include <hexfree/fem/space/detail/numbering.hpp>
+
+namespace hexfree::detail::vtu {
+namespace {
+
+constexpr const char* function = "write_vtu";
+using Section = Piece::Section;
+
+/// This rank's open files, and the names of all.
+struct Files {
+  std::string to_open;
+  std::vector<std::string> piece_names;  // Relative to the index.
+  std::optional<OutputFile> piece;
+  std::optional<OutputFile> index;  // On rank 0, where there is one.
+
+  /// Collective.
+  Files(const char* caller, const Communicator& comm, const std::string& path) : to_open(path) {
+    comm.fail_together(caller, [&] {
+      const std::filesystem::path given = path;
+      if (!given.has_filename()) throw Error(caller, "path is \"", path, "\", which names no file.");
+      if (comm.size() == 1 && given.extension() != ".pvtu") {
+        piece.emplace(caller, path);
+        return;
+      }
+      if (std::filesystem::is_directory(given)) throw Error(caller, path, " cannot be written: it is a directory.");
+      const bool has_extension = given.extension() == ".vtu" || given.extension() == ".pvtu";
+      const std::string stem = has_extension ? given.stem() : given.filename();
+      if (!is_xml_text(stem))
+        throw Error(caller, path,
+                    " cannot be written: a .pvtu file needs a name in UTF-8, without control characters.");
+      const auto piece_name = [&](int rank) { return join(stem, "_", rank, ".vtu"); };
+      to_open = given.parent_path() / (stem + ".pvtu");
+      if (comm.rank() == 0) {
+        index.emplace(caller, to_open);
+        for (int rank = 0; rank < comm.size(); ++rank) piece_names.push_back(piece_name(rank));
+      }
+      piece.emplace(caller, given.parent_path() / piece_name(comm.rank()));
+    });
+  }
+};
+
+void check_names(const Communicator& comm, const char* argument, const std::vector<VtuField>& fields,
+                 std::set<std::string> taken) {
+  std::string all_names;
+  comm.fail_together(function, [&] {
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      const std::string& name = fields[i].name;
+      if (name.empty() || !is_xml_text(name))
+        throw Error(function, argument, "[", i, "] needs a name in UTF-8, without control characters.");
+      if (!taken.insert(name).second)
+        throw Error(function, argument, "[", i, "] has the name \"", name, "\", which is already in use.");
+      all_names += name + '\n';
+    }
+  });
+  const auto hash = static_cast<GlobalIndex>(std::hash<std::string>()(all_names));
+  if (comm.min(hash) != comm.max(hash))
+    throw Error(function, "the ranks do not list the same names in ", argument, ".");
+}
+
+/// The number of values that the field has for each of this rank's `count` items. Collective.
+int components_of(const Communicator& comm, const VtuField& field, GlobalIndex count, const char* items) {
+  const auto size = static_cast<GlobalIndex>(field.values.size());
+  const GlobalIndex components = std::max<GlobalIndex>(comm.sum(size) / comm.sum(count), 1);
+  comm.fail_together(function, [&] {
+    if (size != count * components)
+      throw Error(function, "the field \"", field.name, "\" has ", size, " values on rank ", comm.rank(),
+                  ", which has ", count, " ", items, ". It needs the same number of values for each.");
+  });
+  return static_cast<int>(components);
+}
+
+/// A numbering whose nodes can be VTK's points: of a degree that holds the geometry too, and open at periodic faces.
+std::shared_ptr<const LocalCells> numbering_of_points(const MeshPointer& mesh,
+                                                      const std::shared_ptr<const LocalCells>& cells) {
+  const int order = std::max(cells->degree, cells->geometry_degree);
+  if (!mesh->periodicity) return order == cells->degree ? cells : number_dofs(mesh, order, 1);
+  auto open = std::make_shared<MeshData>(*mesh);
+  open->periodicity.reset();
+  return number_dofs(open, order, 1);
+}
+
+void add_cells(Piece& piece, const Grid& grid, const LocalCells& cells, int rank) {
+  const Matrix1D to_points = lagrange_values(lagrange_nodes(cells.geometry_degree), equidistant_nodes(cells.degree));
+  piece.add(Section::points, "points", 3,
+            grid.at_points(cells.dim, 3, [&](LocalIndex cell) { return mapped_points(cells, cell, to_points); }));
+  piece.add(Section::cells, "connectivity", 1, grid.connectivity());
+  std::vector<GlobalIndex> ends(cells.size);
+  for (std::size_t i = 0; i < ends.size(); ++i) ends[i] = static_cast<GlobalIndex>((i + 1) * grid.points_per_cell());
+  piece.add(Section::cells, "offsets", 1, ends);
+  piece.add(Section::cells, "types", 1, std::vector<std::uint8_t>(cells.size, grid.cell_type()));
+  piece.add(Section::cell_data, "material_id", 1, cells.material_ids);
+  piece.add(Section::cell_data, "rank", 1, std::vector<int>(cells.size, rank));
+}
+
+}  // namespace
+
+std::string write(const std::string& path, const MeshPointer& mesh, const std::shared_ptr<const LocalCells>& cells,
+                  const std::vector<VtuField>& fields, const std::vector<VtuField>& cell_fields) {
+  const Communicator& comm = mesh->comm;
+  check_names(comm, "fields", fields, {});
+  check_names(comm, "cell_fields", cell_fields, {"material_id", "rank"});
+  Files files(function, comm, path);
+
+  const std::shared_ptr<const LocalCells> point_cells = numbering_of_points(mesh, cells);
+  std::optional<Grid> grid;
+  Piece piece;
+  comm.fail_together(function, [&] {
+    constexpr double bytes_per_point = 64;
+    require_host_bytes(function, path,
+                       bytes_per_point * point_cells->partitioner->local_size() / point_cells->components);
+    add_cells(piece, grid.emplace(*point_cells), *point_cells, comm.rank());
+  });
+
+  const Matrix1D to_points = lagrange_values(lagrange_nodes(cells->degree), equidistant_nodes(point_cells->degree));
+  for (const VtuField& field : fields) {
+    const int width = components_of(comm, field, cells->partitioner->owned_size() / cells->components, "owned nodes");
+    const HostField values(*cells, field.values, width);
+    const auto in_cell = [&](LocalIndex cell) {
+      return contract_all(cells->dim, to_points, values.cell_values(cell), width);
+    };
+    comm.fail_together(
+        function, [&] { piece.add(Section::point_data, field.name, width, grid->at_points(width, width, in_cell)); });
+  }
+  for (const VtuField& field : cell_fields) {
+    const int width = components_of(comm, field, cells->size, "cells");
+    comm.fail_together(function, [&] { piece.add(Section::cell_data, field.name, width, field.values); });
+  }
+
+  comm.fail_together(function, [&] {
+    piece.write(*files.piece, grid->points(), cells->size);
+    files.piece->close();
+    if (!files.index) return;
+    piece.write_index(*files.index, files.piece_names);
+    files.index->close();
+  });
+  for (std::optional<OutputFile>* file : {&files.piece, &files.index})
+    comm.fail_together(function, [&] {
+      if (*file) (*file)->commit();
+    });
+  return files.to_open;
+}
+
+void check_writable(const Communicator& comm, const std::string& path) {
+  const Files files("check_writable", comm, path);
+}
+
+}  // namespace hexfree::detail::vtu

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <hexfree/core/detail/scratch_pointer.hpp>
+#include <hexfree/fem/kernel/detail/cell/tuning.hpp>
+#include <hexfree/fem/kernel/options.hpp>
+
+namespace hexfree::detail {
+
+/// All that a kernel knows at compile time, and the layout of its scratch.
+///
+/// A team works on `slots` cells side by side; on a host, each slot is a Pack of cells. An array in scratch is a row
+/// of slabs, one for each slot and each index in the last direction. A slab holds the other directions, x fastest.
+/// Sweeps within slabs give neighbouring threads neighbouring slabs, so an odd slab size avoids bank conflicts.
+template <int dimension, int element_degree, class Rule, class NumberType, class FieldTraitsType, int field_count,
+          Threads threads>
+struct CellShape {
+  using Number = NumberType;
+  using Value = Lanes<Number>;
+  using Scratch = ScratchPointer<Value>;
+  using Traits = FieldTraitsType;
+
+  static constexpr int dim = dimension;
+  static constexpr int degree = element_degree;
+  static constexpr Quadrature quadrature = Rule::quadrature;
+  static constexpr int components = Traits::components;
+  static constexpr int fields = field_count;
+  static constexpr int nodes = degree + 1;
+  static constexpr int points = quadrature.size;
+  static constexpr int width = std::max(nodes, points);
+  static constexpr int nodes_per_cell = power(nodes, dim);
+  static constexpr int points_per_cell = power(points, dim);
+  static constexpr int lines = power(points, dim - 1);
+
+  static constexpr bool collocated = quadrature == gauss_lobatto(nodes);
+  /// The points do not determine the polynomial, so derivatives must come from the nodes.
+  static constexpr bool underintegrated = points < nodes;
+
+  static constexpr int lanes = lane_count<Number>;
+  static constexpr int block = tuning::block_size(dim, width, components);
+  static constexpr bool small = tuning::fits_one_thread(dim, width, components);
+  static constexpr bool per_cell = threads == Threads::per_cell || (threads == Threads::automatic && small);
+  static constexpr bool cooperative = !per_cell && !runs_on_host;
+  static constexpr bool unrolled = cooperative || small;
+
+  /// A whole cell in registers has no room for its derivatives. Each point takes its own from the values, and adds
+  /// what is submitted to one array of sums.
+  static constexpr bool pointwise_derivatives =
+      per_cell && small && dim == 3 && Traits::uses_gradients && !underintegrated;
+  /// The derivative in the last direction is taken in registers, and needs no array.
+  static constexpr int derivative_arrays = !Traits::uses_gradients || pointwise_derivatives ? 0
+                                           : underintegrated                                ? dim
+                                                                                            : dim - 1;
+  static constexpr int arrays_per_component = 1 + (pointwise_derivatives ? 1 : derivative_arrays);
+  static constexpr int arrays = fields * components * arrays_per_component;
+  static constexpr int slab = power(width, dim - 1) | (cooperative ? 1 : 0);
+  static constexpr int slot_bytes = arrays * slab * width * static_cast<int>(sizeof(Value));
+
+  static constexpr tuning::Load load{
+      dim, width, fields* components, sizeof(Number) == 4, (Traits::all & values) != 0, Traits::uses_gradients};
+  static constexpr tuning::Team team = per_cell ? tuning::per_cell_team(load) : tuning::per_line_team(load, slot_bytes);
+  static constexpr int slots = cooperative ? team.cells : 1;
+  static constexpr int cells_per_team = runs_on_host ? lanes : team.cells;
+  static constexpr int cells_per_run = tuning::cells_per_run(dim, width, components);
+  static constexpr int team_size = runs_on_host ? 1 : per_cell ? team.cells : slots * power(width, dim - 1);
+  static constexpr int resident_teams = team.resident;
+  static_assert(team_size <= 1024,
+                "hexfree: a cell with more than 32 points per direction exceeds the limit of 1024 "
+                "threads in a team. Use Threads::per_cell.");
+
+  static constexpr int array_size = slab * width * slots;
+  static constexpr int scratch_values = arrays * array_size;
+  static constexpr int scratch_bytes = per_cell ? 0 : slots * slot_bytes + (runs_on_host ? simd_bytes : 0);
+  /// Kokkos keeps 8 bytes for each thread.
+  static constexpr int fast_scratch_bytes =
+      runs_on_host ? 30 * 1024 : tuning::team_scratch_bytes - 8 * std::max(0, team_size - 224);
+  static constexpr int scratch_level = scratch_bytes > fast_scratch_bytes ? 1 : 0;
+
+  /// Slots run fastest where slabs have no padding: lines in the last direction then meet no bank conflict either.
+  static constexpr bool slots_fastest = width % 2 == 1 || underintegrated;
+  static constexpr int slot_stride = slots_fastest ? slab : slab * width;
+
+  template <int direction>
+  static constexpr int stride = direction < dim - 1 ? power(width, direction)
+                                : slots_fastest     ? slab* slots
+                                                    : slab;
+};
+
+}  // namespace hexfree::detail

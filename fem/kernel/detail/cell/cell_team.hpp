@@ -1,0 +1,152 @@
+#pragma once
+
+#include <hexfree/fem/kernel/detail/cell/basis.hpp>
+#include <hexfree/fem/kernel/detail/cell/cell_shape.hpp>
+#include <hexfree/fem/kernel/detail/cell/line_geometry.hpp>
+#include <hexfree/fem/kernel/detail/cell/team_turn.hpp>
+
+namespace hexfree::detail {
+
+/// A line of a cell in the last direction.
+struct Column {
+  int slot;
+  int index;      // Among the cell's columns.
+  int across[2];  // Its indices in the other directions.
+  int offset;     // Of its first entry in a scratch array.
+};
+
+/// The cells that one team, or one thread, works on. A cell functor gets it, and hands it to FEEvaluation.
+/// Work is written as loops over lines. A GPU team gives each line a thread; anything else runs the loop.
+template <class CellShape>
+class CellTeam {
+ public:
+  using Shape = CellShape;
+  using Number = typename Shape::Number;
+  using Value = typename Shape::Value;
+  using Scratch = typename Shape::Scratch;
+  using Tables = Basis<Number, Shape::nodes, Shape::points>;
+  static constexpr int dim = Shape::dim;
+
+  KOKKOS_FORCEINLINE_FUNCTION CellTeam(const TeamMember& member, const Launch<Number>& launch, const Tables& basis,
+                                       Scratch scratch, TeamTurn<Shape>& turn)
+      : member_(member), launch_(launch), basis_(basis), scratch_(scratch), turn_(turn) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION const Launch<Number>& launch() const { return launch_; }
+  KOKKOS_FORCEINLINE_FUNCTION const Tables& basis() const { return basis_; }
+  KOKKOS_FORCEINLINE_FUNCTION Scratch scratch() const { return scratch_; }
+  KOKKOS_FORCEINLINE_FUNCTION TeamTurn<Shape>& turn() const { return turn_; }
+
+  /// The place in the launch of a slot's first lane.
+  KOKKOS_FORCEINLINE_FUNCTION int cell(int slot) const {
+    return turn_.first_cell() + (Shape::per_cell ? member_.team_rank() : slot);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_filled(int slot) const { return Shape::slots == 1 || turn_.has_cell(slot); }
+
+  /// The same for all threads of a team, so barriers may stand in a branch on it.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_irregular() const { return turn_.is_irregular(); }
+
+  /// The index of a node lies Shape::block * (component * nodes_per_cell + node) further on, and its lanes after it.
+  KOKKOS_FORCEINLINE_FUNCTION const MarkedIndex* indices(const MarkedIndex* array, int slot) const {
+    return array + interleaved_start(cell(slot), Shape::components * Shape::nodes_per_cell, Shape::block);
+  }
+
+  template <GeometryKind kind>
+  KOKKOS_FORCEINLINE_FUNCTION CellEntries<Value> geometry(const Column& column) const {
+    const Number* first =
+        launch_.geometry + interleaved_start(cell(column.slot), launch_.geometry_entries, Shape::block);
+    // A thread has no room for 81 coefficients beside its cell. A zero that the compiler cannot see makes each column
+    // read them from the cache again.
+    if constexpr (kind == GeometryKind::quadratic && Shape::per_cell && dim == 3 && !runs_on_host)
+      first += column.index * (launch_.coordinates_entry >> 31);
+    return {reinterpret_cast<const Value*>(first), Shape::block / Shape::lanes,
+            kind != GeometryKind::stored && Shape::block == 1};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void barrier() const {
+    if constexpr (Shape::cooperative) team_barrier(member_);
+  }
+
+  template <int count, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Work& work) const {
+    if constexpr (Shape::cooperative) {
+      static_assert(count <= Shape::team_size);
+      const auto item = static_cast<unsigned>(member_.team_rank());
+      if (count == Shape::team_size || item < count) work(item);
+    } else {
+      HEXFREE_UNROLL_IF(Shape::unrolled)
+      for (unsigned item = 0; item < count; ++item) work(item);
+    }
+  }
+
+  /// Calls work(Column) for the columns of all filled slots, `extent` of them in each other direction.
+  template <int extent, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_column(const Work& work) const {
+    constexpr unsigned per_slot = dim == 1 ? 1 : dim == 2 ? extent : extent * extent;
+    for_each<Shape::slots * per_slot>([&](unsigned item) {
+      const int slot = Shape::slots == 1 ? 0 : item / per_slot;
+      const unsigned index = item - slot * per_slot;
+      const int b = dim == 3 ? index / extent : 0;
+      const int a = index - b * extent;
+      const int in_slab = extent == Shape::width ? index : a + b * Shape::width;
+      if (is_filled(slot)) work(Column{slot, static_cast<int>(index), {a, b}, slot * Shape::slot_stride + in_slab});
+    });
+  }
+
+  /// Calls work(offset) for all lines along `direction`. Earlier directions have `extent` entries, and later ones
+  /// have one for each point.
+  template <int direction, int extent, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_line(const Work& work) const {
+    if constexpr (direction == dim - 1) {
+      for_each_column<extent>([&](const Column& column) { work(column.offset); });
+    } else if constexpr (direction == 0 && dim == 3 && Shape::points == Shape::width && Shape::width % 2 == 1) {
+      // The lines fill the array, and their odd length meets no bank conflict.
+      for_each<Shape::slots * Shape::lines>([&](unsigned item) { work(item * Shape::width); });
+    } else {
+      constexpr unsigned slabs = Shape::slots * Shape::points;
+      constexpr int per_slab = dim == 2 ? 1 : direction == 1 ? extent : Shape::points;
+      constexpr int step = direction == 1 ? 1 : Shape::width;
+      for_each<slabs * per_slab>([&](unsigned item) { work(item % slabs * Shape::slab + item / slabs * step); });
+    }
+  }
+
+  template <int direction, int n>
+  KOKKOS_FORCEINLINE_FUNCTION static Tensor<Value, n> load(Scratch start) {
+    Tensor<Value, n> line;
+    HEXFREE_UNROLL
+    for (int i = 0; i < n; ++i) line[i] = start[i * Shape::template stride<direction>];
+    return line;
+  }
+
+  template <int direction, int n>
+  KOKKOS_FORCEINLINE_FUNCTION static void store(Scratch start, const Tensor<Value, n>& line) {
+    HEXFREE_UNROLL
+    for (int i = 0; i < n; ++i) start[i * Shape::template stride<direction>] = line[i];
+  }
+
+ private:
+  const TeamMember& member_;
+  const Launch<Number>& launch_;
+  const Tables& basis_;
+  Scratch scratch_;
+  TeamTurn<Shape>& turn_;
+};
+
+/// One field's arrays in scratch.
+template <class Shape>
+struct FieldScratch {
+  typename Shape::Scratch first;
+
+  KOKKOS_FORCEINLINE_FUNCTION auto values(int component) const { return array(component, 0); }
+  KOKKOS_FORCEINLINE_FUNCTION auto derivatives(int component, int direction) const {
+    return array(component, 1 + direction);
+  }
+  /// In place of those, with Shape::pointwise_derivatives.
+  KOKKOS_FORCEINLINE_FUNCTION auto sums(int component) const { return array(component, 1); }
+
+  KOKKOS_FORCEINLINE_FUNCTION auto array(int component, int number) const {
+    return scratch_part(first, (component * Shape::arrays_per_component + number) * Shape::array_size,
+                        Shape::array_size);
+  }
+};
+
+}  // namespace hexfree::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <hexfree/core/detail/intrinsics.hpp>
+#include <hexfree/core/types.hpp>
+#include <hexfree/fem/element/hanging_code.hpp>
+#include <hexfree/fem/kernel/detail/schedule/run_order.hpp>
+
+namespace hexfree::detail {
+
+/// A local DoF index in the low 30 bits, and two marks.
+using MarkedIndex = std::uint32_t;
+inline constexpr MarkedIndex dirichlet_mark = 1U << 31;    // Reads as zero, and is never written.
+inline constexpr MarkedIndex first_write_mark = 1U << 30;  // No cell before this one writes the entry.
+inline constexpr MarkedIndex read_only_marks = dirichlet_mark | first_write_mark;
+inline constexpr MarkedIndex index_bits = first_write_mark - 1;
+
+/// From the cheapest to the most general. geometry.hpp has the layouts.
+enum class GeometryKind : std::uint8_t { affine, multilinear, quadratic, stored };
+
+/// Where the first of a cell's `entries` lies in an array that interleaves `block` cells. The others follow at
+/// steps of `block`.
+KOKKOS_FORCEINLINE_FUNCTION constexpr std::size_t interleaved_start(unsigned cell, unsigned entries, unsigned block) {
+  return std::size_t{cell / block} * (entries * block) + cell % block;
+}
+
+/// A RunOrder on the device, and the counters of a launch, which are zero before it.
+struct LaunchOrder {
+  const CellRun* runs = nullptr;  // Null if the teams take the cells as they lie, and do not wait.
+  const LocalIndex* predecessors = nullptr;
+  unsigned* started = nullptr;   // Teams.
+  unsigned* finished = nullptr;  // [run]: its teams.
+  LocalIndex size = 0;
+  int width = 0;
+};
+
+/// Cells that run in one launch, as a kernel sees them. Every array starts at the first of them, and is padded to
+/// whole blocks with copies of the last cell that only read. So a functor sees the same values in each copy.
+template <class Number>
+struct Launch {
+  LocalIndex size = 0;
+  LocalIndex first_irregular = 0;  // From here on, cells may have hanging nodes or list a DoF twice.
+  GeometryKind geometry_kind = GeometryKind::affine;
+  bool repeats_dofs = false;                 // Some cell meets itself across a periodic boundary.
+  bool shared_dofs = false;                  // Several threads may add to one entry.
+  MarkedIndex read_marks = read_only_marks;  // 0 to read the Dirichlet DoFs too.
+  MarkedIndex overwrite = 0;                 // first_write_mark, where the result replaces the destination.
+  int geometry_entries = 0;                  // Of each cell.
+  int coordinates_entry = 0;                 // Where stored geometry has the coordinates.
+
+  const MarkedIndex* dof_indices = nullptr;     // [cell][component][node], interleaved
+  const MarkedIndex* result_indices = nullptr;  // The same, unless each cell has entries of its own to write to.
+  const Number* geometry = nullptr;             // [cell][entry], interleaved
+  const LocalIndex* cell_ids = nullptr;
+  const int* material_ids = nullptr;
+  const HangingCode* hanging_codes = nullptr;  // Null if no cell is irregular.
+  LaunchOrder order;
+
+  KOKKOS_FORCEINLINE_FUNCTION static Number read(const Number* src, MarkedIndex index, MarkedIndex marks) {
+    // A load under a condition takes a predicate, and when those run short a GPU's loads are made one after another.
+    const Number value = src[opaque(index & index_bits)];
+    return (index & marks) == dirichlet_mark ? Number(0) : value;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void write(Number* dst, MarkedIndex index, Number value) const {
+    Number* entry = dst + opaque(index & index_bits);
+    const MarkedIndex marks = index & (overwrite | dirichlet_mark);
+    if (marks == first_write_mark) *entry = value;
+    add_if(marks == 0, entry, value, shared_dofs);
+  }
+};
+
+/// Whether the line along `direction` through the nodes i and j of the other directions, in rising order, lies in
+/// a hanging face or is a hanging edge.
+KOKKOS_FORCEINLINE_FUNCTION constexpr bool line_hangs(HangingCode code, int dim, int degree, int direction, int i,
+                                                      int j) {
+  const int first = direction == 0 ? 1 : 0;
+  const int second = direction == 2 ? 1 : 2;
+  const bool on_first = dim > 1 && i == (code >> first & 1) * degree;
+  const bool on_second = dim > 2 && j == (code >> second & 1) * degree;
+  return (on_first && (code >> (3 + first) & 1) != 0) || (on_second && (code >> (3 + second) & 1) != 0) ||
+         (on_first && on_second && (code >> (6 + direction) & 1) != 0);
+}
+
+}  // namespace hexfree::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <hexfree/core/detail/team_sync.hpp>
+#include <hexfree/fem/kernel/detail/cell/launch.hpp>
+
+namespace hexfree::detail {
+
+using TeamMember = Kokkos::TeamPolicy<ExecutionSpace>::member_type;
+
+/// Which cells of a launch a team takes, and when it may add to the result. run_order.hpp has the scheme.
+/// All threads of the team make each call.
+template <class Shape>
+class TeamTurn {
+  using Number = typename Shape::Number;
+  static constexpr unsigned teams_per_run = (Shape::cells_per_run + Shape::cells_per_team - 1) / Shape::cells_per_team;
+
+ public:
+  static int teams(const Launch<Number>& launch) {
+    return launch.order.runs != nullptr ? launch.order.size * static_cast<int>(teams_per_run)
+                                        : (launch.size + Shape::cells_per_team - 1) / Shape::cells_per_team;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION TeamTurn(const TeamMember& member, const Launch<Number>& launch)
+      : member_(member), order_(launch.order) {
+    CellRun run{0, launch.size, launch.first_irregular, 0};
+    unsigned team = member.league_rank();
+    if (is_ordered()) {
+      team = starting_rank(member, order_.started);
+      run_ = team / teams_per_run;
+      team %= teams_per_run;
+      run = order_.runs[run_];
+    }
+    const int before = static_cast<int>(team) * Shape::cells_per_team;
+    first_cell_ = run.first + before;
+    cells_ = run.size - before;
+    irregular_ = run.regular < run.size && before + Shape::cells_per_team > run.regular;
+  }
+
+  /// The team's first place in the launch.
+  KOKKOS_FORCEINLINE_FUNCTION int first_cell() const { return first_cell_; }
+  /// Whether the team has a cell number `k`, for k below Shape::cells_per_team.
+  KOKKOS_FORCEINLINE_FUNCTION bool has_cell(int k) const { return k < cells_; }
+  /// Whether one of them may have hanging nodes or list a DoF twice.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_irregular() const { return irregular_; }
+
+  /// Returns once the predecessors have added their parts.
+  KOKKOS_FORCEINLINE_FUNCTION void wait() {
+    if (waited_) return;
+    waited_ = true;
+    if (!is_ordered()) return;
+    HEXFREE_UNROLL_IF(false)
+    for (int k = member_.team_rank(); k < order_.width; k += Shape::team_size) {
+      const LocalIndex predecessor = order_.predecessors[std::size_t{run_} * order_.width + k];
+      if (predecessor >= 0) await_count(order_.finished + predecessor, teams_per_run);
+    }
+    acquire_counted_writes();
+    team_barrier(member_);
+  }
+
+  /// Lets the successors add theirs.
+  KOKKOS_FORCEINLINE_FUNCTION void finish() {
+    wait();  // Successors rely on it even if the team has added nothing.
+    if (!is_ordered()) return;
+    team_barrier(member_);
+    if (member_.team_rank() == 0) release_count(order_.finished + run_);
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION bool is_ordered() const { return order_.runs != nullptr; }
+
+  const TeamMember& member_;
+  const LaunchOrder& order_;
+  unsigned run_ = 0;
+  int first_cell_ = 0;
+  int cells_ = 0;  // From there to the end of the run.
+  bool irregular_ = false;
+  bool waited_ = false;
+};
+
+}  // namespace hexfree::detail

@@ -1,0 +1,209 @@
+#include <hexfree/fem/kernel/detail/engine/engine.hpp>
+
+#include <hexfree/linalg/detail/stream.hpp>
+
+namespace hexfree::detail {
+namespace {
+
+/// Sets the entries that no cell overwrites: the constrained ones to those of `copied` if that is given, the rest to 0.
+/// Zeroes the counters too, which saves a launch.
+template <class Number>
+void set_unmarked(const CellLayout& layout, const Number* copied, Number* dst, const Buffer<unsigned>& team_counters) {
+  const LocalIndex range = layout.unmarked_end;
+  const LocalIndex entries = range + static_cast<LocalIndex>(layout.unmarked.size());
+  const LocalIndex* listed = layout.unmarked.data();
+  const std::uint32_t* bits = layout.constrained_bits.data();
+  unsigned* counters = team_counters.data();
+  const bool copies = copied != nullptr && !layout.constrained.empty();
+  // The first cells then find their entries in the cache.
+  const auto items = inputs(entries + static_cast<LocalIndex>(team_counters.size())).backward();
+  stream(
+      layout.context, "hexfree::cell_loop::start", items, KOKKOS_LAMBDA(LocalIndex k) {
+        if (k >= entries) {
+          counters[k - entries] = 0;
+          return;
+        }
+        const LocalIndex dof = k < range ? k : listed[k - range];
+        dst[dof] = copies && (bits[dof / 32] >> dof % 32 & 1) != 0 ? copied[dof] : Number(0);
+      });
+}
+
+template <class Number>
+void set_listed(const Context& context, const Buffer<LocalIndex>& list, const Number* src, Number value, Number* dst) {
+  stream(
+      context, "hexfree::set_constrained", inputs(static_cast<LocalIndex>(list.size()), list.data()),
+      KOKKOS_LAMBDA(LocalIndex, LocalIndex dof) { dst[dof] = src != nullptr ? src[dof] : value; });
+}
+
+}  // namespace
+
+template <Real Number>
+void Engine<Number>::check_vector(std::string_view function, std::string_view name, const Partitioner* given) const {
+  if (given == partitioner().get()) return;
+  if (given == nullptr || !given->same_ranges(*partitioner()))
+    throw Error(function, name, " has ", given != nullptr ? given->global_size() : 0, " entries, ",
+                given != nullptr ? given->owned_size() : 0, " of them on rank ", context().rank(), ", but needs ",
+                partitioner()->global_size(), " and ", partitioner()->owned_size(), ". Create ", name,
+                " with make_vector().");
+  if (context().communicator().min(static_cast<int>(given->same_layout(*partitioner()))) == 0)
+    throw Error(function, name, " has other ghosts than the cells need. Create ", name, " with make_vector().");
+}
+
+template <Real Number>
+void Engine<Number>::check_vectors(const CallNames& names, const Vector<Number>& src, const Vector<Number>& dst) const {
+  check_vector(names.function, names.src, src.partitioner().get());
+  check_vector(names.function, names.dst, dst.partitioner().get());
+  if (&src == &dst || (src.local_size() > 0 && src.data() < dst.data() + dst.local_size() &&
+                       dst.data() < src.data() + src.local_size()))
+    throw Error(names.function, names.src, " and ", names.dst, " share their storage. Pass two vectors.");
+}
+
+template <Real Number>
+void Engine<Number>::check_kernel(std::string_view function, const KernelSignature& kernel) const {
+  if (kernel.degree != cells().degree)
+    throw Error(function, "the kernel has degree ", kernel.degree, ", but the MatrixFree has degree ", cells().degree,
+                ".");
+  if (kernel.quadrature != options_.quadrature)
+    throw Error(function, "the kernel has ", kernel.quadrature.name(), ", but the MatrixFree has ",
+                options_.quadrature.name(), ". Name the rule after the degree, as in <3, Gauss<5>>.");
+  if (kernel.components != cells().components)
+    throw Error(function, "the functor's `components` is ", kernel.components, ", but the MatrixFree has ",
+                cells().components, ".");
+  const unsigned held = options_.needs | ((options_.needs & gradients) != 0 ? values : nothing);
+  if (const unsigned missing = kernel.needs & ~held; missing != 0)
+    throw Error(function, "the functor uses ",
+                (missing & gradients) != 0 ? "gradients"
+                : (missing & values) != 0  ? "values"
+                                           : "coordinates",
+                ", which the MatrixFree's option `needs` leaves out.");
+}
+
+template <Real Number>
+void Engine<Number>::run(const CallNames& names, const CellWork<Number>& work, const Vector<Number>& src,
+                         Vector<Number>& dst, LoopMode mode) const {
+  const Region region("hexfree::cell_loop");
+  check_vectors(names, src, dst);
+  if (constraints().has_dependents) return run_with_dependents(work, src, dst, mode);
+
+  // Ghost sums are complete after the middle phase, unless more is added to them at the end.
+  const bool sends_early = !work.has_boundary_terms() && options_.scatter != Scatter::two_pass;
+  exchange_.begin_update(src.owned_view());
+  start_sums(mode == LoopMode::apply ? src.data() : nullptr, dst, mode);
+  run_phase(Phase::during_update, work, src.data(), dst.data(), mode);
+  exchange_.end_update(src.ghost_view());
+  run_phase(Phase::with_ghosts, work, src.data(), dst.data(), mode);
+  if (sends_early) exchange_.begin_add(dst.ghost_view());
+  run_phase(Phase::during_add, work, src.data(), dst.data(), mode);
+  finish_sums(work, src.data(), dst.data(), mode);
+  if (!sends_early) exchange_.begin_add(dst.ghost_view());
+  exchange_.end_add(dst.owned_view());
+}
+
+template <Real Number>
+void Engine<Number>::run_with_dependents(const CellWork<Number>& work, const Vector<Number>& src, Vector<Number>& dst,
+                                         LoopMode mode) const {
+  resolved_src_ = src;
+  update_ghosts(resolved_src_);
+  if (mode != LoopMode::apply_plain) to_dependents_.multiply(context(), resolved_src_.data(), resolved_src_.data());
+
+  Vector<Number>& sums = mode == LoopMode::add ? added_dst_ : dst;
+  if (mode == LoopMode::add) sums = 0;
+  start_sums(nullptr, sums, mode);
+  for (const Phase phase : {Phase::during_update, Phase::with_ghosts, Phase::during_add})
+    run_phase(phase, work, resolved_src_.data(), sums.data(), mode);
+  finish_sums(work, resolved_src_.data(), sums.data(), mode);
+  compress(sums);
+  set_constrained(mode == LoopMode::apply ? src.data() : nullptr, 0, sums.data());
+  if (mode == LoopMode::add) dst += sums;
+}
+
+template <Real Number>
+void Engine<Number>::start_sums(const Number* copied, Vector<Number>& dst, LoopMode mode) const {
+  if (mode != LoopMode::add) return set_unmarked(*layout_, copied, dst.data(), team_counters_);
+  if (!team_counters_.empty()) Kokkos::deep_copy(context().execution_space(), team_counters_.view(), 0U);
+  dst.zero_out_ghosts();
+  // A cell functor need not write.
+  if (!cell_results_.empty()) Kokkos::deep_copy(context().execution_space(), cell_results_.view(), Number(0));
+}
+
+template <Real Number>
+void Engine<Number>::run_phase(Phase phase, const CellWork<Number>& work, const Number* src, Number* dst,
+                               LoopMode mode) const {
+  for (const auto& planned : launches_) {
+    if (planned.first != phase) continue;
+    Launch<Number> launch = planned.second;
+    if (mode != LoopMode::add) launch.overwrite = first_write_mark;
+    if (mode == LoopMode::apply_plain) launch.read_marks = 0;
+    work.run(context().execution_space(), launch, src, cell_results_.empty() ? dst : cell_results_.data());
+  }
+}
+
+template <Real Number>
+void Engine<Number>::finish_sums(const CellWork<Number>& work, const Number* src, Number* dst, LoopMode mode) const {
+  sum_of_results_.multiply(context(), cell_results_.data(), dst, mode == LoopMode::add);
+  work.add_boundary_terms(src, dst, mode == LoopMode::apply_plain);
+}
+
+template <Real Number>
+void Engine<Number>::update_ghosts(const Vector<Number>& vector) const {
+  exchange_.begin_update(vector.owned_view());
+  exchange_.end_update(vector.ghost_view());
+}
+
+template <Real Number>
+void Engine<Number>::compress(Vector<Number>& sums) const {
+  from_dependents_.multiply(context(), sums.data(), sums.data(), true);
+  exchange_.begin_add(sums.ghost_view());
+  exchange_.end_add(sums.owned_view());
+}
+
+template <Real Number>
+void Engine<Number>::add_sums(std::string_view function, Vector<Number>& b,
+                              const std::function<void(Number*)>& fill) const {
+  check_vector(function, "b", b.partitioner().get());
+  Vector<Number> sums(context(), partitioner());
+  context().communicator().fail_together(function, [&] { fill(sums.data()); });
+  compress(sums);
+  set_constrained(nullptr, 0, sums.data());
+  b += sums;
+}
+
+template <Real Number>
+void Engine<Number>::set_constrained(const Number* src, Number value, Number* dst) const {
+  set_listed(context(), layout_->constrained, src, value, dst);
+}
+
+template <Real Number>
+void Engine<Number>::distribute(Vector<Number>& vector) const {
+  if (!constraints().has_dependents) return;
+  update_ghosts(vector);
+  const SparseRows& formulas = constraints().dependents;
+  SparseRows constants;
+  for (LocalIndex row = 0; row < formulas.size(); ++row) {
+    constants.add(0, constraints().constants[row]);
+    constants.end_row(formulas.targets[row]);
+  }
+  const Buffer<Number> one = to_device(context(), "hexfree::one", std::vector<Number>{1});
+  DeviceRows<Number>(context(), formulas).multiply(context(), vector.data(), vector.data());
+  DeviceRows<Number>(context(), constants).multiply(context(), one.data(), vector.data(), true);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
+#define HEXFREE_INSTANTIATE(Number)                                                                                    \
+  template void Engine<Number>::check_vector(std::string_view, std::string_view, const Partitioner*) const;            \
+  template void Engine<Number>::check_vectors(const CallNames&, const Vector<Number>&, const Vector<Number>&) const;   \
+  template void Engine<Number>::check_kernel(std::string_view, const KernelSignature&) const;                          \
+  template void Engine<Number>::run(const CallNames&, const CellWork<Number>&, const Vector<Number>&, Vector<Number>&, \
+                                    LoopMode) const;                                                                   \
+  template void Engine<Number>::update_ghosts(const Vector<Number>&) const;                                            \
+  template void Engine<Number>::compress(Vector<Number>&) const;                                                       \
+  template void Engine<Number>::add_sums(std::string_view, Vector<Number>&, const std::function<void(Number*)>&)       \
+      const;                                                                                                           \
+  template void Engine<Number>::set_constrained(const Number*, Number, Number*) const;                                 \
+  template void Engine<Number>::distribute(Vector<Number>&) const;
+// NOLINTEND(bugprone-macro-parentheses)
+HEXFREE_INSTANTIATE(float)
+HEXFREE_INSTANTIATE(double)
+#undef HEXFREE_INSTANTIATE
+
+}  // namespace hexfree::detail

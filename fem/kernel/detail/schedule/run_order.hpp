@@ -1,0 +1,39 @@
+#pragma once
+
+// All colors share one launch. Each color is cut into runs of cells, and a run adds to the result only after the
+// earlier runs that share a DoF with it. So the order of every sum is fixed, and the colors can follow one another
+// through the mesh closely enough to meet in the cache.
+#include <span>
+#include <vector>
+
+#include <hexfree/fem/mesh/detail/cells/coloring.hpp>
+
+namespace hexfree::detail {
+
+/// Cells of one color, at the places [first, first + size).
+struct alignas(16) CellRun {
+  LocalIndex first;
+  LocalIndex size;
+  LocalIndex regular;  // So many come before the first irregular one.
+  int color;
+};
+
+/// Distances in the order, counted in runs.
+struct RunSpacing {
+  LocalIndex lag;  // By which each color trails the one before it.
+  LocalIndex gap;  // That a run keeps from its predecessors, where it can.
+};
+
+/// The runs of one launch, in their order.
+struct RunOrder {
+  std::vector<CellRun> runs;
+  int width = 0;                         // The most predecessors of a run.
+  std::vector<LocalIndex> predecessors;  // [run][width], filled up with -1.
+};
+
+/// Orders runs, given by rising color. `cell_at` has the cell at each place, and `shared` the DoFs that tell whether
+/// two cells meet.
+RunOrder order_runs(const std::vector<CellRun>& runs, std::span<const LocalIndex> cell_at, const CellDofs& shared,
+                    LocalIndex dof_count, const RunSpacing& spacing);
+
+}  // namespace hexfree::detail

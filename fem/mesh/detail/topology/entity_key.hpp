@@ -1,0 +1,115 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include <hexfree/core/detail/huge_pages.hpp>
+#include <hexfree/core/error.hpp>
+#include <hexfree/core/types.hpp>
+
+namespace hexfree::detail {
+
+/// The vertices of a vertex, edge or face of a tree, x fastest. The first is repeated in the unused places.
+using Corners = std::array<GlobalIndex, 4>;
+
+/// The name of a vertex, edge or face, the same from every cell and rank.
+struct EntityKey {
+  Corners vertices{};          // Those of the coarse entity that it lies in, sorted.
+  std::uint64_t position = 0;  // Its dimension, and its midpoint in that entity.
+
+  /// The key of a coarse entity with `count` corners, whatever their order.
+  static EntityKey of_corners(Corners corners, int count) {
+    const auto order = [&corners](int a, int b) {
+      const GlobalIndex least = std::min(corners[a], corners[b]);
+      corners[b] = std::max(corners[a], corners[b]);
+      corners[a] = least;
+    };
+    if (count > 1) order(0, 1);
+    if (count > 2) {
+      order(2, 3);
+      order(0, 2);
+      order(1, 3);
+      order(1, 2);
+    }
+    for (int i = count; i < 4; ++i) corners[i] = corners[0];
+    return {corners, 0};
+  }
+
+  std::uint64_t hash() const {
+    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    std::uint64_t mixed = position;
+    for (const GlobalIndex vertex : vertices) mixed = (mixed ^ mixed >> 31) * golden_ratio + vertex;
+    for (int round = 0; round < 2; ++round) mixed = (mixed ^ mixed >> 32) * golden_ratio;
+    return mixed ^ mixed >> 32;
+  }
+
+  friend bool operator==(const EntityKey& a, const EntityKey& b) {
+    GlobalIndex difference = 0;
+    for (int i = 0; i < 4; ++i) difference |= a.vertices[i] ^ b.vertices[i];
+    return difference == 0 && a.position == b.position;
+  }
+};
+
+/// Numbers distinct keys in the order of their insertion. Open addressing with linear probing.
+class KeyTable {
+ public:
+  explicit KeyTable(std::size_t expected_size = 0) {
+    std::size_t slots = 16;
+    while (slots < 2 * expected_size) slots *= 2;
+    slots_ = huge_vector<Slot>(slots);
+    reserve_huge(keys_, expected_size);
+  }
+
+  LocalIndex size() const { return static_cast<LocalIndex>(keys_.size()); }
+  const std::vector<EntityKey>& keys() const { return keys_; }
+
+  /// The key's number, or -1.
+  LocalIndex find(const EntityKey& key) const { return slots_[slot_of(key, key.hash())].number; }
+
+  /// The key's number, which is the former size() if the key is new.
+  LocalIndex insert(const EntityKey& key) {
+    const std::uint64_t hash = key.hash();
+    Slot& slot = slots_[slot_of(key, hash)];
+    if (slot.number >= 0) return slot.number;
+    slot = {size(), static_cast<std::uint32_t>(hash)};
+    keys_.push_back(key);
+    if (3 * keys_.size() > 2 * slots_.size()) grow();
+    return size() - 1;
+  }
+
+ private:
+  struct Slot {
+    LocalIndex number = -1;
+    std::uint32_t hash = 0;
+  };
+
+  std::size_t slot_of(const EntityKey& key, std::uint64_t hash) const {
+    const std::size_t mask = slots_.size() - 1;
+    for (std::size_t i = hash & mask;; i = (i + 1) & mask) {
+      const Slot& slot = slots_[i];
+      if (slot.number < 0 || (slot.hash == static_cast<std::uint32_t>(hash) && keys_[slot.number] == key)) return i;
+    }
+  }
+
+  void grow() {
+    if (size() > max_local_size)
+      throw Error("Mesh", "a rank has over ", max_local_size,
+                  " vertices, edges and faces, the limit of local indices. Use more ranks.");
+    const std::vector<Slot> old = std::exchange(slots_, huge_vector<Slot>(2 * slots_.size()));
+    const std::size_t mask = slots_.size() - 1;
+    for (const Slot& slot : old) {
+      if (slot.number < 0) continue;
+      std::size_t i = slot.hash & mask;
+      while (slots_[i].number >= 0) i = (i + 1) & mask;
+      slots_[i] = slot;
+    }
+  }
+
+  std::vector<Slot> slots_;
+  std::vector<EntityKey> keys_;
+};
+
+}  // namespace hexfree::detail

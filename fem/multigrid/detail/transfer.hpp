@@ -1,0 +1,39 @@
+#pragma once
+
+#include <hexfree/fem/kernel/detail/engine/engine.hpp>
+#include <hexfree/fem/multigrid/detail/transfer_kernel.hpp>
+#include <hexfree/fem/space/coarse_cover.hpp>
+
+namespace hexfree::detail {
+
+/// The embedding P of a coarse space in a fine one, on their free DoFs, and its transpose.
+/// Each owned fine DoF takes its value from one cell, so no weights are needed, and every run gives the same bits.
+template <Real Number>
+class Transfer {
+ public:
+  /// The coarse degree is half the fine one, rounded down, or both are 1. Collective.
+  Transfer(const CellLayout& fine, const CellLayout& coarse, const CoarseCover& cover);
+
+  /// fine += P coarse. Collective.
+  void prolongate_add(const Vector<Number>& coarse, Vector<Number>& fine) const;
+  /// coarse = P^T (b - product). The constrained entries of `coarse` must be zero, and stay so. Collective.
+  void restrict_difference(const Vector<Number>& b, const Vector<Number>& product, Vector<Number>& coarse) const;
+
+  std::size_t bytes() const;
+
+ private:
+  TransferArguments<Number> arguments() const;
+
+  Context context_;
+  int components_;
+  TransferKernel<Number> prolongate_;
+  TransferKernel<Number> restrict_;
+  Buffer<LocalIndex> fine_dofs_;
+  Buffer<std::int8_t> child_;
+  DeviceRows<Number> gather_;  // The coarse cells' nodes, with hanging ones resolved.
+  DeviceRows<Number> scatter_;
+  Buffer<Number> coarse_nodes_;
+  mutable Vector<Number> covering_;  // With the ghosts that the fine cells need. Empty on one rank.
+};
+
+}  // namespace hexfree::detail

@@ -1,0 +1,166 @@
+#include <hexfree/fem/multigrid/detail/transfer_kernel.hpp>
+
+#include <hexfree/core/detail/scratch_pointer.hpp>
+#include <hexfree/core/detail/team_sync.hpp>
+#include <hexfree/fem/element/detail/basis_matrices.hpp>
+
+namespace hexfree::detail {
+namespace {
+
+/// Sum factorization between the nodes of a coarse and a fine cell. Sweep d has fine nodes in the directions before d
+/// and coarse ones in those after it. The coarse side of the first sweep and the fine side of the last lie in vectors,
+/// and all between them in scratch.
+template <class Number, int dim, int degree, bool transposed>
+class TransferSweeps {
+  using Member = Kokkos::TeamPolicy<ExecutionSpace>::member_type;
+  using Scratch = ScratchPointer<Number>;
+  static constexpr int fine = degree + 1;
+  static constexpr int coarse = std::max(1, degree / 2) + 1;
+  static constexpr int choices = degree == 1 ? 3 : 1;  // The same cell, and at degree 1 also its two halves.
+  static constexpr int team_size = runs_on_host ? 1 : 128;
+  static constexpr int arrays_per_team = std::max(1, 128 / power(fine, dim - 1));
+  static constexpr int first_scratch = arrays_per_team * fine * power(coarse, dim - 1);
+  static constexpr int second_scratch = dim == 3 ? arrays_per_team * fine * fine * coarse : 0;
+  static constexpr int scratch_bytes = (first_scratch + second_scratch) * sizeof(Number);
+  template <int d>
+  static constexpr unsigned inner_size = power(fine, d);
+  template <int d>
+  static constexpr unsigned outer_size = power(coarse, dim - 1 - d);
+
+ public:
+  TransferSweeps() {
+    std::vector<double> entries = lagrange_values(lagrange_nodes(coarse - 1), lagrange_nodes(degree)).entries;
+    const std::vector<double> halves = half_cell_values(coarse - 1, degree);
+    entries.insert(entries.end(), halves.begin(), halves.end());
+    std::copy_n(entries.begin(), choices * fine * coarse, matrices_);
+  }
+
+  void run(const ExecutionSpace& exec, const TransferArguments<Number>& arguments) const {
+    if (arguments.arrays == 0) return;
+    TransferSweeps kernel = *this;
+    kernel.arguments_ = arguments;
+    Kokkos::TeamPolicy<ExecutionSpace> policy(exec, (arguments.arrays + arrays_per_team - 1) / arrays_per_team,
+                                              team_size, 1);
+    policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
+    Kokkos::parallel_for(transposed ? "hexfree::restrict" : "hexfree::prolongate",
+                         Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+                         kernel);
+  }
+
+  KOKKOS_FUNCTION void operator()(const Member& member) const {
+    auto* scratch = static_cast<Number*>(member.team_scratch(0).get_shmem(int{scratch_bytes}));
+    sweep<(transposed ? dim - 1 : 0)>(member, scratch_array(scratch, first_scratch + second_scratch));
+  }
+
+ private:
+  template <int d>
+  KOKKOS_FORCEINLINE_FUNCTION void sweep(const Member& member, Scratch scratch) const {
+    const int first = member.league_rank() * arrays_per_team;
+    for (unsigned line = member.team_rank(); line < arrays_per_team * outer_size<d> * inner_size<d>;
+         line += team_size) {
+      const int outer = line / inner_size<d>;
+      const int array = first + outer / outer_size<d>;
+      if (array >= arguments_.arrays) break;
+      const Number* matrix = matrices_;
+      if constexpr (choices > 1) {
+        const std::int8_t child = arguments_.child[array / arguments_.components];
+        matrix += (child < 0 ? 0 : 1 + (child >> d & 1)) * fine * coarse;
+      }
+      // The start of the line's coarse and fine side, in scratch or in the arrays of the whole launch.
+      const std::size_t before = std::size_t(first) * outer_size<d>;
+      const std::size_t at_coarse = ((d == 0 ? before : 0) + outer) * coarse * inner_size<d> + line % inner_size<d>;
+      const std::size_t at_fine = ((d == dim - 1 ? before : 0) + outer) * fine * inner_size<d> + line % inner_size<d>;
+      const Scratch one = scratch_part(scratch, 0, first_scratch);
+      const Scratch two = scratch_part(scratch, first_scratch, second_scratch);
+      const Scratch coarse_side = d == 2 ? two : one;
+      const Scratch fine_side = d == 1 ? two : one;
+      if constexpr (transposed)
+        restrict_line<d>(matrix, fine_side, at_fine, coarse_side, at_coarse);
+      else
+        prolongate_line<d>(matrix, coarse_side, at_coarse, fine_side, at_fine);
+    }
+    if constexpr (transposed ? d > 0 : d + 1 < dim) {
+      team_barrier(member);
+      sweep<(transposed ? d - 1 : d + 1)>(member, scratch);
+    }
+  }
+
+  template <int d>
+  KOKKOS_FORCEINLINE_FUNCTION void prolongate_line(const Number* matrix, Scratch from, std::size_t at_coarse,
+                                                   Scratch to, std::size_t at_fine) const {
+    Number in[coarse];
+    HEXFREE_UNROLL_IF(true)
+    for (int c = 0; c < coarse; ++c)
+      in[c] = d == 0 ? arguments_.gather.times(static_cast<LocalIndex>(at_coarse + c), arguments_.coarse)
+                     : from[at_coarse + c * inner_size<d>];
+    Number out[fine];
+    LocalIndex dofs[fine];
+    HEXFREE_UNROLL_IF(true)
+    for (int f = 0; f < fine; ++f) {
+      dofs[f] = d == dim - 1 ? arguments_.fine_dofs[at_fine + f * inner_size<d>] : -1;
+      out[f] = dofs[f] >= 0 ? arguments_.fine[dofs[f]] : Number(0);
+    }
+    HEXFREE_UNROLL_IF(true)
+    for (int f = 0; f < fine; ++f) {
+      HEXFREE_UNROLL
+      for (int c = 0; c < coarse; ++c) out[f] += matrix[f * coarse + c] * in[c];
+      if (d < dim - 1) to[at_fine + f * inner_size<d>] = out[f];
+      if (dofs[f] >= 0) arguments_.fine[dofs[f]] = out[f];
+    }
+  }
+
+  template <int d>
+  KOKKOS_FORCEINLINE_FUNCTION void restrict_line(const Number* matrix, Scratch from, std::size_t at_fine, Scratch to,
+                                                 std::size_t at_coarse) const {
+    Number in[fine];
+    HEXFREE_UNROLL_IF(true)
+    for (int f = 0; f < fine; ++f) {
+      if constexpr (d == dim - 1) {
+        const LocalIndex dof = arguments_.fine_dofs[at_fine + f * inner_size<d>];
+        in[f] = dof >= 0 ? arguments_.b[dof] - arguments_.product[dof] : Number(0);
+      } else {
+        in[f] = from[at_fine + f * inner_size<d>];
+      }
+    }
+    HEXFREE_UNROLL_IF(true)
+    for (int c = 0; c < coarse; ++c) {
+      Number sum = 0;
+      HEXFREE_UNROLL
+      for (int f = 0; f < fine; ++f) sum += matrix[f * coarse + c] * in[f];
+      const std::size_t at = at_coarse + c * inner_size<d>;
+      (d == 0 ? arguments_.coarse_nodes[at] : to[at]) = sum;
+    }
+  }
+
+  Number matrices_[choices * fine * coarse] = {};
+  TransferArguments<Number> arguments_{};
+};
+
+template <class Sweeps, class Number>
+TransferKernel<Number> erased() {
+  return [sweeps = Sweeps()](const ExecutionSpace& exec, const TransferArguments<Number>& arguments) {
+    sweeps.run(exec, arguments);
+  };
+}
+
+template <class Number, int dim, int degree = max_degree>
+TransferKernel<Number> kernel_for_degree(int fine_degree, bool transposed) {
+  if constexpr (degree > 1)
+    if (fine_degree < degree) return kernel_for_degree<Number, dim, degree - 1>(fine_degree, transposed);
+  return transposed ? erased<TransferSweeps<Number, dim, degree, true>, Number>()
+                    : erased<TransferSweeps<Number, dim, degree, false>, Number>();
+}
+
+}  // namespace
+
+template <Real Number>
+TransferKernel<Number> transfer_kernel(int dim, int fine_degree, bool transposed) {
+  if (dim == 1) return kernel_for_degree<Number, 1>(fine_degree, transposed);
+  if (dim == 2) return kernel_for_degree<Number, 2>(fine_degree, transposed);
+  return kernel_for_degree<Number, 3>(fine_degree, transposed);
+}
+
+template TransferKernel<float> transfer_kernel(int, int, bool);
+template TransferKernel<double> transfer_kernel(int, int, bool);
+
+}  // namespace hexfree::detail

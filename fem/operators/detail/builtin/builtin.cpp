@@ -1,0 +1,43 @@
+#include <hexfree/config.hpp>
+#include <hexfree/fem/operators/detail/builtin/builtin_kernels.hpp>
+
+namespace hexfree {
+namespace detail {
+namespace {
+
+template <int dim, int... degrees, class Number, class Functor>
+std::shared_ptr<const PointPhysics<Number>> find_kernel(const Engine<Number>& engine, const Functor& functor) {
+  const int degree = engine.cells().degree;
+  std::shared_ptr<const PointPhysics<Number>> physics;
+  if (!((degree == degrees && (physics = builtin_kernel<degrees, dim>(engine, functor), true)) || ...))
+    throw Error("make_operator", "the built-in operators were not compiled at degree ", degree,
+                ". Add it to the CMake option HEXFREE_DEGREES, or call make_operator<", degree, ">.");
+  if (!physics)
+    throw Error("make_operator", "this built-in operator has no kernel for ", engine.options().quadrature.name(),
+                " at degree ", degree,
+                " in this precision. Name the degree and the rule, as in make_operator<3, Gauss<6>>.");
+  return physics;
+}
+
+}  // namespace
+
+template <int dim, Real Number, class Functor>
+std::shared_ptr<const PointPhysics<Number>> builtin_physics(const Engine<Number>& engine, const Functor& functor) {
+  return find_kernel<dim, HEXFREE_BUILT_DEGREES>(engine, functor);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
+#define HEXFREE_INSTANTIATE(dim, Number, Functor) \
+  HEXFREE_DIAGONAL_TERMS(dim, Number, Functor)    \
+  template std::shared_ptr<const PointPhysics<Number>> builtin_physics<dim>(const Engine<Number>&, const Functor&);
+// NOLINTEND(bugprone-macro-parentheses)
+HEXFREE_BUILTINS(HEXFREE_INSTANTIATE)
+
+}  // namespace detail
+
+std::span<const int> builtin_degrees() {
+  static constexpr int degrees[] = {HEXFREE_BUILT_DEGREES};
+  return degrees;
+}
+
+}  // namespace hexfree

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <hexfree/fem/operators/detail/face_integral.hpp>
+#include <hexfree/fem/operators/operator.hpp>
+
+namespace hexfree::detail {
+
+/// The cell and boundary terms of an Operator, as one piece of work for its engine.
+template <Real Number>
+class OperatorTerms final : public CellWork<Number> {
+ public:
+  void run(const ExecutionSpace& exec, const Launch<Number>& launch, const Number* src, Number* dst) const override {
+    cells->run(exec, launch, src, dst);
+  }
+  bool has_boundary_terms() const override { return !faces.empty(); }
+  void add_boundary_terms(const Number* src, Number* dst, bool plain) const override {
+    for (const FaceIntegral<Number>& term : faces) term.add(src, dst, plain);
+  }
+
+  std::shared_ptr<const Engine<Number>> engine;
+  std::shared_ptr<const PointPhysics<Number>> cells;
+  std::vector<FaceIntegral<Number>> faces;
+};
+
+}  // namespace hexfree::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <hexfree/linalg/detail/amg/host_matrix.hpp>
+
+namespace hexfree::detail {
+
+/// In a matrix that is declared singular, a mode is null if its energy is below this share of its diagonal's.
+inline constexpr double null_energy = 1e-9;
+
+/// The inverse of a symmetric positive definite matrix, or the pseudo-inverse of a semidefinite one if `singular`.
+/// Only the rows that couple to others take part in the dense work. Throws Error for any other matrix.
+HostMatrix dense_inverse(const HostMatrix& matrix, bool singular);
+
+}  // namespace hexfree::detail
