@@ -32,7 +32,9 @@ class Buffer {
         size_(view.size()) {}
 
   /// Leaves the entries unset. Throws an Error with the bytes asked for if they cannot be had.
-  Buffer(const Context& context, const std::string& label, std::size_t size) : Buffer(allocate(context, label, size)) {}
+  Buffer(const Context& context, const std::string& label, std::size_t size) {
+    if (size > 0) *this = Buffer(allocate(context, label, size));
+  }
 
   View view() const { return view_ ? *view_ : View(); }
   T* data() const { return data_; }
@@ -84,6 +86,18 @@ std::vector<T> to_host(const Context& context, const T* device, std::size_t size
   Kokkos::deep_copy(context.execution_space(), HostSpan<T>(values.data(), size), DeviceView<const T>(device, size));
   context.fence("hexfree::to_host: the host reads the values");
   return values;
+}
+
+template <class T>
+std::vector<T> to_host(const Context& context, const Buffer<T>& buffer) {
+  return to_host(context, buffer.data(), buffer.size());
+}
+
+/// Host values where kernels can read them. A host backend reads them in place, so they must outlive the result.
+template <class T>
+Buffer<T> readable_on_device(const Context& context, const std::string& label, const std::vector<T>& values) {
+  if (runs_on_host) return Buffer<T>(DeviceView<T>(const_cast<T*>(values.data()), values.size()));
+  return to_device(context, label, values);
 }
 
 }  // namespace hexfree::detail

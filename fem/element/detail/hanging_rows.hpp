@@ -12,7 +12,7 @@ class HangingRows {
   HangingRows(int dim, int degree) : dim_(dim), nodes_(degree + 1), halves_(half_cell_values(degree, degree)) {}
 
   /// `dofs` are those of one component.
-  void append(HangingCode code, const LocalIndex* dofs, int node, SparseRows& rows) const {
+  void append(HangingCode code, const LocalIndex* dofs, int node, HostRows& rows) const {
     const int index[3] = {node % nodes_, node / nodes_ % nodes_, node / nodes_ / nodes_};
     if (code == 0) {
       rows.add(dofs[node], 1);

@@ -38,11 +38,11 @@ std::vector<float> constrained_in_cover(const CellLayout& coarse, const CoarseCo
   return to_host(coarse.context, flags.data(), flags.local_size());
 }
 
-SparseRows coarse_node_rows(const LocalCells& coarse, const CoarseCover& cover, const std::vector<float>& constrained) {
+HostRows coarse_node_rows(const LocalCells& coarse, const CoarseCover& cover, const std::vector<float>& constrained) {
   const HangingRows hanging(coarse.dim, coarse.degree);
   const int nodes = power(coarse.degree + 1, coarse.dim);
   const auto is_free = [&](LocalIndex dof) { return constrained[dof] == 0; };
-  SparseRows rows;
+  HostRows rows;
   rows.reserve(cover.dof_indices.size());
   for (std::size_t array = 0; array < cover.dof_indices.size() / nodes; ++array) {
     const HangingCode code = cover.hanging_codes.empty() ? 0 : cover.hanging_codes[array / coarse.components];
@@ -68,7 +68,7 @@ Transfer<Number>::Transfer(const CellLayout& fine, const CellLayout& coarse, con
   context_.communicator().fail_together("make_multigrid", [&] {
     fine_dofs_ = to_device(context_, "hexfree::transfer::fine_dofs", served_dofs(fine));
     child_ = to_device(context_, "hexfree::transfer::child", cover.child);
-    const SparseRows rows = coarse_node_rows(*coarse.cells, cover, constrained);
+    const HostRows rows = coarse_node_rows(*coarse.cells, cover, constrained);
     gather_ = {context_, rows};
     scatter_ = {context_, rows.transposed()};
     coarse_nodes_ = {context_, "hexfree::transfer::coarse_nodes", cover.dof_indices.size()};

@@ -10,7 +10,7 @@ namespace {
 class Couplings {
  public:
   explicit Couplings(const CellLayout& layout) : last_row_(layout.constraints->roles.size(), -1) {
-    SparseRows listed;
+    HostRows listed;
     for (LocalIndex cell = 0; cell < layout.cells->size; ++cell) {
       for (int e = 0; e < layout.entries_per_cell(); ++e) listed.add(layout.dofs_of(cell)[e], 1);
       listed.end_row();
@@ -45,8 +45,8 @@ class Couplings {
   }
 
  private:
-  SparseRows dofs_of_cells_;
-  SparseRows cells_of_dofs_;
+  HostRows dofs_of_cells_;
+  HostRows cells_of_dofs_;
   std::vector<LocalIndex> last_row_;
   LocalIndex owned_ = 0;
 };

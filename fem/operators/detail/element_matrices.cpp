@@ -25,7 +25,7 @@ ElementMatrices<Number> cell_matrices(const Engine<Number>& engine, const CellWo
                                       const CellBatch& batch, LocalIndex begin) {
   const CellLayout& layout = engine.layout();
   const int entries = layout.entries_per_cell();
-  SparseRows rows;
+  HostRows rows;
   for (LocalIndex first = 0; first < batch.size; first += layout.block)
     for (int e = 0; e < entries; ++e)
       for (LocalIndex k = first; k < first + layout.block; ++k) {
@@ -52,8 +52,8 @@ void add_entries(const Context& context, const ElementMatrices<Number>& elements
   const Buffer<Number> arrays(context, "hexfree::probe::arrays", 2 * std::size_t(expansion.size()));
   Number* unit = arrays.data();
   Number* result = unit + expansion.size();
-  const RowPointers<Number> by_entry = expansion.pointers();
-  const RowPointers<Number> by_dof = transposed.pointers();
+  const OldRowPointers<Number> by_entry = expansion.pointers();
+  const OldRowPointers<Number> by_dof = transposed.pointers();
   const int entries = elements.entries;
   const int block = elements.block;
 

@@ -15,7 +15,7 @@ template <Real Number>
 struct ElementMatrices {
   int entries;
   int block;
-  SparseRows expansion;  // Each entry as a sum over free DoFs.
+  HostRows expansion;  // Each entry as a sum over free DoFs.
   std::function<void(const Number* in, Number* out)> multiply;
 };
 

@@ -62,7 +62,7 @@ void FaceIntegral<Number>::set_up(const std::vector<BoundaryFace>& faces) {
         hanging.append(code, engine_.layout().dofs_of(face.cell) + c * power(cells.degree + 1, cells.dim), node,
                        nodes_);
   }
-  SparseRows written = nodes_;
+  HostRows written = nodes_;
   written.keep_columns([&](LocalIndex dof) { return engine_.constraints().roles[dof] != DofRole::dirichlet; });
   gather_plain_ = {context, nodes_};
   gather_ = {context, written};

@@ -28,7 +28,7 @@ class FaceIntegral {
   FaceKernel<Number> kernel_;
   int nodes_per_face_;
   int points_per_face_;
-  SparseRows nodes_;  // [face][component][node], as sums over DoFs.
+  HostRows nodes_;  // [face][component][node], as sums over DoFs.
   DeviceRows<Number> gather_plain_;
   DeviceRows<Number> gather_;
   DeviceRows<Number> scatter_;

@@ -237,8 +237,8 @@ LocalConstraints::LocalConstraints(const LocalCells& cells, const Constraints& c
   });
 }
 
-SparseRows LocalConstraints::on_free_dofs(const SparseRows& rows) const {
-  SparseRows result;
+HostRows LocalConstraints::on_free_dofs(const HostRows& rows) const {
+  HostRows result;
   result.reserve(rows.columns.size());
   for (LocalIndex row = 0; row < rows.size(); ++row) {
     for (LocalIndex k = rows.starts[row]; k < rows.starts[row + 1]; ++k) {

@@ -20,11 +20,11 @@ struct LocalConstraints {
   std::shared_ptr<const Partitioner> partitioner;
   std::vector<DofRole> roles;     // [local DoF]
   bool has_dependents = false;    // On any rank.
-  SparseRows dependents;          // Owned and ghost, by rising target. No column is dependent.
+  HostRows dependents;            // Owned and ghost, by rising target. No column is dependent.
   std::vector<double> constants;  // [row of dependents]
 
   /// The same rows on free DoFs alone: Dirichlet columns are dropped, and dependent ones replaced by their terms.
-  SparseRows on_free_dofs(const SparseRows& rows) const;
+  HostRows on_free_dofs(const HostRows& rows) const;
 };
 
 /// This rank's faces with any of the ids, each once. Collective. Throws an Error of `function` for an unknown id.

@@ -7,22 +7,22 @@
 
 namespace hexfree::detail {
 
-void SparseRows::end_row(LocalIndex target) {
+void HostRows::end_row(LocalIndex target) {
   if (columns.size() > std::numeric_limits<LocalIndex>::max())
-    throw Error("SparseRows", columns.size(), " entries on one rank pass the limit of local indices. Use more ranks.");
+    throw Error("HostRows", columns.size(), " entries on one rank pass the limit of local indices. Use more ranks.");
   targets.push_back(target);
   starts.push_back(static_cast<LocalIndex>(columns.size()));
 }
 
-void SparseRows::reserve(std::size_t rows) {
+void HostRows::reserve(std::size_t rows) {
   targets.reserve(rows);
   starts.reserve(rows + 1);
   columns.reserve(rows);
   weights.reserve(rows);
 }
 
-SparseRows SparseRows::transposed() const {
-  SparseRows result;
+HostRows HostRows::transposed() const {
+  HostRows result;
   if (columns.empty()) return result;
   const auto extremes = std::minmax_element(columns.begin(), columns.end());
   const LocalIndex least = *extremes.first;

@@ -7,7 +7,7 @@
 namespace hexfree::detail {
 
 /// Some rows of a sparse matrix, on the host. Row r gives entry targets[r] of the product.
-struct SparseRows {
+struct HostRows {
   std::vector<LocalIndex> targets;
   std::vector<LocalIndex> starts{0};
   std::vector<LocalIndex> columns;
@@ -41,7 +41,7 @@ struct SparseRows {
   }
 
   /// The rows of the transpose that are not empty, by rising target.
-  SparseRows transposed() const;
+  HostRows transposed() const;
 };
 
 }  // namespace hexfree::detail

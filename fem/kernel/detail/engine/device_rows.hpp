@@ -7,9 +7,9 @@
 
 namespace hexfree::detail {
 
-/// SparseRows as a kernel sees them.
+/// HostRows as a kernel sees them.
 template <class Number>
-struct RowPointers {
+struct OldRowPointers {
   const LocalIndex* targets;  // Null if row r has the target r.
   const LocalIndex* starts;
   const LocalIndex* columns;
@@ -26,7 +26,7 @@ struct RowPointers {
 
 template <class Number>
 struct MultiplyRows {
-  RowPointers<Number> rows;
+  OldRowPointers<Number> rows;
   const Number* in;
   Number* out;
   bool add;
@@ -37,13 +37,13 @@ struct MultiplyRows {
   }
 };
 
-/// SparseRows on the device. One thread sums each row, so that products repeat bit for bit.
+/// HostRows on the device. One thread sums each row, so that products repeat bit for bit.
 template <class Number>
 class DeviceRows {
  public:
   DeviceRows() = default;
 
-  DeviceRows(const Context& context, const SparseRows& rows)
+  DeviceRows(const Context& context, const HostRows& rows)
       : size_(rows.size()),
         starts_(to_device(context, "hexfree::rows::starts", rows.starts)),
         columns_(to_device(context, "hexfree::rows::columns", rows.columns)) {
@@ -56,7 +56,9 @@ class DeviceRows {
   }
 
   LocalIndex size() const { return size_; }
-  RowPointers<Number> pointers() const { return {targets_.data(), starts_.data(), columns_.data(), weights_.data()}; }
+  OldRowPointers<Number> pointers() const {
+    return {targets_.data(), starts_.data(), columns_.data(), weights_.data()};
+  }
   std::size_t bytes() const { return targets_.bytes() + starts_.bytes() + columns_.bytes() + weights_.bytes(); }
 
   /// Sets the targets in `out` to the product with `in`, or adds it to them.

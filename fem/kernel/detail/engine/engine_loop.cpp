@@ -177,8 +177,8 @@ template <Real Number>
 void Engine<Number>::distribute(Vector<Number>& vector) const {
   if (!constraints().has_dependents) return;
   update_ghosts(vector);
-  const SparseRows& formulas = constraints().dependents;
-  SparseRows constants;
+  const HostRows& formulas = constraints().dependents;
+  HostRows constants;
   for (LocalIndex row = 0; row < formulas.size(); ++row) {
     constants.add(0, constraints().constants[row]);
     constants.end_row(formulas.targets[row]);

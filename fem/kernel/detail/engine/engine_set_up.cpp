@@ -64,8 +64,8 @@ void write_stored(const Context& context, const Samples& samples, const StoredTa
 }
 
 /// Row k is the DoF at position k of the layout's interleaved indices, unless that is a Dirichlet DoF.
-SparseRows dofs_by_position(const CellLayout& layout) {
-  SparseRows rows;
+HostRows dofs_by_position(const CellLayout& layout) {
+  HostRows rows;
   rows.reserve(layout.dof_indices.size());
   for (const MarkedIndex index : to_host(layout.context, layout.dof_indices.data(), layout.dof_indices.size())) {
     if ((index & dirichlet_mark) == 0) rows.add(static_cast<LocalIndex>(index & index_bits), 1);
@@ -99,7 +99,7 @@ Engine<Number>::Engine(const CellSource& source, const MatrixFreeOptions& option
     if (std::is_same_v<Number, float>) require_float_range(*layout_->maps);
     fill_geometry();
     plan_launches();
-    SparseRows to_dependents = constraints().on_free_dofs(constraints().dependents);
+    HostRows to_dependents = constraints().on_free_dofs(constraints().dependents);
     to_dependents_ = {context(), to_dependents};
     from_dependents_ = {context(), to_dependents.transposed()};
   });
