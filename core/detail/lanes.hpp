@@ -24,12 +24,18 @@ struct alignas(simd_bytes) Pack {
   friend Pack reciprocal(const Pack& a) { return {1 / a.lanes}; }
 };
 
-/// What a thread computes with: a Pack on a host backend, and one number on a GPU.
-template <class Number>
-using Lanes = std::conditional_t<runs_on_host, Pack<Number>, Number>;
+/// How a kernel spreads its cells: over the SIMD lanes of one thread, or over the threads of a team. The library uses
+/// the form of its backend. Tests also run the GPU's form on host threads.
+enum class KernelForm { host, gpu };
 
-template <class Number>
-inline constexpr int lane_count = runs_on_host ? simd_bytes / static_cast<int>(sizeof(Number)) : 1;
+inline constexpr KernelForm native_form = runs_on_host ? KernelForm::host : KernelForm::gpu;
+
+/// What a thread computes with: a Pack in the host's form, and one number in the GPU's.
+template <class Number, KernelForm form = native_form>
+using Lanes = std::conditional_t<form == KernelForm::host, Pack<Number>, Number>;
+
+template <class Number, KernelForm form = native_form>
+inline constexpr int lane_count = form == KernelForm::host ? simd_bytes / static_cast<int>(sizeof(Number)) : 1;
 
 /// The Value whose lanes are make(0), make(1) and so on.
 template <class Value, class Make>

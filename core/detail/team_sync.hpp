@@ -17,51 +17,81 @@ KOKKOS_FORCEINLINE_FUNCTION void team_barrier([[maybe_unused]] const Member& mem
 #endif
 }
 
-/// The team's place among those of its launch, in the order in which they started. So a team may wait for any with
-/// a lower rank. `started` is zero before the launch. CUDA starts its blocks in order, which spares the counter.
-template <class Member>
-KOKKOS_FORCEINLINE_FUNCTION unsigned starting_rank(const Member& member, [[maybe_unused]] unsigned* started) {
-#ifdef __CUDA_ARCH__
-  return member.league_rank();
-#else
-  unsigned rank = 0;
-  Kokkos::single(
-      Kokkos::PerTeam(member), [&](unsigned& taken) { taken = Kokkos::atomic_fetch_add(started, 1U); }, rank);
-  return rank;
-#endif
-}
+/// One thread of a team in a Kokkos launch. The cell kernel reaches other threads through these functions alone, so
+/// any class that has them can run it.
+class TeamMember {
+ public:
+  using KokkosMember = Kokkos::TeamPolicy<ExecutionSpace>::member_type;
 
-/// Adds one to a counter, after all writes that this thread has made or has met at a barrier.
-KOKKOS_FORCEINLINE_FUNCTION void release_count(unsigned* counter) {
-#ifdef __CUDA_ARCH__
-  asm volatile("red.release.gpu.global.add.u32 [%0], 1;" : : "l"(counter) : "memory");
-#else
-  Kokkos::memory_fence();
-  Kokkos::atomic_add(counter, 1U);
-#endif
-}
+  KOKKOS_FORCEINLINE_FUNCTION explicit TeamMember(const KokkosMember& member) : member_(member) {}
 
-/// Waits until a counter has reached `count`.
-KOKKOS_FORCEINLINE_FUNCTION void await_count(const unsigned* counter, unsigned count) {
+  /// This thread's number within its team.
+  KOKKOS_FORCEINLINE_FUNCTION int rank() const { return member_.team_rank(); }
+
+  /// The team's number within its launch.
+  KOKKOS_FORCEINLINE_FUNCTION unsigned team() const { return member_.league_rank(); }
+
+  /// The team's place among those of its launch, in the order in which they started. So a team may wait for any with
+  /// a lower place. `started` is zero before the launch. CUDA starts its blocks in order, which spares the counter.
+  KOKKOS_FORCEINLINE_FUNCTION unsigned starting_place([[maybe_unused]] unsigned* started) const {
 #ifdef __CUDA_ARCH__
-  for (unsigned seen = 0; seen < count;)
-    asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+    return team();
 #else
-  while (*static_cast<const volatile unsigned*>(counter) < count) {
-#ifndef HEXFREE_ON_DEVICE
-    std::this_thread::yield();  // The awaited thread may need this core.
+    unsigned place = 0;
+    Kokkos::single(
+        Kokkos::PerTeam(member_), [&](unsigned& taken) { taken = Kokkos::atomic_fetch_add(started, 1U); }, place);
+    return place;
 #endif
   }
-#endif
-}
 
-/// Puts this thread's later stores and add_if after the writes whose counts it has seen. On CUDA both act in the L2
-/// cache, so it needs no fence, which would empty the L1 cache of all resident teams.
-KOKKOS_FORCEINLINE_FUNCTION void acquire_counted_writes() {
-#ifndef __CUDA_ARCH__
-  Kokkos::memory_fence();
+  KOKKOS_FORCEINLINE_FUNCTION void barrier() const { team_barrier(member_); }
+
+  /// The memory that the team shares. It is not initialized. Call this once.
+  KOKKOS_FORCEINLINE_FUNCTION void* scratch(int level, int bytes) const {
+    return member_.team_scratch(level).get_shmem(bytes);
+  }
+
+  /// Adds to an entry in device memory if `wanted`. Other threads may add to it as well if `shared`.
+  template <class Number>
+  KOKKOS_FORCEINLINE_FUNCTION static void add_if(bool wanted, Number* entry, Number value, bool shared) {
+    detail::add_if(wanted, entry, value, shared);
+  }
+
+  /// Adds one to a counter, after all writes that this thread has made or has met at a barrier.
+  KOKKOS_FORCEINLINE_FUNCTION static void release_count(unsigned* counter) {
+#ifdef __CUDA_ARCH__
+    asm volatile("red.release.gpu.global.add.u32 [%0], 1;" : : "l"(counter) : "memory");
+#else
+    Kokkos::memory_fence();
+    Kokkos::atomic_add(counter, 1U);
 #endif
-}
+  }
+
+  /// Waits until a counter has reached `count`.
+  KOKKOS_FORCEINLINE_FUNCTION static void await_count(const unsigned* counter, unsigned count) {
+#ifdef __CUDA_ARCH__
+    for (unsigned seen = 0; seen < count;)
+      asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+#else
+    while (*static_cast<const volatile unsigned*>(counter) < count) {
+#ifndef HEXFREE_ON_DEVICE
+      std::this_thread::yield();  // The awaited thread may need this core.
+#endif
+    }
+#endif
+  }
+
+  /// Puts this thread's later stores and add_if after the writes whose counts it has seen. On CUDA both act in the L2
+  /// cache, so it needs no fence, which would empty the L1 cache of all resident teams.
+  KOKKOS_FORCEINLINE_FUNCTION static void acquire_counted_writes() {
+#ifndef __CUDA_ARCH__
+    Kokkos::memory_fence();
+#endif
+  }
+
+ private:
+  const KokkosMember& member_;
+};
 
 /// Call last in a team's kernel that has no scratch of level 1. Kokkos gives each team a block of its own, but wraps
 /// the kernel in a loop over further teams, and what the compiler moves out of that loop takes registers.

@@ -43,8 +43,8 @@ constexpr Flags integrate_of() {
 template <class Functor>
 using TraitsOf = FieldTraits<components_of<Functor>(), Functor::evaluate, integrate_of<Functor>()>;
 
-template <class Functor, int dim, int degree, class Rule, class Number, Threads threads>
-using ShapeOf = CellShape<dim, degree, Rule, Number, TraitsOf<Functor>, fields_of<Functor>(), threads>;
+template <class Functor, int dim, int degree, class Rule, class Number, Threads threads, KernelForm form = native_form>
+using ShapeOf = CellShape<dim, degree, Rule, Number, TraitsOf<Functor>, fields_of<Functor>(), threads, form>;
 
 template <class Functor, int dim, class Number>
 using PointOf = QuadraturePoint<dim, Number, TraitsOf<Functor>>;

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include <hexfree/fem/kernel/cell_views.hpp>
-#include <hexfree/fem/kernel/detail/cell/cell_kernel.hpp>
+#include <hexfree/fem/kernel/detail/engine/kernel_work.hpp>
 #include <hexfree/fem/kernel/functors.hpp>
 #include <hexfree/fem/space/space.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <hexfree/fem/kernel/detail/cell/cell_kernel.hpp>
+#include <hexfree/fem/kernel/detail/engine/kernel_work.hpp>
 #include <hexfree/fem/kernel/detail/sampling/sampler.hpp>
 #include <hexfree/fem/kernel/functors.hpp>
 

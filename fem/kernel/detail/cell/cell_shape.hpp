@@ -8,14 +8,15 @@ namespace hexfree::detail {
 
 /// All that a kernel knows at compile time, and the layout of its scratch.
 ///
-/// A team works on `slots` cells side by side; on a host, each slot is a Pack of cells. An array in scratch is a row
-/// of slabs, one for each slot and each index in the last direction. A slab holds the other directions, x fastest.
-/// Sweeps within slabs give neighbouring threads neighbouring slabs, so an odd slab size avoids bank conflicts.
+/// A team works on `slots` cells side by side; in the host's form, each slot is a Pack of cells. An array in scratch is
+/// a row of slabs, one for each slot and each index in the last direction. A slab holds the other directions, x
+/// fastest. Sweeps within slabs give neighbouring threads neighbouring slabs, so an odd slab size avoids bank
+/// conflicts.
 template <int dimension, int element_degree, class Rule, class NumberType, class FieldTraitsType, int field_count,
-          Threads threads>
+          Threads threads, KernelForm form = native_form>
 struct CellShape {
   using Number = NumberType;
-  using Value = Lanes<Number>;
+  using Value = Lanes<Number, form>;
   using Scratch = ScratchPointer<Value>;
   using Traits = FieldTraitsType;
 
@@ -35,11 +36,12 @@ struct CellShape {
   /// The points do not determine the polynomial, so derivatives must come from the nodes.
   static constexpr bool underintegrated = points < nodes;
 
-  static constexpr int lanes = lane_count<Number>;
-  static constexpr int block = tuning::block_size(dim, width, components);
+  static constexpr bool host_form = form == KernelForm::host;
+  static constexpr int lanes = lane_count<Number, form>;
+  static constexpr int block = tuning::block_size(dim, width, components, form);
   static constexpr bool small = tuning::fits_one_thread(dim, width, components);
   static constexpr bool per_cell = threads == Threads::per_cell || (threads == Threads::automatic && small);
-  static constexpr bool cooperative = !per_cell && !runs_on_host;
+  static constexpr bool cooperative = !per_cell && !host_form;
   static constexpr bool unrolled = cooperative || small;
 
   /// A whole cell in registers has no room for its derivatives. Each point takes its own from the values, and adds
@@ -59,9 +61,9 @@ struct CellShape {
       dim, width, fields* components, sizeof(Number) == 4, (Traits::all & values) != 0, Traits::uses_gradients};
   static constexpr tuning::Team team = per_cell ? tuning::per_cell_team(load) : tuning::per_line_team(load, slot_bytes);
   static constexpr int slots = cooperative ? team.cells : 1;
-  static constexpr int cells_per_team = runs_on_host ? lanes : team.cells;
-  static constexpr int cells_per_run = tuning::cells_per_run(dim, width, components);
-  static constexpr int team_size = runs_on_host ? 1 : per_cell ? team.cells : slots * power(width, dim - 1);
+  static constexpr int cells_per_team = host_form ? lanes : team.cells;
+  static constexpr int cells_per_run = tuning::cells_per_run(dim, width, components, form);
+  static constexpr int team_size = host_form ? 1 : per_cell ? team.cells : slots * power(width, dim - 1);
   static constexpr int resident_teams = team.resident;
   static_assert(team_size <= 1024,
                 "hexfree: a cell with more than 32 points per direction exceeds the limit of 1024 "
@@ -69,10 +71,10 @@ struct CellShape {
 
   static constexpr int array_size = slab * width * slots;
   static constexpr int scratch_values = arrays * array_size;
-  static constexpr int scratch_bytes = per_cell ? 0 : slots * slot_bytes + (runs_on_host ? simd_bytes : 0);
+  static constexpr int scratch_bytes = per_cell ? 0 : slots * slot_bytes + (host_form ? simd_bytes : 0);
   /// Kokkos keeps 8 bytes for each thread.
   static constexpr int fast_scratch_bytes =
-      runs_on_host ? 30 * 1024 : tuning::team_scratch_bytes - 8 * std::max(0, team_size - 224);
+      host_form ? 30 * 1024 : tuning::team_scratch_bytes - 8 * std::max(0, team_size - 224);
   static constexpr int scratch_level = scratch_bytes > fast_scratch_bytes ? 1 : 0;
 
   /// Slots run fastest where slabs have no padding: lines in the last direction then meet no bank conflict either.

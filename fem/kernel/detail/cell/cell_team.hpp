@@ -17,28 +17,29 @@ struct Column {
 
 /// The cells that one team, or one thread, works on. A cell functor gets it, and hands it to FEEvaluation.
 /// Work is written as loops over lines. A GPU team gives each line a thread; anything else runs the loop.
-template <class CellShape>
+template <class CellShape, class Member = TeamMember>
 class CellTeam {
  public:
   using Shape = CellShape;
   using Number = typename Shape::Number;
   using Value = typename Shape::Value;
   using Scratch = typename Shape::Scratch;
+  using Turn = TeamTurn<Shape, Member>;
   using Tables = Basis<Number, Shape::nodes, Shape::points>;
   static constexpr int dim = Shape::dim;
 
-  KOKKOS_FORCEINLINE_FUNCTION CellTeam(const TeamMember& member, const Launch<Number>& launch, const Tables& basis,
-                                       Scratch scratch, TeamTurn<Shape>& turn)
+  KOKKOS_FORCEINLINE_FUNCTION CellTeam(const Member& member, const Launch<Number>& launch, const Tables& basis,
+                                       Scratch scratch, Turn& turn)
       : member_(member), launch_(launch), basis_(basis), scratch_(scratch), turn_(turn) {}
 
   KOKKOS_FORCEINLINE_FUNCTION const Launch<Number>& launch() const { return launch_; }
   KOKKOS_FORCEINLINE_FUNCTION const Tables& basis() const { return basis_; }
   KOKKOS_FORCEINLINE_FUNCTION Scratch scratch() const { return scratch_; }
-  KOKKOS_FORCEINLINE_FUNCTION TeamTurn<Shape>& turn() const { return turn_; }
+  KOKKOS_FORCEINLINE_FUNCTION Turn& turn() const { return turn_; }
 
   /// The place in the launch of a slot's first lane.
   KOKKOS_FORCEINLINE_FUNCTION int cell(int slot) const {
-    return turn_.first_cell() + (Shape::per_cell ? member_.team_rank() : slot);
+    return turn_.first_cell() + (Shape::per_cell ? member_.rank() : slot);
   }
   KOKKOS_FORCEINLINE_FUNCTION bool is_filled(int slot) const { return Shape::slots == 1 || turn_.has_cell(slot); }
 
@@ -56,21 +57,25 @@ class CellTeam {
         launch_.geometry + interleaved_start(cell(column.slot), launch_.geometry_entries, Shape::block);
     // A thread has no room for 81 coefficients beside its cell. A zero that the compiler cannot see makes each column
     // read them from the cache again.
-    if constexpr (kind == GeometryKind::quadratic && Shape::per_cell && dim == 3 && !runs_on_host)
+    if constexpr (kind == GeometryKind::quadratic && Shape::per_cell && dim == 3 && !Shape::host_form)
       first += column.index * (launch_.coordinates_entry >> 31);
     return {reinterpret_cast<const Value*>(first), Shape::block / Shape::lanes,
             kind != GeometryKind::stored && Shape::block == 1};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void barrier() const {
-    if constexpr (Shape::cooperative) team_barrier(member_);
+    if constexpr (Shape::cooperative) member_.barrier();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void write(Number* dst, MarkedIndex index, Number value) const {
+    launch_.write(member_, dst, index, value);
   }
 
   template <int count, class Work>
   KOKKOS_FORCEINLINE_FUNCTION void for_each(const Work& work) const {
     if constexpr (Shape::cooperative) {
       static_assert(count <= Shape::team_size);
-      const auto item = static_cast<unsigned>(member_.team_rank());
+      const auto item = static_cast<unsigned>(member_.rank());
       if (count == Shape::team_size || item < count) work(item);
     } else {
       HEXFREE_UNROLL_IF(Shape::unrolled)
@@ -124,11 +129,11 @@ class CellTeam {
   }
 
  private:
-  const TeamMember& member_;
+  const Member& member_;
   const Launch<Number>& launch_;
   const Tables& basis_;
   Scratch scratch_;
-  TeamTurn<Shape>& turn_;
+  Turn& turn_;
 };
 
 /// One field's arrays in scratch.

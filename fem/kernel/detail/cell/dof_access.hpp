@@ -53,7 +53,7 @@ class DofAccess {
     };
     if (Shape::cooperative && irregular && team_.launch().repeats_dofs)
       write_with_one_thread_per_cell(dst);
-    else if constexpr (Shape::unrolled && !runs_on_host)
+    else if constexpr (Shape::unrolled && !Shape::host_form)
       write_from_registers(dst, result);
     else
       write_column_by_column(dst, result);
@@ -102,7 +102,7 @@ class DofAccess {
     for_each_column([&](const Column& column, int c) {
       HEXFREE_UNROLL
       for (int k = 0; k < nodes; ++k)
-        team_.launch().write(dst, targets[column.index % held][c][k], lines[column.index % held][c][k]);
+        team_.write(dst, targets[column.index % held][c][k], lines[column.index % held][c][k]);
     });
   }
 
@@ -116,7 +116,7 @@ class DofAccess {
       for (int k = 0; k < nodes; ++k) {
         HEXFREE_UNROLL
         for (int lane = 0; lane < Shape::lanes; ++lane)
-          team_.launch().write(dst, index[k * columns * Shape::block + lane], get_lane(line[k], lane));
+          team_.write(dst, index[k * columns * Shape::block + lane], get_lane(line[k], lane));
       }
     });
   }
@@ -130,8 +130,8 @@ class DofAccess {
         const int node = entry % Shape::nodes_per_cell;
         const int offset = node % columns % nodes + node % columns / nodes * Shape::width +
                            node / columns * Shape::template stride<last>;
-        team_.launch().write(dst, team_.indices(team_.launch().result_indices, corner.slot)[entry * Shape::block],
-                             get_lane(field_.values(entry / Shape::nodes_per_cell)[corner.offset + offset], 0));
+        team_.write(dst, team_.indices(team_.launch().result_indices, corner.slot)[entry * Shape::block],
+                    get_lane(field_.values(entry / Shape::nodes_per_cell)[corner.offset + offset], 0));
       }
     });
   }

@@ -3,7 +3,7 @@
 #include <hexfree/core/detail/intrinsics.hpp>
 #include <hexfree/core/types.hpp>
 #include <hexfree/fem/element/hanging_code.hpp>
-#include <hexfree/fem/kernel/detail/schedule/run_order.hpp>
+#include <hexfree/fem/kernel/detail/cell/cell_run.hpp>
 
 namespace hexfree::detail {
 
@@ -61,11 +61,12 @@ struct Launch {
     return (index & marks) == dirichlet_mark ? Number(0) : value;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void write(Number* dst, MarkedIndex index, Number value) const {
+  template <class Member>
+  KOKKOS_FORCEINLINE_FUNCTION void write(const Member& member, Number* dst, MarkedIndex index, Number value) const {
     Number* entry = dst + opaque(index & index_bits);
     const MarkedIndex marks = index & (overwrite | dirichlet_mark);
     if (marks == first_write_mark) *entry = value;
-    add_if(marks == 0, entry, value, shared_dofs);
+    member.add_if(marks == 0, entry, value, shared_dofs);
   }
 };
 

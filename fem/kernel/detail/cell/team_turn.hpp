@@ -5,11 +5,9 @@
 
 namespace hexfree::detail {
 
-using TeamMember = Kokkos::TeamPolicy<ExecutionSpace>::member_type;
-
 /// Which cells of a launch a team takes, and when it may add to the result. run_order.hpp has the scheme.
 /// All threads of the team make each call.
-template <class Shape>
+template <class Shape, class Member = TeamMember>
 class TeamTurn {
   using Number = typename Shape::Number;
   static constexpr unsigned teams_per_run = (Shape::cells_per_run + Shape::cells_per_team - 1) / Shape::cells_per_team;
@@ -20,12 +18,12 @@ class TeamTurn {
                                         : (launch.size + Shape::cells_per_team - 1) / Shape::cells_per_team;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION TeamTurn(const TeamMember& member, const Launch<Number>& launch)
+  KOKKOS_FORCEINLINE_FUNCTION TeamTurn(const Member& member, const Launch<Number>& launch)
       : member_(member), order_(launch.order) {
     CellRun run{0, launch.size, launch.first_irregular, 0};
-    unsigned team = member.league_rank();
+    unsigned team = member.team();
     if (is_ordered()) {
-      team = starting_rank(member, order_.started);
+      team = member.starting_place(order_.started);
       run_ = team / teams_per_run;
       team %= teams_per_run;
       run = order_.runs[run_];
@@ -49,26 +47,26 @@ class TeamTurn {
     waited_ = true;
     if (!is_ordered()) return;
     HEXFREE_UNROLL_IF(false)
-    for (int k = member_.team_rank(); k < order_.width; k += Shape::team_size) {
+    for (int k = member_.rank(); k < order_.width; k += Shape::team_size) {
       const LocalIndex predecessor = order_.predecessors[std::size_t{run_} * order_.width + k];
-      if (predecessor >= 0) await_count(order_.finished + predecessor, teams_per_run);
+      if (predecessor >= 0) member_.await_count(order_.finished + predecessor, teams_per_run);
     }
-    acquire_counted_writes();
-    team_barrier(member_);
+    member_.acquire_counted_writes();
+    member_.barrier();
   }
 
   /// Lets the successors add theirs.
   KOKKOS_FORCEINLINE_FUNCTION void finish() {
     wait();  // Successors rely on it even if the team has added nothing.
     if (!is_ordered()) return;
-    team_barrier(member_);
-    if (member_.team_rank() == 0) release_count(order_.finished + run_);
+    member_.barrier();
+    if (member_.rank() == 0) member_.release_count(order_.finished + run_);
   }
 
  private:
   KOKKOS_FORCEINLINE_FUNCTION bool is_ordered() const { return order_.runs != nullptr; }
 
-  const TeamMember& member_;
+  const Member& member_;
   const LaunchOrder& order_;
   unsigned run_ = 0;
   int first_cell_ = 0;

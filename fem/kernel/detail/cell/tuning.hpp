@@ -6,7 +6,7 @@
 
 #include <hexfree/core/detail/lanes.hpp>
 #include <hexfree/fem/element/lagrange.hpp>
-#include <hexfree/fem/kernel/detail/schedule/run_order.hpp>
+#include <hexfree/fem/kernel/detail/cell/cell_run.hpp>
 
 namespace hexfree::detail::tuning {
 
@@ -17,8 +17,8 @@ inline constexpr int team_scratch_bytes = 46 * 1024;
 constexpr bool fits_one_thread(int dim, int width, int components) { return power(width, dim) * components <= 27; }
 
 /// Per-cell arrays interleave this many cells, so that neighbouring threads or SIMD lanes read neighbouring entries.
-constexpr int block_size(int dim, int width, int components) {
-  if (runs_on_host) return lane_count<float>;
+constexpr int block_size(int dim, int width, int components, KernelForm form = native_form) {
+  if (form == KernelForm::host) return lane_count<float, KernelForm::host>;
   return fits_one_thread(dim, width, components) ? 32 : 1;
 }
 
@@ -67,19 +67,19 @@ constexpr Team per_line_team(const Load& load, int cell_scratch_bytes) {
 }
 
 /// The cells of one color that wait for others as one: whole blocks, and whole teams of the usual kernel.
-constexpr int cells_per_run(int dim, int width, int components) {
-  const int block = block_size(dim, width, components);
-  return runs_on_host ? 2 * block : block > 1 ? 64 : 2 * wanted_cells(dim, width);
+constexpr int cells_per_run(int dim, int width, int components, KernelForm form = native_form) {
+  const int block = block_size(dim, width, components, form);
+  return form == KernelForm::host ? 2 * block : block > 1 ? 64 : 2 * wanted_cells(dim, width);
 }
 
 /// Shorter distances make teams wait, and longer ones overflow the cache. Both follow from the runs under way at once.
-constexpr RunSpacing run_spacing(int dim, int width, int components, int concurrency) {
-  if (runs_on_host) return {2 * concurrency, concurrency - 1};
+constexpr RunSpacing run_spacing(int dim, int width, int components, int concurrency, KernelForm form = native_form) {
+  if (form == KernelForm::host) return {2 * concurrency, concurrency - 1};
   const bool per_cell = fits_one_thread(dim, width, components);
   const Load load{dim, width, components, false, true, true};
   const Team team = per_cell ? per_cell_team(load) : per_line_team(load, 1);
   const int at_once =
-      std::max(1, concurrency / 2048) * team.resident * team.cells / cells_per_run(dim, width, components);
+      std::max(1, concurrency / 2048) * team.resident * team.cells / cells_per_run(dim, width, components, form);
   return {at_once * (per_cell ? 15 : 24) / 20, at_once * 11 / 20};
 }
 

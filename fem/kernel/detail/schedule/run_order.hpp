@@ -6,23 +6,10 @@
 #include <span>
 #include <vector>
 
+#include <hexfree/fem/kernel/detail/cell/cell_run.hpp>
 #include <hexfree/fem/mesh/detail/cells/coloring.hpp>
 
 namespace hexfree::detail {
-
-/// Cells of one color, at the places [first, first + size).
-struct alignas(16) CellRun {
-  LocalIndex first;
-  LocalIndex size;
-  LocalIndex regular;  // So many come before the first irregular one.
-  int color;
-};
-
-/// Distances in the order, counted in runs.
-struct RunSpacing {
-  LocalIndex lag;  // By which each color trails the one before it.
-  LocalIndex gap;  // That a run keeps from its predecessors, where it can.
-};
 
 /// The runs of one launch, in their order.
 struct RunOrder {
