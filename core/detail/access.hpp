@@ -13,6 +13,18 @@ struct Access {
     return T(arguments...);
   }
 
+  /// The same in a kernel. A GPU's compiler would refuse the constructors that `make` calls.
+  template <class T, class... Arguments>
+  HEXFREE_PORTABLE static T make_in_kernel(const Arguments&... arguments) {
+    return T(arguments...);
+  }
+
+  /// The sum of what a functor has submitted to a QuadraturePoint.
+  template <class Point>
+  HEXFREE_PORTABLE static const auto& submitted(const Point& point) {
+    return point.submitted_;
+  }
+
   /// The internal object behind a public one.
   template <class T>
   static const auto& internals(const T& object) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hexfree/core/detail/access.hpp>
 #include <hexfree/fem/kernel/detail/cell/line_geometry.hpp>
 #include <hexfree/fem/kernel/options.hpp>
 
@@ -101,19 +102,6 @@ class QuadraturePoint {
   /// A Tensor of dim numbers, or a Matrix with such a row for each component.
   using Gradient = std::conditional_t<components == 1, Tensor<Number, dim>, Matrix<Number, components, dim>>;
 
-  /// Made by the engine.
-  KOKKOS_FORCEINLINE_FUNCTION QuadraturePoint(const detail::PointSite<Number, dim>& site,
-                                              const detail::FieldAtPoint<Number, dim, components>& field)
-      : site_(site), field_(field) {
-    // Adding to -0 changes no number, so the compiler drops the first addition. It may not drop one to +0.
-    HEXFREE_UNROLL
-    for (int c = 0; c < components; ++c) {
-      submitted_.value[c] = Number(-0.0);
-      HEXFREE_UNROLL
-      for (int d = 0; d < dim; ++d) submitted_.gradient[c][d] = Number(-0.0);
-    }
-  }
-
   /// The field.
   KOKKOS_FORCEINLINE_FUNCTION Value get_value() const {
     static_assert(Traits::reads_values, "hexfree: get_value needs hexfree::values in the functor's `evaluate`");
@@ -185,12 +173,21 @@ class QuadraturePoint {
     return detail::reciprocal(site_.metric.det) * site_.metric.adjugate;
   }
 
-  /// For the engine: the sum of what was submitted.
-  KOKKOS_FORCEINLINE_FUNCTION const detail::FieldAtPoint<Number, dim, components>& submitted() const {
-    return submitted_;
+ private:
+  friend struct detail::Access;
+
+  KOKKOS_FORCEINLINE_FUNCTION QuadraturePoint(const detail::PointSite<Number, dim>& site,
+                                              const detail::FieldAtPoint<Number, dim, components>& field)
+      : site_(site), field_(field) {
+    // Adding to -0 changes no number, so the compiler drops the first addition. It may not drop one to +0.
+    HEXFREE_UNROLL
+    for (int c = 0; c < components; ++c) {
+      submitted_.value[c] = Number(-0.0);
+      HEXFREE_UNROLL
+      for (int d = 0; d < dim; ++d) submitted_.gradient[c][d] = Number(-0.0);
+    }
   }
 
- private:
   KOKKOS_FORCEINLINE_FUNCTION static void require_vector_field() {
     static_assert(components == dim, "hexfree: divergence and symmetric gradient need `components` equal to dim");
   }

@@ -46,17 +46,6 @@ class BoundaryPoint {
   /// A number, or a Tensor of them if there are several components.
   using Value = std::conditional_t<components == 1, Number, Tensor<Number, components>>;
 
-  /// Made by the engine.
-  KOKKOS_FUNCTION BoundaryPoint(const detail::FacePoints<Number>& points, std::int64_t item)
-      : points_(points),
-        item_(item),
-        values_(points.values + item / points.per_face * components * points.per_face + item % points.per_face) {
-    for (int c = 0; c < components; ++c) {
-      field_[c] = values_[c * points.per_face];
-      values_[c * points.per_face] = 0;
-    }
-  }
-
   /// The field.
   KOKKOS_FUNCTION Value get_value() const { return detail::unwrap_single(field_); }
   /// Adds to what multiplies the test function.
@@ -79,6 +68,18 @@ class BoundaryPoint {
   KOKKOS_FUNCTION int material_id() const { return label().material_id; }
 
  private:
+  friend struct detail::Access;
+
+  KOKKOS_FUNCTION BoundaryPoint(const detail::FacePoints<Number>& points, std::int64_t item)
+      : points_(points),
+        item_(item),
+        values_(points.values + item / points.per_face * components * points.per_face + item % points.per_face) {
+    for (int c = 0; c < components; ++c) {
+      field_[c] = values_[c * points.per_face];
+      values_[c * points.per_face] = 0;
+    }
+  }
+
   KOKKOS_FUNCTION const detail::FaceLabel& label() const { return points_.labels[item_ / points_.per_face]; }
   KOKKOS_FUNCTION Tensor<Number, dim> vector(int first) const {
     Tensor<Number, dim> result;
@@ -122,7 +123,7 @@ struct OnFacePoints {
   FacePoints<Number> points;
 
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
-    BoundaryPoint<dim, Number, components_of<Functor>()> point(points, item);
+    auto point = Access::make_in_kernel<BoundaryPoint<dim, Number, components_of<Functor>()>>(points, item);
     functor(point);
   }
 };

@@ -19,7 +19,7 @@ struct EvaluateFunction {
   bool times_JxW;
 
   KOKKOS_FUNCTION void operator()(int item) const {
-    const SamplePoint<dim> point(samples, item);
+    const auto point = Access::make_in_kernel<SamplePoint<dim>>(samples, item);
     const auto result = function(point);
     for (int c = 0; c < components; ++c)
       values[samples.place(item, 0, c, components)] = number_at(result, c) * (times_JxW ? point.JxW() : 1);
@@ -46,7 +46,7 @@ struct FillPointData {
   std::int64_t size;
 
   KOKKOS_FUNCTION void operator()(int item) const {
-    const SamplePoint<dim, components> point(samples, item);
+    const auto point = Access::make_in_kernel<SamplePoint<dim, components>>(samples, item);
     const auto result = function(point);
     for (int k = 0; k < numbers; ++k) data[k * size + point.index()] = static_cast<Number>(number_at(result, k));
   }

@@ -15,7 +15,7 @@ struct SumOverPoints {
   Samples samples;
 
   KOKKOS_FUNCTION void operator()(int item, double& sum) const {
-    const SamplePoint<dim, components> point(samples, item);
+    const auto point = Access::make_in_kernel<SamplePoint<dim, components>>(samples, item);
     sum += function(point) * point.JxW();
   }
 };

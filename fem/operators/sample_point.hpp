@@ -15,19 +15,21 @@ class SamplePoint
           detail::FieldTraits<(components > 0 ? components : 1),
                               (components > 0 ? values | gradients | coordinates : coordinates), gradients>> {
  public:
-  /// Made by the engine.
-  KOKKOS_FUNCTION SamplePoint(const detail::Samples& samples, int item)
-      : SamplePoint(samples, item, samples.site<dim>(item)) {}
-
   /// The coordinates.
   KOKKOS_FUNCTION operator Tensor<double, dim>() const { return this->coordinates(); }
 
  private:
+  friend struct detail::Access;
+
+  KOKKOS_FUNCTION SamplePoint(const detail::Samples& samples, int item)
+      : SamplePoint(samples, item, samples.site<dim>(item)) {}
+
   // NOLINTNEXTLINE(bugprone-branch-clone): the branches differ for other template arguments.
   using Field = detail::FieldAtPoint<double, dim, (components > 0 ? components : 1)>;
 
   KOKKOS_FUNCTION SamplePoint(const detail::Samples& samples, int item, const detail::PointSite<double, dim>& site)
-      : SamplePoint::QuadraturePoint(site, field(samples, item, site)) {}
+      : SamplePoint::QuadraturePoint(
+            detail::Access::make_in_kernel<typename SamplePoint::QuadraturePoint>(site, field(samples, item, site))) {}
 
   KOKKOS_FUNCTION static Field field(const detail::Samples& samples, int item,
                                      const detail::PointSite<double, dim>& site) {

@@ -40,9 +40,10 @@ struct DiagonalTerms {
       for (int b = 0; b <= dim; ++b) {
         Field unit{};
         part(unit, c, b) = 1;
-        PointOf<Functor, dim, Number> point(site, to_real_cell<Traits>(unit, site.metric));
+        auto point =
+            Access::make_in_kernel<PointOf<Functor, dim, Number>>(site, to_real_cell<Traits>(unit, site.metric));
         functor(point);
-        Field result = to_reference_cell<Traits>(point.submitted(), site.metric);
+        Field result = to_reference_cell<Traits>(Access::submitted(point), site.metric);
         for (int a = 0; a <= dim; ++a) coupling[a][b] = part(result, c, a);
       }
       for (int b = 0, term = 0; b <= dim; ++b)

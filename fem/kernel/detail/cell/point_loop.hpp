@@ -198,14 +198,15 @@ class PointLoop {
           Shape::points_per_cell};
       Point point = point_of(site, field, lane);
       operation(point, static_cast<const Point&>(point_of(site, others, lane))...);
-      set_lane(submitted.value, lane, point.submitted().value);
-      set_lane(submitted.gradient, lane, point.submitted().gradient);
+      set_lane(submitted.value, lane, Access::submitted(point).value);
+      set_lane(submitted.gradient, lane, Access::submitted(point).gradient);
     }
     return submitted;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static Point point_of(const PointSite<Number, dim>& site, const Field& field, int lane) {
-    return Point(site, {get_lane(field.value, lane), get_lane(field.gradient, lane)});
+    return Access::make_in_kernel<Point>(site, FieldAtPoint<Number, dim, Shape::components>{
+                                                   get_lane(field.value, lane), get_lane(field.gradient, lane)});
   }
 
   const Team& team_;
