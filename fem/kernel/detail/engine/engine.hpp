@@ -44,8 +44,9 @@ struct KernelSignature {
 template <Real Number>
 class Engine {
  public:
-  /// Shares `reusable` if it suits the options. Collective.
-  Engine(const CellSource& source, const MatrixFreeOptions& options, std::shared_ptr<const CellLayout> reusable = {});
+  /// Shares `reusable` if it suits the options. Collective. Tests give `order` to plan for a GPU on a host backend.
+  Engine(const CellSource& source, const MatrixFreeOptions& options, std::shared_ptr<const CellLayout> reusable = {},
+         const OrderTuning* order = nullptr);
 
   const CellLayout& layout() const { return *layout_; }
   const std::shared_ptr<const CellLayout>& shared_layout() const { return layout_; }
@@ -55,6 +56,8 @@ class Engine {
   const std::shared_ptr<const Partitioner>& partitioner() const { return constraints().partitioner; }
   const MatrixFreeOptions& options() const { return options_; }
   const BasisMatrices& basis() const { return basis_; }
+  /// The launches of one pass, in their order.
+  const std::vector<std::pair<Phase, Launch<Number>>>& launches() const { return launches_; }
   std::size_t bytes() const;
 
   /// Throws an Error of `function`, on all ranks, unless the vector `name` has this layout.

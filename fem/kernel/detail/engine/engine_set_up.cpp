@@ -14,12 +14,14 @@ MatrixFreeOptions with_default_rule(MatrixFreeOptions options, int degree) {
 }
 
 std::shared_ptr<const CellLayout> layout_for(const CellSource& source, const MatrixFreeOptions& options,
-                                             std::shared_ptr<const CellLayout> layout) {
+                                             std::shared_ptr<const CellLayout> layout, const OrderTuning* given) {
   const LocalCells& cells = *source.cells;
   const int width = std::max(cells.degree + 1, options.quadrature.size);
-  const OrderTuning order{
-      tuning::block_size(cells.dim, width, cells.components), tuning::cells_per_run(cells.dim, width, cells.components),
-      tuning::run_spacing(cells.dim, width, cells.components, source.context.execution_space().concurrency())};
+  const int concurrency = source.context.execution_space().concurrency();
+  const OrderTuning native{tuning::block_size(cells.dim, width, cells.components),
+                           tuning::cells_per_run(cells.dim, width, cells.components),
+                           tuning::run_spacing(cells.dim, width, cells.components, concurrency), concurrency > 1};
+  const OrderTuning& order = given != nullptr ? *given : native;
   if (layout && layout->suits(options, order)) return layout;
   source.context.communicator().fail_together("MatrixFree",
                                               [&] { layout = std::make_shared<CellLayout>(source, options, order); });
@@ -90,10 +92,10 @@ Buffer<MarkedIndex> own_entries(const Context& context, std::size_t count) {
 
 template <Real Number>
 Engine<Number>::Engine(const CellSource& source, const MatrixFreeOptions& options,
-                       std::shared_ptr<const CellLayout> reusable)
+                       std::shared_ptr<const CellLayout> reusable, const OrderTuning* order)
     : options_(with_default_rule(options, source.cells->degree)),
       basis_(source.cells->degree, options_.quadrature),
-      layout_(layout_for(source, options_, std::move(reusable))),
+      layout_(layout_for(source, options_, std::move(reusable), order)),
       exchange_(context(), partitioner()) {
   context().communicator().fail_together("MatrixFree", [&] {
     if (std::is_same_v<Number, float>) require_float_range(*layout_->maps);
@@ -223,9 +225,10 @@ std::size_t Engine<Number>::bytes() const {
          from_dependents_.bytes() + resolved_src_.memory_consumption() + added_dst_.memory_consumption();
 }
 
-#define HEXFREE_INSTANTIATE(Number)                                                                                \
-  template Engine<Number>::Engine(const CellSource&, const MatrixFreeOptions&, std::shared_ptr<const CellLayout>); \
-  template Launch<Number> Engine<Number>::launch(const CellBatch&) const;                                          \
+#define HEXFREE_INSTANTIATE(Number)                                                                               \
+  template Engine<Number>::Engine(const CellSource&, const MatrixFreeOptions&, std::shared_ptr<const CellLayout>, \
+                                  const OrderTuning*);                                                            \
+  template Launch<Number> Engine<Number>::launch(const CellBatch&) const;                                         \
   template std::size_t Engine<Number>::bytes() const;
 HEXFREE_INSTANTIATE(float)
 HEXFREE_INSTANTIATE(double)

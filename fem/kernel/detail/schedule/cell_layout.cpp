@@ -120,7 +120,7 @@ void arrange_cells(CellLayout& layout, const std::vector<int>& colors, const std
 }
 
 /// Fills in the launches, and returns the runs of all in the order in which they add to the result.
-std::vector<CellRun> plan_launches(CellLayout& layout, const CellDofs& shared, const RunSpacing& spacing) {
+std::vector<CellRun> plan_launches(CellLayout& layout, const CellDofs& shared, const OrderTuning& tuned) {
   const std::vector<CellGroup>& groups = layout.groups;
   std::vector<CellRun> all;
   for (int begin = 0, end = 0; begin < static_cast<int>(groups.size()); begin = end) {
@@ -135,9 +135,9 @@ std::vector<CellRun> plan_launches(CellLayout& layout, const CellDofs& shared, c
     GroupRange& launch = layout.launches.emplace_back(GroupRange{begin, end});
     if (layout.colored) {
       const RunOrder order = order_runs(runs, std::span(layout.cell_at).subspan(start), shared,
-                                        static_cast<LocalIndex>(layout.constraints->roles.size()), spacing);
+                                        static_cast<LocalIndex>(layout.constraints->roles.size()), tuned.spacing);
       launch.runs = to_device(layout.context, "hexfree::cells::runs", order.runs);
-      if (layout.context.execution_space().concurrency() > 1)  // One thread keeps the order by itself.
+      if (tuned.concurrent)  // One thread keeps the order by itself.
         launch.predecessors = to_device(layout.context, "hexfree::cells::predecessors", order.predecessors);
       runs = order.runs;
     }
@@ -238,7 +238,7 @@ CellLayout::CellLayout(const CellSource& source, const MatrixFreeOptions& option
       overlap(options.overlap),
       block(order.block),
       run_size(order.run_size),
-      shared_dofs(!colored && context.execution_space().concurrency() > 1) {
+      shared_dofs(!colored && order.concurrent) {
   const int per_cell = corners_decide ? 1 << cells->dim : entries_per_cell();
   const auto dof_count = static_cast<LocalIndex>(constraints->roles.size());
   require_host_bytes("MatrixFree", "ordering the cells", (16.0 * per_cell + 24) * cells->size + 10.0 * dof_count);
@@ -250,7 +250,7 @@ CellLayout::CellLayout(const CellSource& source, const MatrixFreeOptions& option
   const std::vector<CellCare> care = care_of_cells(*this, shared);
 
   arrange_cells(*this, cell_colors, care);
-  mark_indices(*this, storing_places(*this, plan_launches(*this, shared, order.spacing), care));
+  mark_indices(*this, storing_places(*this, plan_launches(*this, shared, order), care));
   list_constrained(*this);
   cell_ids = to_device(context, "hexfree::cells::ids", cell_at);
   material_ids = by_place(*this, "hexfree::cells::material_ids", cells->material_ids);

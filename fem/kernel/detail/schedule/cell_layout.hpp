@@ -45,6 +45,7 @@ struct OrderTuning {
   int block;
   int run_size;
   RunSpacing spacing;
+  bool concurrent;  // Several teams may run at once, so they must wait for each other or add atomically.
 };
 
 /// What a CellLayout is made from. Layouts with other options share it.

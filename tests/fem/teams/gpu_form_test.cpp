@@ -1,0 +1,235 @@
+// The GPU's form of the cell kernel, with a GPU's schedule, on host threads.
+#include "fem/comparisons.hpp"
+#include "fem/teams/emulated_teams.hpp"
+
+namespace hexfree::test {
+namespace {
+
+using detail::KernelForm;
+
+/// What the launches of an apply held. Tests check it, lest a change of the tuning takes their point away.
+struct Coverage {
+  int most_teams = 0;
+  bool waits = false;
+  bool atomics = false;
+  bool irregular_cells = false;
+  bool repeated_dofs = false;
+};
+
+/// A pointwise functor's kernel on emulated teams.
+template <class Functor, int dim, int degree, class Rule, Threads threads, class Number = double,
+          KernelForm form = KernelForm::gpu>
+class OnTeams : public detail::CellWork<Number> {
+ public:
+  using Shape = detail::ShapeOf<Functor, dim, degree, Rule, Number, threads, form>;
+
+  OnTeams(const Space<dim>& space, const Constraints& constraints, const Functor& functor, MatrixFreeOptions options)
+      : matrix_free_(space, constraints, with_rule(options)),
+        functor_(functor),
+        kernel_(detail::BasisMatrices(degree, Rule::quadrature), {functor}),
+        x_(random_numbers(space.global_size())) {}
+
+  /// The product with a random vector, with so many teams running at the same time.
+  host::Numbers product(int teams_at_once) {
+    teams_at_once_ = teams_at_once;
+    Vector<Number> y = nans_like(matrix_free_.make_vector());
+    apply(vector_of(y, x_), y);
+    return all_entries(y);
+  }
+
+  /// The distance of such a product from that of the library's operator.
+  double error_of(const host::Numbers& result) const {
+    return relative_difference(result, test::product(make_operator(matrix_free_, functor_), x_));
+  }
+
+  const Coverage& coverage() const { return coverage_; }
+
+  void run(const ExecutionSpace& exec, const detail::Launch<Number>& launch, const Number* src,
+           Number* dst) const override {
+    exec.fence();
+    const auto kernel = kernel_.with(launch, src, dst);
+    run_teams({kernel.teams(), Shape::team_size, Shape::scratch_bytes, teams_at_once_},
+              [&](const EmulatedMember& member) { kernel.run_thread(member); });
+  }
+
+ private:
+  static MatrixFreeOptions with_rule(MatrixFreeOptions options) {
+    options.quadrature = Rule::quadrature;
+    return options;
+  }
+
+  /// Only this function knows the engine. It plans for one multiprocessor of a GPU, or for three cores, so that the
+  /// colors interleave even on a small mesh.
+  void apply(const Vector<Number>& x, Vector<Number>& y) {
+    const int concurrency = form == KernelForm::gpu ? 2048 : 3;
+    const detail::OrderTuning order{
+        .block = Shape::block,
+        .run_size = Shape::cells_per_run,
+        .spacing = detail::tuning::run_spacing(dim, Shape::width, Shape::components, concurrency, form),
+        .concurrent = true};
+    const detail::Engine<Number> engine(matrix_free_.engine()->layout(), matrix_free_.options(), {}, &order);
+    for (const auto& [phase, launch] : engine.launches()) note(launch);
+    engine.run({"apply", "x", "y"}, *this, x, y, detail::LoopMode::apply);
+  }
+
+  void note(const detail::Launch<Number>& launch) {
+    coverage_.most_teams = std::max(coverage_.most_teams, detail::TeamTurn<Shape>::teams(launch));
+    coverage_.waits |= launch.order.width > 0;
+    coverage_.atomics |= launch.shared_dofs;
+    coverage_.irregular_cells |= launch.first_irregular < launch.size;
+    coverage_.repeated_dofs |= launch.repeats_dofs;
+  }
+
+  MatrixFree<dim, Number> matrix_free_;
+  Functor functor_;
+  detail::CellKernel<Shape, detail::PointwiseOnCells<Functor>> kernel_;
+  host::Numbers x_;
+  int teams_at_once_ = 1;
+  Coverage coverage_;
+};
+
+/// Compares three teams at once with the library's operator. Unless the scatter is atomic, it must also give the bits
+/// of one team after another.
+template <class Kernel, int dim, class Functor>
+Coverage expect_the_operators_product(const Mesh<dim>& mesh, const std::vector<int>& dirichlet_ids,
+                                      const Functor& functor, const MatrixFreeOptions& options = {}) {
+  using Shape = typename Kernel::Shape;
+  const Space<dim> space(mesh, {.degree = Shape::degree, .components = Shape::components});
+  Kernel kernel(space, dirichlet_ids.empty() ? Constraints{} : dirichlet(space, dirichlet_ids), functor, options);
+
+  const host::Numbers result = kernel.product(3);
+
+  EXPECT_LT(kernel.error_of(result), rounding<typename Shape::Number>);
+  EXPECT_GE(kernel.coverage().most_teams, 3);
+  if (options.scatter != Scatter::atomic) {
+    EXPECT_TRUE(result == kernel.product(1)) << "The bits depend on how many teams run at once.";
+  }
+  return kernel.coverage();
+}
+
+using OddLines = OnTeams<Helmholtz, 3, 2, Gauss<3>, Threads::per_line>;
+using EvenLines = OnTeams<Helmholtz, 3, 2, Gauss<4>, Threads::automatic>;
+using CollocatedLines = OnTeams<Laplace, 3, 2, GaussLobatto<3>, Threads::per_line>;
+using VectorLines = OnTeams<LinearElasticity<2>, 2, 2, Gauss<3>, Threads::per_line, float>;
+using WholeCells = OnTeams<Helmholtz, 3, 1, Gauss<2>, Threads::automatic>;
+using LargeWholeCells = OnTeams<Laplace, 3, 2, Gauss<4>, Threads::per_cell>;
+using PackedCells = OnTeams<Helmholtz, 2, 1, Gauss<2>, Threads::automatic, double, KernelForm::host>;
+
+static_assert(OddLines::Shape::slots > 1 && OddLines::Shape::slots_fastest);
+static_assert(EvenLines::Shape::slots > 1 && EvenLines::Shape::slab == 4 * 4 + 1 && EvenLines::Shape::block == 1);
+static_assert(CollocatedLines::Shape::cooperative && CollocatedLines::Shape::collocated);
+static_assert(WholeCells::Shape::per_cell && WholeCells::Shape::team_size > 1);
+static_assert(LargeWholeCells::Shape::per_cell && !LargeWholeCells::Shape::unrolled);
+
+/// A cube with hanging faces and edges. Its cells are turned at random, so that they hang in every direction.
+template <int dim>
+Mesh<dim> with_hanging_nodes(int cells_per_side) {
+  return randomly_adapted(bent(Mesh<dim>(world(), grid<dim>(cells_per_side, 3)), 1), 1, 7);
+}
+
+/// One layer of cells that is periodic in z, so that each cell lists the DoFs of its lower face twice.
+Mesh<3> periodic_layer(int cells_per_side) {
+  CellList<3> layer;
+  const int n = cells_per_side;
+  for (int cell = 0; cell < n * n; ++cell) {
+    for (int v = 0; v < 8; ++v) {
+      const int x = cell % n + v % 2;
+      const int y = cell / n + v / 2 % 2;
+      const int z = v / 4;
+      layer.vertices.push_back(x + (n + 1) * (y + (n + 1) * z));
+      layer.nodes.insert(layer.nodes.end(), {1.0 * x / n, 1.0 * y / n, 1.0 * z / n});
+    }
+    for (const int z : {0, 1}) {
+      layer.faces.push_back({{}, 1 + z});
+      std::copy_n(&layer.vertices[8 * cell + 4 * z], 4, layer.faces.back().vertices.begin());
+    }
+  }
+  return Mesh<3>(world(), layer).periodic(1, 2);
+}
+
+TEST(ThreadPerLine, OrderedTeamsOfSeveralCells) {
+  SKIP_WITHOUT_DEGREE(2);
+  EXPECT_TRUE(expect_the_operators_product<OddLines>(warped_cube<3>(world(), 7), {1}, Helmholtz{10}).waits);
+}
+
+TEST(ThreadPerLine, PaddedScratchWithEveryKindOfGeometry) {
+  SKIP_WITHOUT_DEGREE(2);
+  const Mesh<3> straight = cube<3>(world(), 5);
+  for (const Mesh<3>& mesh : {straight, bent(straight, 1), bent(straight, 2), bent(straight, 3)})
+    EXPECT_TRUE(expect_the_operators_product<EvenLines>(mesh, {1}, Helmholtz{10}).waits);
+}
+
+TEST(ThreadPerLine, PointsAtTheNodes) {
+  SKIP_WITHOUT_DEGREE(2);
+  EXPECT_TRUE(expect_the_operators_product<CollocatedLines>(warped_cube<3>(world(), 5), {1}, Laplace{}).waits);
+}
+
+TEST(ThreadPerLine, HangingNodes) {
+  SKIP_WITHOUT_DEGREE(2);
+  SKIP_WITHOUT_P4EST();
+  const Mesh<3> mesh = with_hanging_nodes<3>(4);
+  EXPECT_TRUE(expect_the_operators_product<OddLines>(mesh, {1}, Helmholtz{10}).irregular_cells);
+  EXPECT_TRUE(expect_the_operators_product<EvenLines>(mesh, {1}, Helmholtz{10}).irregular_cells);
+}
+
+TEST(ThreadPerLine, HangingNodesOfAVectorFieldInFloatIn2D) {
+  SKIP_WITHOUT_DEGREE(2);
+  SKIP_WITHOUT_P4EST();
+  const Mesh<2> mesh = with_hanging_nodes<2>(14);
+  EXPECT_TRUE(expect_the_operators_product<VectorLines>(mesh, {1}, LinearElasticity<2>{1, 2}).irregular_cells);
+}
+
+TEST(ThreadPerLine, CellsThatRepeatADof) {
+  SKIP_WITHOUT_DEGREE(2);
+  EXPECT_TRUE(expect_the_operators_product<EvenLines>(periodic_layer(7), {}, Helmholtz{10}).repeated_dofs);
+}
+
+TEST(ThreadPerLine, AtomicsAndTwoPasses) {
+  SKIP_WITHOUT_DEGREE(2);
+  const auto with = [mesh = warped_cube<3>(world(), 3)](Scatter scatter) {
+    return expect_the_operators_product<EvenLines>(mesh, {1}, Helmholtz{10}, {.scatter = scatter});
+  };
+  EXPECT_TRUE(with(Scatter::atomic).atomics);
+  EXPECT_FALSE(with(Scatter::two_pass).waits);
+}
+
+TEST(ThreadPerCell, OrderedTeamsThatAreFullAndPartlyFilled) {
+  EXPECT_TRUE(expect_the_operators_product<WholeCells>(warped_cube<3>(world(), 15), {1}, Helmholtz{10}).waits);
+}
+
+TEST(ThreadPerCell, CellsThatDoNotFitTheRegisters) {
+  SKIP_WITHOUT_DEGREE(2);
+  EXPECT_TRUE(expect_the_operators_product<LargeWholeCells>(warped_cube<3>(world(), 4), {1}, Laplace{}).waits);
+}
+
+TEST(ThreadPerCell, HangingNodes) {
+  SKIP_WITHOUT_P4EST();
+  EXPECT_TRUE(expect_the_operators_product<WholeCells>(with_hanging_nodes<3>(7), {1}, Helmholtz{10}).irregular_cells);
+}
+
+TEST(ThreadPerCell, CellsThatRepeatADof) {
+  EXPECT_TRUE(expect_the_operators_product<WholeCells>(periodic_layer(18), {}, Helmholtz{10}).repeated_dofs);
+}
+
+TEST(ThreadPerCell, Atomics) {
+  const Mesh<3> mesh = warped_cube<3>(world(), 7);
+  EXPECT_TRUE(expect_the_operators_product<WholeCells>(mesh, {1}, Helmholtz{10}, {.scatter = Scatter::atomic}).atomics);
+}
+
+// As with Kokkos's OpenMP backend: a team is one thread, with a cell in each SIMD lane.
+TEST(HostForm, OrderedTeamsOnSeveralCores) {
+  EXPECT_TRUE(expect_the_operators_product<PackedCells>(warped_cube<2>(world(), 21), {1}, Helmholtz{10}).waits);
+}
+
+// CTest runs this one alone, and expects ThreadSanitizer to stop it. That shows that the others are being watched.
+TEST(DeliberateRace, TwoTeamsThatDoNotWait) {
+  double entry = 0;
+
+  run_teams({.teams = 2, .team_size = 2, .scratch_bytes = 0, .at_once = 2},
+            [&](const EmulatedMember& member) { member.add_if(member.rank() == 0, &entry, 1.0, false); });
+
+  FAIL() << "ThreadSanitizer has not stopped the program. The entry is " << entry;
+}
+
+}  // namespace
+}  // namespace hexfree::test
