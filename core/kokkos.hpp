@@ -38,11 +38,16 @@ inline bool kokkos_has_ended() {
 #endif
 }
 
-inline void fence(const ExecutionSpace& exec, [[maybe_unused]] const std::string& reason) {
+/// Waits for the instance. Kokkos Tools see the fence under `reason`, also where Kokkos itself reports none.
+inline void fence(const ExecutionSpace& exec, const std::string& reason) {
 #if KOKKOS_VERSION >= 30500
   exec.fence(reason);
 #else
+  const bool observed = Kokkos::Tools::profileLibraryLoaded();
+  std::uint64_t handle = 0;
+  if (observed) Kokkos::Tools::beginFence(reason, Kokkos::Tools::Experimental::device_id(exec), &handle);
   exec.fence();
+  if (observed) Kokkos::Tools::endFence(handle);
 #endif
 }
 

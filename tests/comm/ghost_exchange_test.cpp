@@ -109,6 +109,7 @@ TEST(GhostExchange, KeepsTwoExchangesInFlightApart) {
 }
 
 TEST(GhostExchange, WaitsForASlowKernelBeforeItSends) {
+  SKIP_WITH_ONE_INSTANCE();
   Exchanged<double> data(Context(MPI_COMM_WORLD, new_instance()));
   const auto fill_slowly = [&](const DeviceView<double>& view, double value) {
     Kokkos::parallel_for("slow", detail::index_range(data.context.execution_space(), 1), SlowFill{view, value});

@@ -105,17 +105,27 @@ TEST(Embedding, PrintsNothing) {
   EXPECT_TRUE(solved);
 }
 
-TEST(Embedding, LabelsItsWorkAndQueuesItOnTheCallersInstance) {
-  const Context context(MPI_COMM_WORLD, new_instance());
+TEST(Embedding, LabelsItsWork) {
   bool solved = false;
 
-  const Events events = record([&] { solved = SolverStack(context).solves(); });
+  const Events events = record([&] { solved = SolverStack(world()).solves(); });
 
   EXPECT_TRUE(solved);
   for (const auto* labels : {&events.kernels, &events.allocations, &events.regions}) {
     EXPECT_THAT(*labels, Not(IsEmpty()));
     EXPECT_THAT(*labels, Each(AnyOf(StartsWith("hexfree::"), StartsWith("Kokkos"))));
   }
+}
+
+TEST(Embedding, QueuesItsWorkOnTheCallersInstance) {
+  SKIP_WITH_ONE_INSTANCE();
+  const Context context(MPI_COMM_WORLD, new_instance());
+  bool solved = false;
+
+  const Events events = record([&] { solved = SolverStack(context).solves(); });
+
+  EXPECT_TRUE(solved);
+  EXPECT_THAT(events.instances, Not(IsEmpty()));
   EXPECT_THAT(events.instances, Each(Kokkos::Tools::Experimental::device_id(context.execution_space())));
 }
 
@@ -127,6 +137,13 @@ TEST(Embedding, AnErrorClosesItsRegion) {
 
   EXPECT_THAT(events.regions, testing::Contains("hexfree::SparseMatrix::apply"));
   EXPECT_EQ(events.open_regions, 0);
+}
+
+// The tests that expect no fence rely on this.
+TEST(Context, AToolSeesAFenceOnceWithItsReason) {
+  const Events events = record([] { world().fence("a reason"); });
+
+  EXPECT_THAT(events.fences, testing::ElementsAre("a reason"));
 }
 
 TEST(Context, KeepsADuplicateOfTheCallersCommunicator) {

@@ -47,10 +47,16 @@ Events record(const Work& work) {
   return events;
 }
 
+/// Whether new_instance() differs from the default instance.
+inline constexpr bool has_second_instance = KOKKOS_VERSION >= 40000 && !detail::runs_on_host;
+
+#define SKIP_WITH_ONE_INSTANCE() \
+  if (!has_second_instance) GTEST_SKIP() << "this build of Kokkos has only its default instance"
+
 /// An instance with a stream of its own on a GPU, and the default one on the host.
 inline ExecutionSpace new_instance() {
 #if KOKKOS_VERSION >= 40000
-  if (!detail::runs_on_host) return Kokkos::Experimental::partition_space(ExecutionSpace(), std::vector{1, 1})[1];
+  if (has_second_instance) return Kokkos::Experimental::partition_space(ExecutionSpace(), std::vector{1, 1})[1];
 #endif
   return {};
 }

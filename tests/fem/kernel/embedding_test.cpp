@@ -135,10 +135,12 @@ TEST(EmbeddedOperator, AllWorkIsLabelledAndGoesToTheCallersInstance) {
   for (const auto* labels : {&events.kernels, &events.allocations, &events.regions})
     EXPECT_THAT(*labels,
                 testing::Each(testing::AnyOf(testing::StartsWith("hexfree::"), testing::StartsWith("Kokkos"))));
+  SKIP_WITH_ONE_INSTANCE();  // The checks above still count.
   EXPECT_THAT(events.instances, testing::Each(Kokkos::Tools::Experimental::device_id(context.execution_space())));
 }
 
 TEST(EmbeddedOperator, TwoOnTwoInstancesRunSideBySide) {
+  SKIP_WITH_ONE_INSTANCE();
   const auto make = [](const Context& context, double sigma) {
     return make_operator(MatrixFree<3, double>(Space<3>(warped_cube<3>(context, 12))), Helmholtz{sigma});
   };
