@@ -36,11 +36,26 @@ function(hexfree_test name)
   endforeach()
 endfunction()
 
+# hexfree_example_test(<name> <target> <ranks> <what its output must match> [<argument>...])
+# Runs on other rank counts write the same files, so they take turns.
+function(hexfree_example_test name target ranks expected)
+  set(command $<TARGET_FILE:${target}> ${ARGN})
+  if(ranks GREATER 1)
+    list(PREPEND command ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})
+  endif()
+  # Without the parentheses, -D would drop a final newline.
+  add_test(NAME ${name}/ranks-${ranks} COMMAND ${CMAKE_COMMAND} "-DCOMMAND=${command}" "-DEXPECTED=(${expected})"
+           -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/support/expect_output.cmake)
+  set_tests_properties(${name}/ranks-${ranks} PROPERTIES
+    ENVIRONMENT "${HEXFREE_TEST_ENVIRONMENT}" RESOURCE_LOCK ${name} TIMEOUT 600)
+endfunction()
+
 add_subdirectory(core)
 add_subdirectory(comm)
 add_subdirectory(linalg)
 add_subdirectory(fem)
 add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples)
+add_subdirectory(compatibility)
 
 find_package(Python3 3.11 COMPONENTS Interpreter)
 if(Python3_FOUND)

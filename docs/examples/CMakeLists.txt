@@ -4,10 +4,9 @@ function(example name expected)
   hexfree_own_target(example-${name})
   target_compile_options(example-${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   target_link_libraries(example-${name} PRIVATE hexfree::hexfree)
-  add_test(NAME example/${name}/ranks-1 COMMAND example-${name} ${ARGN})
-  add_test(NAME example/${name}/ranks-3 COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:example-${name}> ${ARGN})
-  set_tests_properties(example/${name}/ranks-1 example/${name}/ranks-3 PROPERTIES
-    ENVIRONMENT "${HEXFREE_TEST_ENVIRONMENT}" PASS_REGULAR_EXPRESSION "${expected}" RESOURCE_LOCK example-${name} TIMEOUT 600)
+  foreach(ranks 1 3)
+    hexfree_example_test(example/${name} example-${name} ${ranks} "${expected}" ${ARGN})
+  endforeach()
 endfunction()
 
 set(bracket ${CMAKE_CURRENT_SOURCE_DIR}/meshes/bracket.msh)

@@ -1,0 +1,102 @@
+// Code that the pages quote and no other example holds. It is compiled, not run.
+#include <hexfree/hexfree.hpp>
+
+struct Conductivity {
+  KOKKOS_FUNCTION double operator()(const hexfree::SamplePoint<3>& q) const { return q.material_id() == 1 ? 50 : 1; }
+};
+
+template <class Number>
+struct Diffusion {
+  static constexpr auto evaluate = hexfree::gradients;
+  hexfree::DeviceView<Number> coefficient;
+
+  template <class Point>
+  KOKKOS_FUNCTION void operator()(Point& q) const {
+    q.submit_gradient(coefficient(q.index()) * q.get_gradient());
+  }
+  template <class Other>
+  Diffusion<Other> rebind(const hexfree::MatrixFree<3, Other>& level) const {
+    return {hexfree::point_data(level, Conductivity{})};
+  }
+};
+
+auto multigrid_for_diffusion(const hexfree::MatrixFree<3, double>& matrix_free) {
+  return hexfree::make_multigrid<1>(matrix_free, Diffusion<double>{});
+}
+
+struct TimesState {
+  static constexpr auto evaluate = hexfree::values;
+  static constexpr int fields = 2;
+  const double* state;
+
+  template <class Cell>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, const double* src, double* dst) const {
+    const hexfree::FEEvaluation<Cell> phi(cell);
+    const auto other = phi.template other_field<1>();
+    phi.read_dof_values(src);
+    other.read_dof_values_plain(state);
+    phi.evaluate();
+    other.evaluate();
+    phi.apply_quad_point_operations([](auto& q, const auto& s) { q.submit_value(s.get_value() * q.get_value()); },
+                                    other);
+    phi.integrate();
+    phi.distribute_local_to_global(dst);
+  }
+};
+
+void run_on_cells(const hexfree::MatrixFree<3, double>& matrix_free, const hexfree::Vector<double>& state,
+                  const hexfree::Vector<double>& src, hexfree::Vector<double>& dst) {
+  state.update_ghost_values();
+  matrix_free.cell_loop<4>(TimesState{state.data()}, src, dst);
+  matrix_free.copy_constrained_values(src, dst);
+}
+
+void constrain(const hexfree::Space<3>& space, hexfree::GlobalIndex dof, hexfree::GlobalIndex left,
+               hexfree::GlobalIndex right) {
+  hexfree::Constraints constraints = hexfree::dirichlet(space, {1});
+  constraints.affine.push_back({.dof = dof, .terms = {{left, 0.5}, {right, 0.5}}, .constant = 1});
+  const hexfree::MatrixFree<3, double> matrix_free(space, constraints);
+  const auto A = hexfree::make_operator(matrix_free, hexfree::Laplace{});
+  auto x = A.make_vector();
+  auto b = A.make_vector();
+  A.condense(x, b);
+  hexfree::conjugate_gradient(A, x, b, hexfree::Jacobi(A.diagonal()));
+  matrix_free.distribute_constraints(x);
+}
+
+auto solve_singular(const hexfree::Operator<double>& A, hexfree::Vector<double>& x, const hexfree::Vector<double>& b,
+                    const hexfree::Multigrid<double>& multigrid) {
+  return hexfree::conjugate_gradient(A, x, b, multigrid, {.rtol = 1e-9, .null_space = {A.make_vector(1)}});
+}
+
+int read_file(const hexfree::Context& context) {
+  const auto mesh = hexfree::read_gmsh<3>(context, "part.msh");
+  const int inlet = mesh.boundary_id("inlet");
+  return inlet;
+}
+
+auto own_cells(const hexfree::Context& context) {
+  hexfree::CellList<2> cells;
+  if (context.rank() == 0) {
+    cells.vertices = {0, 1, 3, 4, /**/ 1, 2, 4, 5};
+    cells.nodes = {0, 0, 1, 0, 0, 1, 1, 1, /**/ 1, 0, 2, 0, 1, 1, 2, 1};
+    cells.faces = {{{0, 3}, 7}};
+  }
+  const hexfree::Mesh mesh(context, cells);
+  const auto torus = hexfree::cube<2>(context, 4).periodic(1, 2).periodic(3, 4);
+  return std::pair(mesh, torus);
+}
+
+auto adapt_and_write(const hexfree::Context& context, const std::vector<double>& values,
+                     const std::vector<double>& indicators) {
+  const auto mesh = hexfree::shell<3>(context, 4).refined(2);
+  const hexfree::Space space(mesh, {.degree = 4});
+  hexfree::check_writable(context, "u.vtu");
+  const std::string file = hexfree::write_vtu("u.vtu", space, {{"u", values}}, {{"indicator", indicators}});
+
+  hexfree::Forest forest(space.mesh());
+  forest.adapt(hexfree::mark_by_error_fraction(context, indicators, 0.5, 0.01));
+  const hexfree::Space next(forest.mesh(), {.degree = space.degree()});
+  const std::vector<double> guess = hexfree::transfer_solution(space, values, next);
+  return std::pair(file, guess);
+}
