@@ -23,7 +23,9 @@ endif()
 install(TARGETS hexfree ${libraries} EXPORT hexfree-targets)
 install(TARGETS ${programs})
 
-install(DIRECTORY core comm linalg fem DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hexfree FILES_MATCHING PATTERN *.hpp)
+# The headers are chosen while installing, since their includes may change without CMake running again.
+install(CODE "include(\"${CMAKE_CURRENT_LIST_DIR}/headers.cmake\")
+  hexfree_install_headers(\"${PROJECT_SOURCE_DIR}\" \"${CMAKE_INSTALL_INCLUDEDIR}/hexfree\")")
 install(FILES fem/hexfree.hpp ${HEXFREE_INCLUDE_DIR}/hexfree/config.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hexfree)
 
 configure_file(cmake/hexfree-config.cmake.in package/hexfree-config.cmake @ONLY)

@@ -1,16 +1,12 @@
-# The target hexfree_headers compiles each public header alone: each that declares something outside `detail`.
-file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR}
-  ${PROJECT_SOURCE_DIR}/core/*.hpp ${PROJECT_SOURCE_DIR}/comm/*.hpp
-  ${PROJECT_SOURCE_DIR}/linalg/*.hpp ${PROJECT_SOURCE_DIR}/fem/*.hpp)
-
-set(public fem/hexfree.hpp)
-foreach(header IN LISTS headers)
-  file(STRINGS ${PROJECT_SOURCE_DIR}/${header} lines REGEX "^(#include <hexfree/|namespace hexfree {)")
-  if("namespace hexfree {" IN_LIST lines)
-    list(APPEND public ${header})
-  endif()
-  list(TRANSFORM lines REPLACE "#include <hexfree/(.*)>.*" "\\1" OUTPUT_VARIABLE includes_of_${header})
-endforeach()
+# The target hexfree_headers compiles each public header alone: those of today, and those that users already rely on.
+include(${PROJECT_SOURCE_DIR}/cmake/headers.cmake)
+hexfree_public_headers(public ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS)
+set(promised_list ${PROJECT_SOURCE_DIR}/tests/compatibility/headers.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${promised_list})
+file(STRINGS ${promised_list} promised)
+list(APPEND public ${promised})
+list(REMOVE_DUPLICATES public)
+list(REMOVE_ITEM public fem/hexfree.hpp)  # The same file as hexfree.hpp.
 
 # Most of the time goes into Kokkos_Core.hpp. It is precompiled, for the headers that would include it anyway.
 add_library(hexfree_headers OBJECT EXCLUDE_FROM_ALL)
@@ -26,15 +22,7 @@ foreach(header IN LISTS public)
   file(CONFIGURE OUTPUT ${source} CONTENT "#include <hexfree/${header}>\n")
   target_sources(hexfree_headers PRIVATE ${source})
 
-  set(reached)
-  set(pending ${header})
-  while(pending AND NOT "core/kokkos.hpp" IN_LIST reached)
-    list(POP_FRONT pending next)
-    if(NOT next IN_LIST reached)
-      list(APPEND reached "${next}")
-      list(APPEND pending ${includes_of_${next}})
-    endif()
-  endwhile()
+  hexfree_reached_headers(reached ${HEXFREE_INCLUDE_DIR}/hexfree ${header})
   if(NOT "core/kokkos.hpp" IN_LIST reached)
     set_source_files_properties(${source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   endif()

@@ -15,3 +15,8 @@ endif()
 
 add_executable(poisson poisson.cpp)
 target_link_libraries(poisson PRIVATE hexfree::hexfree)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/all_headers.cpp)
+  add_library(all_headers OBJECT all_headers.cpp)
+  target_link_libraries(all_headers PRIVATE hexfree::hexfree)
+endif()
