@@ -34,3 +34,12 @@ function(hexfree_sources target)
     set_source_files_properties(${arg_PLAIN} TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS --host-only)
   endif()
 endfunction()
+
+# hexfree_group(<target> <name> <file>...) compiles the files as one, since much of the time goes into Kokkos's headers.
+function(hexfree_group target name)
+  hexfree_sources(${target} KOKKOS ${ARGN})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${name})
+  # GCC takes the members of a group for headers.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endfunction()

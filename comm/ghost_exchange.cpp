@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <numeric>
 #include <string_view>
 #include <vector>
 
-#include <hexfree/core/detail/buffer.hpp>
+#include <hexfree/core/detail/sparse_rows.hpp>
 
 #if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
 #include <mpi-ext.h>
@@ -33,46 +32,14 @@ void unpack_message(const Context& context, const Buffer<LocalIndex>& entries, c
       KOKKOS_LAMBDA(std::int64_t i) { values[entry[i]] = message[i]; });
 }
 
-/// The places in a message that add to each owned entry: those of entries[i] are places[starts[i] .. starts[i + 1]).
-/// One thread sums them, so there is no atomic and the order is fixed.
-struct AddPlan {
-  AddPlan() = default;
-
-  AddPlan(const Context& context, std::span<const LocalIndex> shared) {
-    std::vector<LocalIndex> order(shared.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](LocalIndex a, LocalIndex b) { return shared[a] < shared[b]; });
-    std::vector<LocalIndex> distinct;
-    std::vector<LocalIndex> first;
-    for (std::size_t i = 0; i < order.size(); ++i) {
-      if (!distinct.empty() && distinct.back() == shared[order[i]]) continue;
-      distinct.push_back(shared[order[i]]);
-      first.push_back(static_cast<LocalIndex>(i));
-    }
-    first.push_back(static_cast<LocalIndex>(order.size()));
-    entries = to_device(context, "hexfree::GhostExchange::add_entries", distinct);
-    starts = to_device(context, "hexfree::GhostExchange::add_starts", first);
-    places = to_device(context, "hexfree::GhostExchange::add_places", order);
-  }
-
-  std::size_t bytes() const { return entries.bytes() + starts.bytes() + places.bytes(); }
-
-  Buffer<LocalIndex> entries, starts, places;
-};
-
+/// The sum that adds a message to the owned entries: a row for each of them, with its places in the message.
 template <class Number>
-void add_message(const Context& context, const AddPlan& plan, const Number* message, Number* values) {
-  if (plan.entries.empty()) return;
-  const LocalIndex* entry = plan.entries.data();
-  const LocalIndex* start = plan.starts.data();
-  const LocalIndex* place = plan.places.data();
-  Kokkos::parallel_for(
-      "hexfree::GhostExchange::add", index_range(context.execution_space(), plan.entries.size()),
-      KOKKOS_LAMBDA(std::int64_t i) {
-        Number sum = values[entry[i]];
-        for (LocalIndex k = start[i]; k < start[i + 1]; ++k) sum += message[place[k]];
-        values[entry[i]] = sum;
-      });
+SparseRows<Number> rows_that_add(const Context& context, const Buffer<LocalIndex>& shared, LocalIndex owned_size) {
+  const LocalIndex* entry = shared.data();
+  const SparseRows<Number> by_place = build_rows<Number>(
+      context, "hexfree::GhostExchange::add_rows", shared.size(), false,
+      KOKKOS_LAMBDA(LocalIndex place, RowWriter<Number> & add) { add(entry[place]); });
+  return transposed(context, by_place, owned_size, EmptyRows::drop);
 }
 
 /// One end of the exchange: the owned entries that others hold, or the ghosts. It sends in one direction and receives
@@ -179,7 +146,7 @@ struct GhostExchange<Number>::State {
   Communicator communicator;
   MpiBuffers buffers = MpiBuffers::host;
   Side shared, ghosts;
-  detail::AddPlan add_plan;
+  detail::SparseRows<Number> add_rows;
   std::vector<MPI_Request> requests;
   InFlight in_flight = InFlight::nothing;
 };
@@ -201,7 +168,7 @@ GhostExchange<Number>::GhostExchange(const Context& context, std::shared_ptr<con
                     layout.shared_entries()};
     state.ghosts = {context, "hexfree::GhostExchange::ghost", state.buffers, layout.ghost_owners(),
                     layout.ghost_order()};
-    state.add_plan = {context, layout.shared_entries()};
+    state.add_rows = detail::rows_that_add<Number>(context, state.shared.entries, layout.owned_size());
   });
 }
 
@@ -237,7 +204,7 @@ template <Real Number>
 void GhostExchange<Number>::end_add(DeviceView<Number> owned) {
   state_->check("GhostExchange::end_add", InFlight::add, "owned", owned.size(), partitioner()->owned_size());
   state_->wait();
-  detail::add_message(state_->context, state_->add_plan, state_->shared.message(), owned.data());
+  detail::multiply(state_->context, state_->add_rows, state_->shared.message(), owned.data(), true);
 }
 
 template <Real Number>
@@ -252,7 +219,7 @@ const std::shared_ptr<const Partitioner>& GhostExchange<Number>::partitioner() c
 
 template <Real Number>
 std::size_t GhostExchange<Number>::memory_consumption() const {
-  return state_->shared.bytes() + state_->ghosts.bytes() + state_->add_plan.bytes();
+  return state_->shared.bytes() + state_->ghosts.bytes() + state_->add_rows.bytes();
 }
 
 template class GhostExchange<float>;

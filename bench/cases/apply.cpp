@@ -66,12 +66,12 @@ Prepared prepare_apply(Suite& suite, const std::string& mesh, int degree, const 
   const Communicator& comm = suite.context.communicator();
   const auto dofs = static_cast<double>(space.global_size());
   const auto cells = static_cast<double>(space.mesh().global_cells());
-  const auto& codes = space.local_cells()->hanging_codes;
+  const std::vector<HangingCode> codes = detail::to_host(suite.context, detail::internals(space)->cells->hanging_codes);
   const double hanging =
       comm.sum(std::count_if(codes.begin(), codes.end(), [](HangingCode code) { return code != 0; }));
   const double held = comm.sum(static_cast<double>(A.memory_consumption()));
   const double moved =
-      held - comm.sum(static_cast<double>(matrix_free.engine()->layout().maps->bytes())) + 2 * sizeof(Number) * dofs;
+      comm.sum(static_cast<double>(detail::internals(matrix_free)->apply_bytes())) + 2 * sizeof(Number) * dofs;
   Counters fixed{
       {"dofs", dofs}, {"energy", energy}, {"bytes_per_dof", held / dofs}, {"colors", comm.max(matrix_free.colors())}};
   if (hanging > 0) fixed["hanging_share"] = hanging / cells;

@@ -54,26 +54,66 @@ Prepared prepare_cg(Suite& suite, int degree, Scatter scatter) {
       1};
 }
 
-/// The warped cube of 3 cells a side, refined to about the suite's size, solved to 1e-9.
+/// The warped cube of 3 cells a side, refined to about the suite's size.
+Space<3> refined_cube(const Suite& suite, int degree) {
+  const auto refinements = static_cast<int>(std::max(0.0, std::round(std::log2(std::cbrt(suite.dofs) / (3 * degree)))));
+  return Space<3>(warped_cube<3>(suite.context, 3).refined(refinements), {.degree = degree});
+}
+
+/// The problem on that cube with its multigrid, to be solved to 1e-9.
+struct MultigridPoisson : Poisson {
+  MultigridPoisson(const Suite& suite, int degree, Scatter scatter)
+      : Poisson(refined_cube(suite, degree), scatter), multigrid(make_multigrid(matrix_free, Laplace{})) {}
+
+  SolverReport solve() { return Poisson::solve(multigrid, {.rtol = 1e-9, .max_iterations = 100}); }
+
+  /// Solves, checks the result, and gives the size and the iterations.
+  Counters checked_solve() {
+    const SolverReport report = solve();
+    if (!report.converged()) throw Error("bench", "the solve ended with ", to_string(report.reason), ".");
+    check(report);
+    return {{"dofs", A.size()}, {"cg_iterations", report.iterations}};
+  }
+
+  Multigrid<double> multigrid;
+};
+
+/// Adds the rate to the counters.
+auto with_rate(const Counters& fixed) {
+  return [fixed](double seconds) {
+    Counters counters = fixed;
+    counters["dofs_per_second"] = fixed.at("dofs") / seconds;
+    return counters;
+  };
+}
+
 Prepared prepare_multigrid(Suite& suite, int degree, Scatter scatter) {
   const Kokkos::Timer clock;
-  const auto refinements = static_cast<int>(std::max(0.0, std::round(std::log2(std::cbrt(suite.dofs) / (3 * degree)))));
-  const auto problem = std::make_shared<Poisson>(
-      Space<3>(warped_cube<3>(suite.context, 3).refined(refinements), {.degree = degree}), scatter);
-  const Multigrid<double> multigrid = make_multigrid(problem->matrix_free, Laplace{});
+  const auto problem = std::make_shared<MultigridPoisson>(suite, degree, scatter);
   suite.context.fence();
   const double set_up = clock.seconds();
-  const SolverOptions options{.rtol = 1e-9, .max_iterations = 100};
-  const SolverReport report = problem->solve(multigrid, options);
-  if (!report.converged()) throw Error("bench", "the solve ended with ", to_string(report.reason), ".");
-  problem->check(report);
-  const auto dofs = static_cast<double>(problem->A.size());
-  return {[=] { problem->solve(multigrid, options); },
+  Counters counters = problem->checked_solve();
+  counters["setup_seconds"] = set_up;
+  return {[=] { problem->solve(); }, with_rate(counters), 1};
+}
+
+/// All that comes before that solve, from no mesh on, and freeing it again.
+Prepared prepare_whole_set_up(Suite& suite, int degree, Scatter scatter) {
+  return {[&suite, degree, scatter] { MultigridPoisson(suite, degree, scatter); },
+          with_rate(MultigridPoisson(suite, degree, scatter).checked_solve()), 1};
+}
+
+/// Multigrid::update. `solves` is its time over that of the solve, which is checked after an update.
+Prepared prepare_update(Suite& suite, int degree, Scatter scatter) {
+  const auto problem = std::make_shared<MultigridPoisson>(suite, degree, scatter);
+  problem->multigrid.update(Laplace{});
+  const auto rate = with_rate(problem->checked_solve());
+  const double solve = suite.seconds_per_call([&] { problem->solve(); }, 1);
+  return {[=] { problem->multigrid.update(Laplace{}); },
           [=](double seconds) {
-            return Counters{{"dofs", dofs},
-                            {"dofs_per_second", dofs / seconds},
-                            {"cg_iterations", report.iterations},
-                            {"setup_seconds", set_up}};
+            Counters counters = rate(seconds);
+            counters["solves"] = seconds / solve;
+            return counters;
           },
           1};
 }
@@ -105,8 +145,11 @@ Prepared prepare_set_up(Suite& suite, int degree, Scatter scatter) {
 
 void add_solver_cases(Suite& suite) {
   using Prepare = Prepared (*)(Suite&, int, Scatter);
-  const std::pair<const char*, Prepare> kinds[] = {
-      {"cg/jacobi", prepare_cg}, {"solve/multigrid", prepare_multigrid}, {"setup/helmholtz", prepare_set_up}};
+  const std::pair<const char*, Prepare> kinds[] = {{"cg/jacobi", prepare_cg},
+                                                   {"solve/multigrid", prepare_multigrid},
+                                                   {"setup/helmholtz", prepare_set_up},
+                                                   {"setup/multigrid", prepare_whole_set_up},
+                                                   {"update/multigrid", prepare_update}};
   for (const auto& kind : kinds)
     for (const int p : builtin_degrees())
       for (const auto& scatter : scatters)

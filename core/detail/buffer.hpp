@@ -7,6 +7,7 @@
 
 #include <hexfree/core/context.hpp>
 #include <hexfree/core/detail/host_memory.hpp>
+#include <hexfree/core/detail/huge_pages.hpp>
 #include <hexfree/core/error.hpp>
 
 namespace hexfree::detail {
@@ -34,6 +35,7 @@ class Buffer {
   /// Leaves the entries unset. Throws an Error with the bytes asked for if they cannot be had.
   Buffer(const Context& context, const std::string& label, std::size_t size) {
     if (size > 0) *this = Buffer(allocate(context, label, size));
+    if (runs_on_host) advise_huge_pages(data_, bytes());
   }
 
   View view() const { return view_ ? *view_ : View(); }

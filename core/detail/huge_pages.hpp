@@ -7,16 +7,20 @@
 
 namespace hexfree::detail {
 
-/// Reserves room, on huge pages where the system has them. Faults of small pages take up to half of the set-up time.
+/// Asks for huge pages, where the system has them, for host memory that has not been touched yet. Faults of small
+/// pages take up to half of the set-up time.
+inline void advise_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = std::size_t{2} << 20;
+  if (std::align(page, page, start, bytes) != nullptr) madvise(start, bytes / page * page, MADV_HUGEPAGE);
+#endif
+}
+
+/// Reserves room on such pages.
 template <class T>
 void reserve_huge(std::vector<T>& list, std::size_t size) {
   list.reserve(size);
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t page = std::size_t{2} << 20;
-  void* start = list.data();
-  std::size_t bytes = size * sizeof(T);
-  if (std::align(page, page, start, bytes) != nullptr) madvise(start, bytes / page * page, MADV_HUGEPAGE);
-#endif
+  advise_huge_pages(list.data(), size * sizeof(T));
 }
 
 /// `size` copies of the value, in room from reserve_huge.

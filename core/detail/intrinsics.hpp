@@ -1,29 +1,14 @@
 #pragma once
 
-// Hints to the compiler. This file and team_sync.hpp alone name CUDA. Each function has a portable form.
+// Hints to the compiler. This file, portable.hpp and team_sync.hpp alone name CUDA. Each function has a portable form.
+#include <hexfree/core/detail/portable.hpp>
 #include <hexfree/core/kokkos.hpp>
 
-#define HEXFREE_PRAGMA(text) _Pragma(#text)
-
-// A register array stays in registers only if every loop over it is unrolled. HEXFREE_UNROLL_IF does so on a GPU
-// alone, and only where the condition holds: it is for loops with large bodies.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
-#define HEXFREE_ON_DEVICE
-#define HEXFREE_UNROLL HEXFREE_PRAGMA(unroll)
-#define HEXFREE_UNROLL_IF(condition) HEXFREE_PRAGMA(unroll((condition) ? 1024 : 1))
-#define HEXFREE_FLATTEN
-#elif defined(__CUDACC__)
-#define HEXFREE_UNROLL
-#define HEXFREE_UNROLL_IF(condition)
-#define HEXFREE_FLATTEN
-#else
-#define HEXFREE_UNROLL HEXFREE_PRAGMA(GCC unroll 16)
-#define HEXFREE_UNROLL_IF(condition) HEXFREE_PRAGMA(GCC unroll 1)
-#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK  // Every check would be inlined too.
+// With bounds checks, every check would be inlined too.
+#if defined(HEXFREE_ON_DEVICE) || defined(__CUDACC__) || defined(KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK)
 #define HEXFREE_FLATTEN
 #else
 #define HEXFREE_FLATTEN __attribute__((flatten))
-#endif
 #endif
 
 namespace hexfree::detail {

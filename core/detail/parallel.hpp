@@ -136,6 +136,25 @@ std::int64_t sum_of(const Context& context, const char* label, std::int64_t coun
   return sum;
 }
 
+template <class T, class Term>
+struct Maximum {
+  Term term;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, T& most) const {
+    const T value = term(i);
+    if (value > most) most = value;
+  }
+};
+
+/// The greatest term(i) over [0, count), which is not empty. Waits for it.
+template <class T, class Term>
+T greatest(const Context& context, const char* label, std::int64_t count, const Term& term) {
+  T most{};
+  Kokkos::parallel_reduce(label, index_range(context.execution_space(), count), Maximum<T, Term>{term},
+                          Kokkos::Max<T>(most));
+  return most;
+}
+
 template <class Test>
 struct FirstSearch {
   Test test;

@@ -3,6 +3,8 @@
 #include <span>
 #include <vector>
 
+#include <hexfree/core/detail/portable.hpp>
+
 namespace hexfree {
 
 /// The highest degree of a Lagrange element.
@@ -10,7 +12,11 @@ inline constexpr int max_degree = 10;
 
 namespace detail {
 
-constexpr int power(int base, int exponent) { return exponent <= 0 ? 1 : base * power(base, exponent - 1); }
+HEXFREE_PORTABLE constexpr int power(int base, int exponent) {
+  int result = 1;
+  for (int k = 0; k < exponent; ++k) result *= base;
+  return result;
+}
 
 /// A small dense matrix on the host, row by row.
 struct Matrix1D {

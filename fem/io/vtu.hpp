@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,19 @@
 #include <hexfree/fem/space/space.hpp>
 
 namespace hexfree {
+namespace detail::vtu {
+
+/// A numbering whose nodes can be VTK's points: of a degree that holds the geometry too, and open at periodic faces.
+inline std::shared_ptr<const DofMap> numbering_of_points(const std::shared_ptr<const DofMap>& dofs) {
+  const MeshPointer& mesh = dofs->cells->mesh;
+  const int order = std::max(dofs->element.degree, mesh->trees->geometry_degree);
+  if (!mesh->periodicity) return order == dofs->element.degree ? dofs : DofMap::number(dofs->context(), mesh, order, 1);
+  auto open = std::make_shared<MeshData>(*mesh);
+  open->periodicity.reset();
+  return DofMap::number(dofs->context(), open, order, 1);
+}
+
+}  // namespace detail::vtu
 
 /// Writes the mesh and the fields for ParaView, in high-order cells, with each cell's `material_id` and `rank`.
 /// `fields` hold the owned values of vectors on `space`, or on a space that differs only in its components.
@@ -19,7 +33,10 @@ namespace hexfree {
 template <int dim>
 std::string write_vtu(const std::string& path, const Space<dim>& space, const std::vector<VtuField>& fields = {},
                       const std::vector<VtuField>& cell_fields = {}) {
-  return detail::vtu::write(path, space.mesh().data(), space.local_cells(), fields, cell_fields);
+  const std::shared_ptr<const detail::DofMap>& dofs = detail::internals(space);
+  const std::shared_ptr<const detail::DofMap> points = detail::vtu::numbering_of_points(dofs);
+  const detail::HostCells& cells = dofs->on_host_together("write_vtu");
+  return detail::vtu::write(path, cells, points->on_host_together("write_vtu"), fields, cell_fields);
 }
 
 /// Throws Error on all ranks unless write_vtu can create its files for `path`. Changes no file. Collective.

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <hexfree/fem/kernel/detail/schedule/cell_layout.hpp>
+#include <hexfree/fem/kernel/detail/schedule/restriction.hpp>
 
 namespace hexfree {
 
-/// An application's own cells on one rank, in device memory. A MatrixFree checks the arrays and keeps its own copy, in
-/// the order of its launches. Cells keep their numbers, and DoFs their indices.
+/// An application's own cells on one rank, in device memory. A MatrixFree checks the arrays and keeps its own copy,
+/// all on the device. Cells keep their numbers, and DoFs their indices.
 struct CellViews {
   int degree = 1;           ///< Of the Lagrange element, whose nodes are the Gauss-Lobatto points.
   int components = 1;       ///< The number of values at each node.
@@ -25,14 +25,10 @@ struct CellViews {
 namespace detail {
 
 /// Collective. Throws Error on all ranks for arrays that do not fit together.
-CellSource source_of_views(const Context& context, int dim, const CellViews& views, Constraints constraints);
-
-/// Shares `maps` if they are given. Collective.
-CellSource source_of_cells(const Context& context, std::shared_ptr<const LocalCells> cells,
-                           const Constraints& constraints, std::shared_ptr<const DeviceMaps> maps = {});
+ConstrainedDofs field_of_views(const Context& context, int dim, const CellViews& views, const Constraints& constraints);
 
 /// Throws Error on all ranks if a cell's Jacobian is not positive at a point of the rule. Collective.
-void require_positive_cells(const CellLayout& layout, const Quadrature& rule);
+void require_positive_cells(const Restriction& restriction, const Quadrature& rule);
 
 }  // namespace detail
 }  // namespace hexfree

@@ -21,14 +21,14 @@ class MatrixFree {
   /// For the cells of a space.
   explicit MatrixFree(const Space<dim>& space, const Constraints& constraints = {},
                       const MatrixFreeOptions& options = {})
-      : MatrixFree(space, constraints, options, nullptr) {}
+      : MatrixFree(space, constraints, options, std::shared_ptr<const detail::Restriction>()) {}
 
   /// For an application's own cells. Throws an Error that names the cell and the entry if an index is out of range.
   MatrixFree(const Context& context, const CellViews& cells, const Constraints& constraints = {},
              const MatrixFreeOptions& options = {})
       : constraints_(constraints),
-        engine_(std::make_shared<Engine>(detail::source_of_views(context, dim, cells, constraints), options)) {
-    detail::require_positive_cells(engine_->layout(), quadrature());
+        engine_(std::make_shared<Engine>(detail::field_of_views(context, dim, cells, constraints), options)) {
+    detail::require_positive_cells(engine_->restriction(), quadrature());
   }
 
   /// The same cells and constraints in this precision and with these options. What the two have in common is shared.
@@ -36,15 +36,8 @@ class MatrixFree {
   MatrixFree(const MatrixFree<dim, Other>& other, const MatrixFreeOptions& options)
       : space_(other.has_space() ? std::optional(other.space()) : std::nullopt),
         constraints_(other.constraints()),
-        engine_(std::make_shared<Engine>(other.engine()->layout(), options, other.engine()->shared_layout())) {}
-
-  /// For hexfree's own use: shares the maps of another space on the same mesh.
-  MatrixFree(const Space<dim>& space, const Constraints& constraints, const MatrixFreeOptions& options,
-             const std::shared_ptr<const detail::DeviceMaps>& maps)
-      : space_(space),
-        constraints_(constraints),
-        engine_(std::make_shared<Engine>(
-            detail::source_of_cells(space.context(), space.local_cells(), constraints, maps), options)) {}
+        engine_(std::make_shared<Engine>(detail::internals(other)->restriction().field(), options,
+                                         detail::internals(other)->shared_restriction())) {}
 
   /// Starts anew. If that throws, the old data stays.
   void reinit(const Space<dim>& space, const Constraints& constraints = {}, const MatrixFreeOptions& options = {}) {
@@ -54,17 +47,17 @@ class MatrixFree {
   void release() { *this = MatrixFree(); }
 
   /// The ranks and the instance.
-  const Context& context() const { return engine()->context(); }
+  const Context& context() const { return internals()->context(); }
   /// The element's degree.
-  int degree() const { return engine()->cells().degree; }
+  int degree() const { return internals()->element().degree; }
   /// The number of values at each node.
-  int components() const { return engine()->cells().components; }
+  int components() const { return internals()->element().components; }
   /// The options, with the size of the rule filled in.
-  const MatrixFreeOptions& options() const { return engine()->options(); }
+  const MatrixFreeOptions& options() const { return internals()->options(); }
   /// The rule in each direction.
   Quadrature quadrature() const { return options().quadrature; }
   /// The number of cells on this rank.
-  LocalIndex local_cells() const { return engine()->cells().size; }
+  LocalIndex local_cells() const { return internals()->cells().size; }
   /// The number of quadrature points in a cell.
   int points_per_cell() const { return detail::power(quadrature().size, dim); }
   /// The constraints that it was given.
@@ -77,22 +70,26 @@ class MatrixFree {
     return *space_;
   }
   /// The layout of its vectors. It is that of the cells, unless affine constraints need further ghosts.
-  const std::shared_ptr<const Partitioner>& partitioner() const { return engine()->partitioner(); }
+  const std::shared_ptr<const Partitioner>& partitioner() const { return internals()->partitioner(); }
   /// A vector of zeros with that layout. Collective.
   Vector<Number> make_vector() const { return {context(), partitioner()}; }
-  /// The bytes of device memory on this rank.
+  /// The bytes of device memory on this rank, without those of the Space.
   std::size_t memory_consumption() const { return engine_ ? engine_->bytes() : 0; }
 
   /// The number of colors on this rank. With Scatter::atomic all cells have one.
-  int colors() const { return engine()->layout().colors; }
+  int colors() const { return internals()->schedule().colors; }
   /// This rank's cells of one color.
   std::vector<LocalIndex> cells_of_color(int color) const {
     if (color < 0 || color >= colors())
       throw Error("MatrixFree::cells_of_color", "color is ", color, ", but this rank has ", colors(), " colors.");
-    const detail::CellLayout& layout = engine()->layout();
+    const detail::CellSchedule& schedule = internals()->schedule();
     std::vector<LocalIndex> cells;
-    for (const detail::CellGroup& group : layout.groups)
-      if (group.color == color) std::copy_n(&layout.cell_at[group.first], group.size, std::back_inserter(cells));
+    for (const detail::CellGroup& group : schedule.groups) {
+      if (group.color != color) continue;
+      const std::vector<LocalIndex> some =
+          detail::to_host(context(), schedule.cell_ids.data() + group.first, group.size);
+      cells.insert(cells.end(), some.begin(), some.end());
+    }
     return cells;
   }
 
@@ -103,36 +100,47 @@ class MatrixFree {
   void cell_loop(const Functor& functor, const Vector<Number>& src, Vector<Number>& dst) const {
     if constexpr (detail::check_cell_functor<Functor, dim, Number>()) {
       using Shape = detail::ShapeOf<Functor, dim, element_degree, Rule, Number, threads>;
-      const detail::KernelWork<Shape, Functor> work("MatrixFree::cell_loop", *engine(), functor);
+      const detail::KernelWork<Shape, Functor> work("MatrixFree::cell_loop", *internals(), functor);
       engine_->run({"MatrixFree::cell_loop", "src", "dst"}, work, src, dst, detail::LoopMode::add);
     }
   }
 
   /// Copies the owned constrained entries.
   void copy_constrained_values(const Vector<Number>& src, Vector<Number>& dst) const {
-    engine()->check_vector("MatrixFree::copy_constrained_values", "src", src.partitioner().get());
+    internals()->check_vector("MatrixFree::copy_constrained_values", "src", src.partitioner().get());
     engine_->check_vector("MatrixFree::copy_constrained_values", "dst", dst.partitioner().get());
     engine_->set_constrained(src.data(), 0, dst.data());
   }
   /// Sets the owned constrained entries.
   void set_constrained_values(Number value, Vector<Number>& dst) const {
-    engine()->check_vector("MatrixFree::set_constrained_values", "dst", dst.partitioner().get());
+    internals()->check_vector("MatrixFree::set_constrained_values", "dst", dst.partitioner().get());
     engine_->set_constrained(nullptr, value, dst.data());
   }
   /// Sets each DoF that has an affine constraint from the others. Call it after a solve. Collective.
   void distribute_constraints(Vector<Number>& x) const {
-    engine()->check_vector("MatrixFree::distribute_constraints", "x", x.partitioner().get());
+    internals()->check_vector("MatrixFree::distribute_constraints", "x", x.partitioner().get());
     engine_->distribute(x);
   }
 
-  /// For hexfree's own use. Throws Error if it holds nothing.
-  const std::shared_ptr<const detail::Engine<Number>>& engine() const {
+ private:
+  friend struct detail::Access;
+  using Engine = detail::Engine<Number>;
+
+  /// Shares what it can with a restriction of another space on the same mesh.
+  MatrixFree(const Space<dim>& space, const Constraints& constraints, const MatrixFreeOptions& options,
+             const std::shared_ptr<const detail::Restriction>& reusable)
+      : space_(space), constraints_(constraints) {
+    const std::shared_ptr<const detail::DofMap>& dofs = detail::internals(space);
+    engine_ = std::make_shared<Engine>(
+        detail::ConstrainedDofs{dofs, std::make_shared<detail::LocalConstraints>(*dofs, constraints)}, options,
+        reusable);
+  }
+
+  /// Throws Error if it holds nothing.
+  const std::shared_ptr<const Engine>& internals() const {
     if (!engine_) throw Error("MatrixFree", "this MatrixFree holds nothing. Call reinit first.");
     return engine_;
   }
-
- private:
-  using Engine = detail::Engine<Number>;
 
   std::optional<Space<dim>> space_;
   Constraints constraints_;

@@ -1,6 +1,11 @@
 hexfree_sources(hexfree_mesh PLAIN
-  detail/adapt/adaptation.cpp detail/coarse/assemble_mesh.cpp detail/coarse/curve_order.cpp detail/coarse/face_labels.cpp detail/data/cell_maps.cpp detail/topology/hanging.cpp detail/data/jacobian_check.cpp
-  detail/topology/local_topology.cpp detail/data/mesh_data.cpp detail/coarse/periodic_faces.cpp detail/topology/periodicity.cpp detail/adapt/refinement.cpp detail/adapt/selection.cpp detail/coarse/simple_shapes.cpp)
+  detail/adapt/adaptation.cpp detail/adapt/balance.cpp detail/adapt/refinement.cpp detail/adapt/selection.cpp
+  detail/coarse/assemble_mesh.cpp detail/coarse/curve_order.cpp detail/coarse/face_labels.cpp
+  detail/coarse/periodic_faces.cpp detail/coarse/simple_shapes.cpp
+  detail/data/cell_maps.cpp detail/data/jacobian_check.cpp detail/data/mesh_data.cpp
+  detail/topology/periodicity.cpp)
+hexfree_group(hexfree_mesh cells
+  detail/cells/cell_set.cpp detail/cells/coloring.cpp detail/cells/device_maps.cpp detail/cells/entity_search.cpp)
 
 include(${PROJECT_SOURCE_DIR}/cmake/p4est.cmake)
 set_source_files_properties(detail/adapt/adaptation.cpp TARGET_DIRECTORY hexfree_mesh

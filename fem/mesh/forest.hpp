@@ -14,12 +14,13 @@ template <int dim>
 class Forest {
  public:
   /// Starts from any mesh. Collective. Throws Error in 1D, and if hexfree was built without p4est.
-  explicit Forest(const Mesh<dim>& mesh) : mesh_(mesh), neighbours_(detail::connect_trees(*mesh.data())) {}
+  explicit Forest(const Mesh<dim>& mesh) : mesh_(mesh), neighbours_(detail::connect_trees(*detail::internals(mesh))) {}
 
   /// Takes a mark for each local cell of mesh(). Refines and coarsens by one level, refines further until cells that
   /// touch differ by at most one level, and splits the cells evenly over the ranks. Collective.
   void adapt(std::span<const Mark> marks) {
-    mesh_ = Mesh<dim>(mesh_.context(), detail::adapt_mesh(*mesh_.data(), *neighbours_, marks));
+    mesh_ = detail::Access::make<Mesh<dim>>(mesh_.context(),
+                                            detail::adapt_mesh(*detail::internals(mesh_), *neighbours_, marks));
   }
 
   /// The present mesh. A later adapt leaves it, and the spaces on it, as they are.

@@ -9,20 +9,21 @@ namespace hexfree {
 /// Collective.
 template <int dim>
 Mesh<dim> cube(const Context& context, GlobalIndex cells_per_side = 1) {
-  return {context, detail::make_cube(context.communicator(), dim, cells_per_side, false)};
+  return detail::Access::make<Mesh<dim>>(context,
+                                         detail::make_cube(context.communicator(), dim, cells_per_side, false));
 }
 
 /// That cube with each vertex moved by (0.05, -0.04, 0.03) sin(pi x) sin(pi y) sin(pi z), less the missing
 /// dimensions. Collective.
 template <int dim>
 Mesh<dim> warped_cube(const Context& context, GlobalIndex cells_per_side) {
-  return {context, detail::make_cube(context.communicator(), dim, cells_per_side, true)};
+  return detail::Access::make<Mesh<dim>>(context, detail::make_cube(context.communicator(), dim, cells_per_side, true));
 }
 
 /// The shell between the radii 0.5 (boundary id 1) and 1 (boundary id 2), in 96 curved cells. Collective.
 template <int dim>
 Mesh<dim> shell(const Context& context, int geometry_degree) {
-  return {context, detail::make_shell(context.communicator(), dim, geometry_degree)};
+  return detail::Access::make<Mesh<dim>>(context, detail::make_shell(context.communicator(), dim, geometry_degree));
 }
 
 }  // namespace hexfree

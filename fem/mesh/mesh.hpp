@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <hexfree/core/context.hpp>
+#include <hexfree/core/detail/access.hpp>
 #include <hexfree/core/error.hpp>
 #include <hexfree/fem/mesh/cell_list.hpp>
 #include <hexfree/fem/mesh/detail/adapt/refinement.hpp>
@@ -29,9 +30,6 @@ class Mesh {
   /// Throws Error for lists that do not fit together, tangled or overlapping cells, and a face with three cells.
   Mesh(const Context& context, CellList<dim> cells, const MeshOptions& options = {})
       : Mesh(context, detail::assemble_mesh(context.communicator(), std::move(cells), options)) {}
-
-  /// For hexfree's own use.
-  Mesh(Context context, detail::MeshPointer data) : context_(std::move(context)), data_(std::move(data)) {}
 
   /// The ranks that share the mesh.
   const Context& context() const { return context_; }
@@ -85,10 +83,12 @@ class Mesh {
     return {context_, detail::with_periodic_ids(*data_, id_a, id_b, in_three_dimensions(function))};
   }
 
-  /// For hexfree's own use.
-  const detail::MeshPointer& data() const { return data_; }
-
  private:
+  friend struct detail::Access;
+
+  Mesh(Context context, detail::MeshPointer data) : context_(std::move(context)), data_(std::move(data)) {}
+  const detail::MeshPointer& internals() const { return data_; }
+
   static detail::PointMap in_three_dimensions(const Map& function) {
     if (!function) return {};
     return [&function](const detail::Point3& x) { return detail::padded<dim>(function(detail::truncated<dim>(x))); };

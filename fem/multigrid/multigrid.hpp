@@ -1,5 +1,9 @@
 #pragma once
 
+#include <any>
+#include <functional>
+
+#include <hexfree/fem/multigrid/hierarchy.hpp>
 #include <hexfree/fem/operators/operator.hpp>
 #include <hexfree/linalg/chebyshev.hpp>
 
@@ -14,55 +18,75 @@ struct MultigridOptions {
   ChebyshevOptions smoother = {.degree = 4, .smoothing_range = 12, .lanczos_iterations = 15};
   /// A level with stretched cells takes up to four times the smoother's steps, over a range widened to suit them.
   bool follow_stretch = true;
-  /// At degree 1, the mesh is coarsened while it can be and has more DoFs than this.
-  GlobalIndex coarse_size = 1000;
-  /// Makes the solver of the coarsest level from its matrix. The default is an AlgebraicMultigrid.
-  /// If the solver is not a fixed linear operator, set SolverOptions::flexible.
+  /// See HierarchyOptions. A MultigridHierarchy has its own value, and this may not name another.
+  GlobalIndex coarse_size = HierarchyOptions().coarse_size;
+  /// Makes the solver of the coarsest level from its matrix, and again at each Multigrid::update. The default is an
+  /// AlgebraicMultigrid. If the solver is not a fixed linear operator, set SolverOptions::flexible.
   std::function<CoarseSolver(const SparseMatrix<double>&)> coarse_solver = {};
-};
-
-/// One level of a Multigrid.
-struct MultigridLevel {
-  int degree;         ///< Its element's.
-  GlobalIndex cells;  ///< Of all ranks.
-  GlobalIndex dofs;   ///< Of all ranks.
 };
 
 namespace detail {
 
+/// The operators, smoothers and coarse solver on a hierarchy.
 template <Real Number>
 class Cycle {
  public:
   virtual ~Cycle() = default;
   virtual void apply(const Vector<Number>& b, Vector<Number>& x) const = 0;
 
-  std::vector<MultigridLevel> levels;
   std::vector<int> smoothing_steps;
   std::size_t bytes = 0;
+};
+
+/// A Cycle, and the means to make it again. It hides the types that Multigrid does not name.
+template <Real Number>
+class MultigridState {
+ public:
+  virtual ~MultigridState() = default;
+  /// The arguments hold pointers to a functor and to BoundaryTerms. An empty `terms` keeps the present ones.
+  virtual void update(const std::any& functor, const std::any& terms) = 0;
+
+  std::shared_ptr<const Cycle<Number>> cycle;
+  std::vector<MultigridLevel> levels;
+  std::vector<int> smoothing_steps;  // Those of the cycle, at an address that an update keeps.
 };
 
 }  // namespace detail
 
 /// A V-cycle, as a preconditioner for a symmetric positive (semi)definite operator. make_multigrid makes one.
-/// Copies share their work vectors, so they must not run at the same time.
+/// Copies share all their data, so they must not run at the same time, and an update reaches each of them.
 template <Real Number>
 class Multigrid {
  public:
-  /// For hexfree's own use.
-  explicit Multigrid(std::shared_ptr<const detail::Cycle<Number>> cycle) : cycle_(std::move(cycle)) {}
-
   /// Overwrites x with the result of one cycle from a zero start. Collective. It allocates nothing.
-  void apply(const Vector<Number>& b, Vector<Number>& x) const { cycle_->apply(b, x); }
+  void apply(const Vector<Number>& b, Vector<Number>& x) const { state_->cycle->apply(b, x); }
+
+  /// Takes another functor of the same type, such as one with new coefficients, and keeps the levels and the boundary
+  /// terms. It finds only the diagonals, the smoothers' spectra and the coarse solver anew, and the result is that of
+  /// make_multigrid. Collective. If it throws, as it does for a functor of another type, the multigrid stays as it was.
+  template <class Functor>
+  void update(const Functor& functor) {
+    state_->update(&functor, {});
+  }
+  /// The same with new boundary terms.
+  template <class Functor, int dim>
+  void update(const Functor& functor, const std::vector<BoundaryTerm<dim>>& boundary_terms) {
+    state_->update(&functor, &boundary_terms);
+  }
 
   /// The levels, the finest first.
-  const std::vector<MultigridLevel>& levels() const { return cycle_->levels; }
+  const std::vector<MultigridLevel>& levels() const { return state_->levels; }
   /// The smoother's steps on each level but the coarsest, before the coarse correction and again after it.
-  const std::vector<int>& smoothing_steps() const { return cycle_->smoothing_steps; }
-  /// The bytes of the levels' operators, transfers and vectors on this rank. What levels share counts for each.
-  std::size_t memory_consumption() const { return cycle_->bytes; }
+  const std::vector<int>& smoothing_steps() const { return state_->smoothing_steps; }
+  /// The bytes of the levels' spaces, operators, transfers and vectors on this rank. What is shared counts for each.
+  std::size_t memory_consumption() const { return state_->cycle->bytes; }
 
  private:
-  std::shared_ptr<const detail::Cycle<Number>> cycle_;
+  friend struct detail::Access;
+
+  explicit Multigrid(std::shared_ptr<detail::MultigridState<Number>> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<detail::MultigridState<Number>> state_;
 };
 
 namespace detail {
@@ -70,9 +94,12 @@ namespace detail {
 template <int dim, Real Number>
 using LevelFactory = std::function<Operator<Number>(const MatrixFree<dim, Number>&)>;
 
+/// With `first_time` it also runs one cycle, since a GPU loads a kernel at its first launch.
 template <int dim, Real Level, Real Number>
-Multigrid<Number> build_multigrid(const MatrixFree<dim, Number>& matrix_free, const LevelFactory<dim, Level>& on_level,
-                                  const LevelFactory<dim, double>& on_coarsest, const MultigridOptions& options);
+std::shared_ptr<const Cycle<Number>> build_cycle(const MultigridHierarchy<dim, Number>& hierarchy,
+                                                 const LevelFactory<dim, Level>& on_level,
+                                                 const LevelFactory<dim, double>& on_coarsest,
+                                                 const MultigridOptions& options, bool first_time);
 
 /// The functor for one level: what its `rebind` returns, or else itself.
 template <int dim, Real Number, class Functor>
@@ -83,50 +110,109 @@ auto rebound(const Functor& functor, const MatrixFree<dim, Number>& level) {
     return functor;
 }
 
+/// Stands in for the degree where the library holds the kernels.
+inline constexpr int built_in = -1;
+
 /// The level's degree is `degree` or one of its halvings.
 template <int degree, int dim, Real Number, class Functor>
 Operator<Number> level_operator(const MatrixFree<dim, Number>& level, const Functor& functor,
                                 const BoundaryTerms<dim>& terms) {
-  if constexpr (degree > 1)
-    if (level.degree() < degree) return level_operator<degree / 2>(level, functor, terms);
-  return make_operator<degree>(level, rebound(functor, level), terms);
+  if constexpr (degree == built_in) {
+    return make_operator(level, functor, terms);
+  } else {
+    if constexpr (degree > 1)
+      if (level.degree() < degree) return level_operator<degree / 2>(level, functor, terms);
+    return make_operator<degree>(level, rebound(functor, level), terms);
+  }
 }
 
-template <Real Level, Real Number>
-constexpr void check_level_precision() {
+template <int degree, Real Level, int dim, Real Number, class Functor>
+class MultigridOf final : public MultigridState<Number> {
   static_assert(sizeof(Level) <= sizeof(Number), "hexfree: levels in double need a MatrixFree in double");
+
+ public:
+  MultigridOf(const MultigridHierarchy<dim, Number>& hierarchy, const MultigridOptions& options)
+      : hierarchy_(hierarchy), options_(share_until_kokkos_ends<MultigridOptions>(options)) {
+    this->levels = hierarchy.levels();
+  }
+
+  void update(const std::any& any_functor, const std::any& any_terms) override {
+    const auto* functor = std::any_cast<const Functor*>(&any_functor);
+    if (functor == nullptr)
+      throw Error("Multigrid::update", "the functor's type is not that which make_multigrid was given. For another ",
+                  "type, call make_multigrid on a MultigridHierarchy, which both multigrids can share.");
+    const auto* given_terms = std::any_cast<const BoundaryTerms<dim>*>(&any_terms);
+    if (given_terms == nullptr && any_terms.has_value())
+      throw Error("Multigrid::update", "the boundary terms are not for ", dim, " dimensions, as the multigrid is.");
+    BoundaryTerms<dim> terms = given_terms != nullptr ? **given_terms : terms_;
+    constexpr int lowest = degree == built_in ? built_in : 1;
+    this->cycle = build_cycle<dim, Level>(
+        hierarchy_,
+        [&](const MatrixFree<dim, Level>& level) { return level_operator<degree>(level, **functor, terms); },
+        [&](const MatrixFree<dim, double>& level) { return level_operator<lowest>(level, **functor, terms); },
+        *options_, !this->cycle);
+    this->smoothing_steps = this->cycle->smoothing_steps;
+    terms_ = std::move(terms);
+  }
+
+ private:
+  MultigridHierarchy<dim, Number> hierarchy_;
+  std::shared_ptr<const MultigridOptions> options_;
+  BoundaryTerms<dim> terms_;
+};
+
+template <int degree, Real Level, int dim, Real Number, class Functor>
+Multigrid<Number> multigrid_on(const MultigridHierarchy<dim, Number>& hierarchy, const Functor& functor,
+                               const BoundaryTerms<dim>& terms, const MultigridOptions& options) {
+  const auto state = std::make_shared<MultigridOf<degree, Level, dim, Number, Functor>>(hierarchy, options);
+  state->update(&functor, &terms);
+  return Access::make<Multigrid<Number>>(state);
+}
+
+template <int dim, Real Number>
+void require_degree(const MatrixFree<dim, Number>& matrix_free, int degree) {
+  if (matrix_free.degree() != degree)
+    throw Error("make_multigrid", "the degree is ", degree, ", but the MatrixFree has degree ", matrix_free.degree(),
+                ".");
 }
 
 }  // namespace detail
 
-/// Builds the levels for a PointFunctor: the degree is halved down to 1, and then the mesh is coarsened. They work in
-/// the precision `Level`, with degree + 1 Gauss points. A functor that holds per-point data needs a member
+/// Makes a multigrid for a PointFunctor on the levels of a hierarchy. They work in the precision `Level`, with
+/// degree + 1 Gauss points. A functor that holds per-point data needs a member
 /// `template <class Number> auto rebind(const MatrixFree<dim, Number>& level) const` that makes it for a level.
-/// Collective. Throws Error unless the MatrixFree has a Space and all its constraints are boundaries.
+/// Collective.
+template <int degree, Real Level = float, int dim, Real Number, class Functor>
+Multigrid<Number> make_multigrid(const MultigridHierarchy<dim, Number>& hierarchy, const Functor& functor,
+                                 const BoundaryTerms<dim>& boundary_terms = {}, const MultigridOptions& options = {}) {
+  detail::require_degree(hierarchy.matrix_free(), degree);
+  return detail::multigrid_on<degree, Level>(hierarchy, functor, boundary_terms, options);
+}
+
+/// The same for a built-in operator, at the degree of the MatrixFree.
+template <Real Level = float, int dim, Real Number, class Functor>
+Multigrid<Number> make_multigrid(const MultigridHierarchy<dim, Number>& hierarchy, const Functor& functor,
+                                 const BoundaryTerms<dim>& boundary_terms = {}, const MultigridOptions& options = {}) {
+  static_assert(BuiltIn<Functor, dim>, "hexfree: name the degree of your own functor, as in make_multigrid<4>(...)");
+  return detail::multigrid_on<detail::built_in, Level>(hierarchy, functor, boundary_terms, options);
+}
+
+/// Makes a multigrid for a PointFunctor, on a MultigridHierarchy of its own. Collective.
+/// Throws Error unless the MatrixFree has a Space and all its constraints are boundaries.
 template <int degree, Real Level = float, int dim, Real Number, class Functor>
 Multigrid<Number> make_multigrid(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
                                  const BoundaryTerms<dim>& boundary_terms = {}, const MultigridOptions& options = {}) {
-  detail::check_level_precision<Level, Number>();
-  if (matrix_free.degree() != degree)
-    throw Error("make_multigrid", "the degree is ", degree, ", but the MatrixFree has degree ", matrix_free.degree(),
-                ".");
-  return detail::build_multigrid<dim, Level>(
-      matrix_free,
-      [&](const MatrixFree<dim, Level>& level) {
-        return detail::level_operator<degree>(level, functor, boundary_terms);
-      },
-      [&](const MatrixFree<dim, double>& level) { return detail::level_operator<1>(level, functor, boundary_terms); },
-      options);
+  detail::require_degree(matrix_free, degree);
+  return make_multigrid<degree, Level>(MultigridHierarchy(matrix_free, {options.coarse_size}), functor, boundary_terms,
+                                       options);
 }
 
 /// The same for a built-in operator, at the degree of the MatrixFree.
 template <Real Level = float, int dim, Real Number, class Functor>
 Multigrid<Number> make_multigrid(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
                                  const BoundaryTerms<dim>& boundary_terms = {}, const MultigridOptions& options = {}) {
-  static_assert(BuiltIn<Functor, dim>, "hexfree: name the degree of your own functor, as in make_multigrid<4>(...)");
-  detail::check_level_precision<Level, Number>();
-  const auto factory = [&](const auto& level) { return make_operator(level, functor, boundary_terms); };
-  return detail::build_multigrid<dim, Level>(matrix_free, factory, factory, options);
+  return make_multigrid<Level>(MultigridHierarchy(matrix_free, {options.coarse_size}), functor, boundary_terms,
+                               options);
 }
 
 }  // namespace hexfree

@@ -159,10 +159,11 @@ class BoundaryTerm {
     }
   }
 
-  /// For hexfree's own use.
-  const detail::FacePhysics& physics() const { return physics_; }
-
  private:
+  friend struct detail::Access;
+
+  const detail::FacePhysics& internals() const { return physics_; }
+
   detail::FacePhysics physics_;
 };
 
@@ -170,7 +171,7 @@ class BoundaryTerm {
 template <int dim, Real Number>
 void add_boundary_source(const MatrixFree<dim, Number>& matrix_free,
                          const std::type_identity_t<BoundaryTerm<dim>>& term, Vector<Number>& b) {
-  detail::add_boundary_source(*matrix_free.engine(), term.physics(), b);
+  detail::add_boundary_source(*detail::internals(matrix_free), detail::internals(term), b);
 }
 
 }  // namespace hexfree

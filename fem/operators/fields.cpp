@@ -1,60 +1,55 @@
 #include <hexfree/fem/operators/fields.hpp>
 
-#include <limits>
-
-#include <hexfree/linalg/detail/stream.hpp>
+#include <hexfree/fem/space/detail/dof_flags.hpp>
+#include <hexfree/fem/space/detail/first_holders.hpp>
 
 namespace hexfree::detail {
 namespace {
 
-/// Gives each owned DoF the value of one node that holds it and does not hang: that of the least cell and entry.
-/// Other nodes differ from it by rounding or, across a periodic boundary, by position.
-template <class Number>
-struct NodalWriter {
-  BatchIndices indices;
-  const LocalIndex* cell_ids;
-  const HangingCode* codes;
-  int dim;
-  int nodes;
-  LocalIndex owned;
-  unsigned long long* writers;  // [owned DoF]
-  const double* values;         // Null in the pass that finds the writers.
-  Number* x;
+/// Which owned DoFs an interpolation writes.
+struct ChosenDofs {
+  bool dirichlet_only;
+  DofRoles roles;
+  const std::uint8_t* flags;  // Null for all.
 
-  KOKKOS_FUNCTION bool hangs(HangingCode code, int entry) const {
-    const int i = entry % nodes;
-    const int j = entry / nodes % nodes;
-    const int k = entry / nodes / nodes % nodes;
-    return line_hangs(code, dim, nodes - 1, 0, j, k) || line_hangs(code, dim, nodes - 1, 1, i, k) ||
-           (dim == 3 && line_hangs(code, dim, nodes - 1, 2, i, j));
-  }
-
-  KOKKOS_FUNCTION void operator()(int item) const {
-    const int place = indices.first + item / indices.entries;
-    const int entry = item % indices.entries;
-    const auto dof = static_cast<LocalIndex>(indices[item] & index_bits);
-    if (dof >= owned || (codes != nullptr && hangs(codes[place], entry))) return;
-    const unsigned long long writer = static_cast<unsigned long long>(cell_ids[place]) * indices.entries + entry;
-    if (values == nullptr)
-      Kokkos::atomic_fetch_min(writers + dof, writer);
-    else if (writers[dof] == writer)
-      x[dof] = static_cast<Number>(values[item]);
+  KOKKOS_FUNCTION bool operator()(LocalIndex dof) const {
+    return (!dirichlet_only || roles.is_dirichlet(dof)) && (flags == nullptr || flags[dof] != 0);
   }
 };
 
 template <class Number>
-void copy_listed(const Context& context, const std::vector<LocalIndex>& dofs, const Number* src, Number* dst) {
-  const Buffer<LocalIndex> list = to_device(context, "hexfree::interpolate::dofs", dofs);
-  stream(
-      context, "hexfree::interpolate::copy", inputs(static_cast<LocalIndex>(list.size()), list.data()),
-      KOKKOS_LAMBDA(LocalIndex, LocalIndex dof) { dst[dof] = src[dof]; });
+void write_nodes(const Restriction& restriction, const CellBatch& batch, const FirstHolders::Test& is_first,
+                 const ChosenDofs& is_chosen, const double* values, Number* x) {
+  const BatchIndices indices(restriction, batch);
+  const LocalIndex* cell_ids = restriction.schedule->cell_ids.data() + batch.first;
+  for_each_entry(
+      restriction.context(), "hexfree::interpolate", batch.size, indices.entries, KOKKOS_LAMBDA(int cell, int entry) {
+        const auto dof = static_cast<LocalIndex>(indices(cell, entry) & index_bits);
+        if (is_chosen(dof) && is_first(dof, cell_ids[cell], entry))
+          x[dof] = static_cast<Number>(values[cell * indices.entries + entry]);
+      });
+}
+
+template <class Number>
+void interpolate_chosen(std::string_view function, const Engine<Number>& engine, const PointValues& values,
+                        const ChosenDofs& chosen, Vector<Number>& x) {
+  const Region region("hexfree::interpolate");
+  engine.context().communicator().fail_together(function, [&] {
+    const Sampler sampler(engine.restriction(), gauss_lobatto(engine.element().degree + 1));
+    const Buffer<double> at_nodes = sampler.point_array();
+    const FirstHolders holders(engine.dofs());
+    for (const CellBatch& batch : sampler.batches()) {
+      values(sampler.sample(batch), at_nodes.data());
+      write_nodes(engine.restriction(), batch, holders.test(), chosen, at_nodes.data(), x.data());
+    }
+  });
 }
 
 }  // namespace
 
-void require_components(std::string_view function, const LocalCells& cells, int components) {
-  if (components != cells.components)
-    throw Error(function, "the function has ", components, " components, but the MatrixFree has ", cells.components,
+void require_components(std::string_view function, const Element& element, int components) {
+  if (components != element.components)
+    throw Error(function, "the function has ", components, " components, but the MatrixFree has ", element.components,
                 ".");
 }
 
@@ -66,7 +61,7 @@ void for_each_batch(std::string_view function, const Engine<Number>& engine, con
     engine.update_ghosts(*u);
   }
   engine.context().communicator().fail_together(function, [&] {
-    const Sampler sampler(engine.layout(), rule);
+    const Sampler sampler(engine.restriction(), rule);
     for (const CellBatch& batch : sampler.batches())
       use(u != nullptr ? sampler.sample(batch, u->data()) : sampler.sample(batch));
   });
@@ -75,51 +70,31 @@ void for_each_batch(std::string_view function, const Engine<Number>& engine, con
 template <Real Number>
 void interpolate_values(const Engine<Number>& engine, const PointValues& values, Vector<Number>& x) {
   engine.check_vector("interpolate", "x", x.partitioner().get());
-  const CellLayout& layout = engine.layout();
-  const Context& context = engine.context();
-  context.communicator().fail_together("interpolate", [&] {
-    const Sampler sampler(layout, gauss_lobatto(layout.cells->degree + 1));
-    const Buffer<double> at_nodes = sampler.point_array();
-    const Buffer<unsigned long long> writers(context, "hexfree::interpolate::writers", x.owned_size());
-    Kokkos::deep_copy(context.execution_space(), writers.view(), std::numeric_limits<unsigned long long>::max());
-    for (const bool writes : {false, true})
-      for (const CellBatch& batch : sampler.batches()) {
-        if (writes) values(sampler.sample(batch), at_nodes.data());
-        Kokkos::parallel_for("hexfree::interpolate",
-                             index_range(context.execution_space(), batch.size * layout.entries_per_cell()),
-                             NodalWriter<Number>{{layout, batch},
-                                                 layout.cell_ids.data(),
-                                                 layout.hanging_codes.data(),
-                                                 layout.cells->dim,
-                                                 layout.cells->degree + 1,
-                                                 x.owned_size(),
-                                                 writers.data(),
-                                                 writes ? at_nodes.data() : nullptr,
-                                                 x.data()});
-      }
-  });
+  interpolate_chosen("interpolate", engine, values, {false, {}, nullptr}, x);
 }
 
 template <Real Number>
 void interpolate_dirichlet_values(const Engine<Number>& engine, const PointValues& values, Vector<Number>& x,
                                   const std::vector<int>* boundary_ids) {
-  engine.check_vector("interpolate_dirichlet", "x", x.partitioner().get());
-  std::vector<std::uint8_t> chosen;
-  if (boundary_ids != nullptr)
-    chosen = dofs_on_boundary("interpolate_dirichlet", engine.cells(), {.ids = *boundary_ids});
-  std::vector<LocalIndex> dofs;
-  const std::vector<DofRole>& roles = engine.constraints().roles;
-  for (LocalIndex dof = 0, owned = x.owned_size(); dof < owned; ++dof)
-    if (roles[dof] == DofRole::dirichlet && (boundary_ids == nullptr || chosen[dof] != 0)) dofs.push_back(dof);
-  Vector<Number> everywhere(x);
-  interpolate_values(engine, values, everywhere);
-  copy_listed(engine.context(), dofs, everywhere.data(), x.data());
+  constexpr const char* function = "interpolate_dirichlet";
+  engine.check_vector(function, "x", x.partitioner().get());
+  DofFlags on_boundary;
+  if (boundary_ids != nullptr) {
+    const Context& context = engine.context();
+    context.communicator().fail_together(function, [&] {
+      on_boundary = filled<std::uint8_t>(context, "hexfree::interpolate::flags", x.local_size(), 0);
+    });
+    flag_boundary(function, engine.dofs(), {.ids = *boundary_ids}, on_boundary);
+    flag_at_owners(function, context, *engine.partitioner(), on_boundary);
+  }
+  interpolate_chosen(function, engine, values, {true, engine.constraints().roles(), on_boundary.data()}, x);
 }
 
 template <Real Number>
 void add_source_values(const Engine<Number>& engine, const PointValues& values, Vector<Number>& b) {
+  const Region region("hexfree::add_source");
   engine.add_sums("add_source", b, [&](Number* sums) {
-    const Sampler sampler(engine.layout(), engine.options().quadrature);
+    const Sampler sampler(engine.restriction(), engine.options().quadrature);
     const Buffer<double> at_points = sampler.point_array();
     for (const CellBatch& batch : sampler.batches()) {
       values(sampler.sample(batch), at_points.data());

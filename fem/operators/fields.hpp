@@ -29,7 +29,7 @@ struct EvaluateFunction {
 template <int dim, Real Number, class Function>
 PointValues point_values(std::string_view caller, const MatrixFree<dim, Number>& matrix_free, const Function& function,
                          bool times_JxW) {
-  require_components(caller, matrix_free.engine()->cells(), numbers_of<Function, dim>());
+  require_components(caller, detail::internals(matrix_free)->element(), numbers_of<Function, dim>());
   return [&matrix_free, &function, times_JxW](const Samples& samples, double* values) {
     Kokkos::parallel_for("hexfree::evaluate_function",
                          index_range(matrix_free.context().execution_space(), samples.size()),
@@ -74,10 +74,11 @@ auto make_point_data(const MatrixFree<dim, Number>& matrix_free, const Vector<Nu
   const std::int64_t size = std::int64_t{matrix_free.local_cells()} * matrix_free.points_per_cell();
   const std::size_t bytes = size * Fill::numbers * sizeof(Number);
   const auto fill = [&](const auto& data) {
-    for_each_batch("point_data", *matrix_free.engine(), matrix_free.quadrature(), u, [&](const Samples& samples) {
-      Kokkos::parallel_for("hexfree::point_data", index_range(context.execution_space(), samples.size()),
-                           Fill{function, samples, data.data(), size});
-    });
+    for_each_batch("point_data", *detail::internals(matrix_free), matrix_free.quadrature(), u,
+                   [&](const Samples& samples) {
+                     Kokkos::parallel_for("hexfree::point_data", index_range(context.execution_space(), samples.size()),
+                                          Fill{function, samples, data.data(), size});
+                   });
     return data;
   };
   if constexpr (Fill::numbers == 1)
@@ -100,22 +101,23 @@ void add_source_values(const Engine<Number>& engine, const PointValues& values, 
 /// Sets each owned entry of x to the function at its node. The result has a number for each component.
 template <int dim, Real Number, class Function>
 void interpolate(const MatrixFree<dim, Number>& matrix_free, const Function& function, Vector<Number>& x) {
-  detail::interpolate_values(*matrix_free.engine(), detail::point_values("interpolate", matrix_free, function, false),
-                             x);
+  detail::interpolate_values(*detail::internals(matrix_free),
+                             detail::point_values("interpolate", matrix_free, function, false), x);
 }
 
 /// The same for the Dirichlet entries alone.
 template <int dim, Real Number, class Function>
 void interpolate_dirichlet(const MatrixFree<dim, Number>& matrix_free, const Function& function, Vector<Number>& x) {
-  detail::interpolate_dirichlet_values(
-      *matrix_free.engine(), detail::point_values("interpolate_dirichlet", matrix_free, function, false), x, nullptr);
+  detail::interpolate_dirichlet_values(*detail::internals(matrix_free),
+                                       detail::point_values("interpolate_dirichlet", matrix_free, function, false), x,
+                                       nullptr);
 }
 
 /// The same for the Dirichlet entries on the boundaries with these ids.
 template <int dim, Real Number, class Function>
 void interpolate_dirichlet(const MatrixFree<dim, Number>& matrix_free, const std::vector<int>& boundary_ids,
                            const Function& function, Vector<Number>& x) {
-  detail::interpolate_dirichlet_values(*matrix_free.engine(),
+  detail::interpolate_dirichlet_values(*detail::internals(matrix_free),
                                        detail::point_values("interpolate_dirichlet", matrix_free, function, false), x,
                                        &boundary_ids);
 }
@@ -123,7 +125,8 @@ void interpolate_dirichlet(const MatrixFree<dim, Number>& matrix_free, const std
 /// Adds the integral of the function times each basis function to the free entries of b, with the MatrixFree's rule.
 template <int dim, Real Number, class Function>
 void add_source(const MatrixFree<dim, Number>& matrix_free, const Function& function, Vector<Number>& b) {
-  detail::add_source_values(*matrix_free.engine(), detail::point_values("add_source", matrix_free, function, true), b);
+  detail::add_source_values(*detail::internals(matrix_free),
+                            detail::point_values("add_source", matrix_free, function, true), b);
 }
 
 /// The function at every quadrature point, in a new View that a functor reads as `data(q.index())`. If the function
@@ -136,7 +139,7 @@ auto point_data(const MatrixFree<dim, Number>& matrix_free, const Function& func
 /// The same for a function of a SamplePoint<dim, components> that has the field of u.
 template <int components = 1, int dim, Real Number, class Function>
 auto point_data(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u, const Function& function) {
-  detail::require_components("point_data", matrix_free.engine()->cells(), components);
+  detail::require_components("point_data", detail::internals(matrix_free)->element(), components);
   return detail::make_point_data<components>(matrix_free, &u, function);
 }
 

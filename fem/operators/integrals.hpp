@@ -26,7 +26,7 @@ double sum_over_points(const MatrixFree<dim, Number>& matrix_free, const Vector<
   static_assert(numbers_of<Function, dim, components>() == 1, "hexfree: an integrand must return one number");
   if (rule.size == 0) rule.size = matrix_free.degree() + 2;
   long double total = 0;
-  for_each_batch("integral", *matrix_free.engine(), rule, u, [&](const Samples& samples) {
+  for_each_batch("integral", *detail::internals(matrix_free), rule, u, [&](const Samples& samples) {
     double sum = 0;
     Kokkos::parallel_reduce("hexfree::integral", index_range(matrix_free.context().execution_space(), samples.size()),
                             SumOverPoints<dim, components, Function>{function, samples}, sum);
@@ -72,7 +72,7 @@ double integral(const MatrixFree<dim, Number>& matrix_free, const Function& func
 template <int components = 1, int dim, Real Number, class Function>
 double integral(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u, const Function& function,
                 const Quadrature& rule = {}) {
-  detail::require_components("integral", matrix_free.engine()->cells(), components);
+  detail::require_components("integral", detail::internals(matrix_free)->element(), components);
   return detail::sum_over_points<components>(matrix_free, &u, function, rule);
 }
 
@@ -94,7 +94,7 @@ double l2_error(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>
 /// mean of that gradient. It is also large where a coefficient jumps, since the true gradient jumps there.
 template <int dim, Real Number>
 std::vector<double> estimate_error(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u) {
-  return detail::estimate_error(*matrix_free.engine(), u);
+  return detail::estimate_error(*detail::internals(matrix_free), u);
 }
 
 }  // namespace hexfree

@@ -19,11 +19,6 @@ class OperatorTerms;
 template <Real Number>
 class Operator {
  public:
-  /// For hexfree's own use.
-  Operator(std::shared_ptr<const detail::Engine<Number>> engine,
-           std::shared_ptr<const detail::PointPhysics<Number>> physics,
-           const std::vector<detail::FacePhysics>& boundary_terms);
-
   /// y = A x. It allocates nothing, and on one rank it does not fence.
   /// Throws Error if x or y does not fit the operator, or if they share storage.
   void apply(const Vector<Number>& x, Vector<Number>& y) const;
@@ -50,6 +45,12 @@ class Operator {
   std::size_t memory_consumption() const;
 
  private:
+  friend struct detail::Access;
+
+  Operator(std::shared_ptr<const detail::Engine<Number>> engine,
+           std::shared_ptr<const detail::PointPhysics<Number>> physics,
+           const std::vector<detail::FacePhysics>& boundary_terms);
+
   std::shared_ptr<const detail::OperatorTerms<Number>> terms_;
 };
 
@@ -63,7 +64,7 @@ template <int dim>
 std::vector<FacePhysics> without_types(const std::vector<BoundaryTerm<dim>>& terms) {
   std::vector<FacePhysics> result;
   result.reserve(terms.size());
-  for (const BoundaryTerm<dim>& term : terms) result.push_back(term.physics());
+  for (const BoundaryTerm<dim>& term : terms) result.push_back(internals(term));
   return result;
 }
 
@@ -85,8 +86,9 @@ Operator<Number> make_operator(const MatrixFree<dim, Number>& matrix_free, const
                                const BoundaryTerms<dim>& boundary_terms = {}) {
   std::shared_ptr<const detail::PointPhysics<Number>> physics;
   if constexpr (detail::check_point_functor<Functor, dim, Number>())
-    physics = detail::compile_physics<dim, degree, Rule, threads>(*matrix_free.engine(), functor);
-  return {matrix_free.engine(), physics, detail::without_types(boundary_terms)};
+    physics = detail::compile_physics<dim, degree, Rule, threads>(*detail::internals(matrix_free), functor);
+  return detail::Access::make<Operator<Number>>(detail::internals(matrix_free), physics,
+                                                detail::without_types(boundary_terms));
 }
 
 /// A built-in operator, with the kernel that the library holds for the degree and the rule of the MatrixFree.
@@ -95,8 +97,9 @@ template <Real Number, int dim, class Functor>
 Operator<Number> make_operator(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
                                const BoundaryTerms<dim>& boundary_terms = {}) {
   static_assert(BuiltIn<Functor, dim>, "hexfree: name the degree of your own functor, as in make_operator<4>(...)");
-  return {matrix_free.engine(), detail::builtin_physics<dim>(*matrix_free.engine(), functor),
-          detail::without_types(boundary_terms)};
+  const auto& engine = detail::internals(matrix_free);
+  return detail::Access::make<Operator<Number>>(engine, detail::builtin_physics<dim>(*engine, functor),
+                                                detail::without_types(boundary_terms));
 }
 
 }  // namespace hexfree

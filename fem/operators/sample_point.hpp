@@ -68,7 +68,7 @@ constexpr int numbers_of() {
 }
 
 /// Throws an Error of `function` unless a function's result, or a field, has the space's components.
-void require_components(std::string_view function, const LocalCells& cells, int components);
+void require_components(std::string_view function, const Element& element, int components);
 
 /// Calls use(samples) for each batch of cells, with the field of `u` if that is given. Collective.
 template <Real Number>

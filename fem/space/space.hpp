@@ -5,10 +5,9 @@
 #include <span>
 #include <vector>
 
-#include <hexfree/fem/element/local_cells.hpp>
 #include <hexfree/fem/mesh/mesh.hpp>
-#include <hexfree/fem/space/detail/cell_nodes.hpp>
-#include <hexfree/fem/space/detail/numbering.hpp>
+#include <hexfree/fem/space/detail/dof_map.hpp>
+#include <hexfree/fem/space/detail/host_cells.hpp>
 
 namespace hexfree {
 
@@ -23,41 +22,49 @@ struct SpaceOptions {
 template <int dim>
 class Space {
  public:
-  /// Numbers the DoFs. Collective. Throws Error on all ranks if they would not fit the local indices or the memory.
+  /// Numbers the DoFs, on the device. Collective. Throws Error on all ranks if they would not fit the local indices or
+  /// the memory.
   explicit Space(const Mesh<dim>& mesh, const SpaceOptions& options = {})
-      : mesh_(mesh), cells_(detail::number_dofs(mesh.data(), options.degree, options.components)) {}
+      : mesh_(mesh),
+        dofs_(detail::DofMap::number(mesh.context(), detail::internals(mesh), options.degree, options.components)) {}
 
   /// The mesh.
   const Mesh<dim>& mesh() const { return mesh_; }
   /// The mesh's context.
   const Context& context() const { return mesh_.context(); }
   /// The degree in each direction.
-  int degree() const { return cells_->degree; }
+  int degree() const { return dofs_->element.degree; }
   /// The number of values at each node.
-  int components() const { return cells_->components; }
+  int components() const { return dofs_->element.components; }
   /// The number of DoFs of all ranks.
-  GlobalIndex global_size() const { return cells_->partitioner->global_size(); }
+  GlobalIndex global_size() const { return dofs_->partitioner->global_size(); }
   /// The DoFs that this rank owns, and the ghosts that its cells need.
-  const std::shared_ptr<const Partitioner>& partitioner() const { return cells_->partitioner; }
+  const std::shared_ptr<const Partitioner>& partitioner() const { return dofs_->partitioner; }
 
   /// The local indices of a cell's DoFs, [component][node] with x fastest. See HangingCode for nodes that hang.
-  std::span<const LocalIndex> cell_dofs(LocalIndex cell) const { return detail::dofs_of_cell(*cells_, cell); }
+  /// The first call copies the indices of all cells to the host.
+  std::span<const LocalIndex> cell_dofs(LocalIndex cell) const { return detail::dofs_of_cell(dofs_->on_host(), cell); }
 
   /// Entry i is the position of the owned DoFs i * components() and following. A periodic node has one of its
   /// positions.
   std::vector<Coordinates<dim>> owned_node_coordinates() const {
-    const std::vector<double> numbers = detail::owned_node_coordinates(*cells_);
+    const std::vector<double> numbers = detail::owned_node_coordinates(dofs_->on_host());
     std::vector<Coordinates<dim>> points(numbers.size() / dim);
     for (std::size_t i = 0; i < points.size(); ++i) std::copy_n(&numbers[i * dim], dim, points[i].begin());
     return points;
   }
 
-  /// For hexfree's own use: all that the engine reads.
-  const std::shared_ptr<const detail::LocalCells>& local_cells() const { return cells_; }
+  /// The bytes of device memory on this rank that hold the numbering and the mesh's entities. Spaces on one mesh share
+  /// the entities, which count for each.
+  std::size_t memory_consumption() const { return dofs_->bytes() + dofs_->cells->topology_bytes(); }
 
  private:
+  friend struct detail::Access;
+
+  const std::shared_ptr<const detail::DofMap>& internals() const { return dofs_; }
+
   Mesh<dim> mesh_;
-  std::shared_ptr<const detail::LocalCells> cells_;
+  std::shared_ptr<const detail::DofMap> dofs_;
 };
 
 }  // namespace hexfree

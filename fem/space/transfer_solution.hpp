@@ -15,8 +15,10 @@ namespace hexfree {
 template <int dim>
 std::vector<double> transfer_solution(const Space<dim>& old_space, std::span<const double> values,
                                       const Space<dim>& new_space) {
-  return detail::interpolate_mesh_to_mesh(*old_space.mesh().data(), *old_space.local_cells(), values,
-                                          *new_space.mesh().data(), *new_space.local_cells());
+  const detail::HostCells& old_cells = detail::internals(old_space)->on_host_together("transfer_solution");
+  return detail::interpolate_mesh_to_mesh(*detail::internals(old_space.mesh()), old_cells, values,
+                                          *detail::internals(new_space.mesh()),
+                                          detail::internals(new_space)->on_host_together("transfer_solution"));
 }
 
 }  // namespace hexfree

@@ -36,7 +36,7 @@ class Matrix {
         periodic_(periodic),
         nodes_(lobatto_rule(space.degree() + 1).points),
         map_nodes_(lobatto_rule(space.mesh().geometry_degree() + 1).points),
-        faces_(space.local_cells()->boundary_faces),
+        faces_(host_cells(space).boundary_faces),
         constrained_(space.global_size()) {
     const auto padded = [](const Coordinates<dim>& x) { return detail::padded<dim>(x); };
     for (const auto& x : gathered(space.owned_node_coordinates())) node_at_.emplace(key(padded(x)), node_at_.size());
@@ -45,7 +45,7 @@ class Matrix {
       for (int k = 0; k < map_size(); ++k)
         own.push_back(padded(space.mesh().map(cell, detail::truncated<dim>(grid_point(dim, map_nodes_, k)))));
     positions_ = gathered(own);
-    first_cell_ = static_cast<int>(space.mesh().data()->first_cell);
+    first_cell_ = static_cast<int>(detail::internals(space.mesh())->first_cell);
     for (LocalIndex cell = 0; cell < space.mesh().local_cells(); ++cell) {
       Cell& added = cells_.emplace_back(Cell{std::vector<Terms>(entries()), Numbers(entries() * entries())});
       for (int node = 0; node < cell_size(); ++node)

@@ -1,76 +1,88 @@
 #include <hexfree/fem/multigrid/detail/transfer.hpp>
 
-#include <hexfree/fem/element/detail/hanging_rows.hpp>
-#include <hexfree/fem/space/detail/cell_nodes.hpp>
+#include <hexfree/fem/element/detail/basis_matrices.hpp>
+#include <hexfree/fem/element/detail/hanging_nodes.hpp>
+#include <hexfree/fem/multigrid/detail/coarse_cover.hpp>
+#include <hexfree/fem/space/detail/dof_flags.hpp>
+#include <hexfree/fem/space/detail/first_holders.hpp>
 
 namespace hexfree::detail {
 namespace {
 
-/// Each owned free DoF, at the first node that holds it and does not hang.
-std::vector<LocalIndex> served_dofs(const CellLayout& layout) {
-  const LocalCells& cells = *layout.cells;
-  const int n = cells.degree + 1;
-  const int nodes = power(n, cells.dim);
-  const int entries = layout.entries_per_cell();
-  std::vector<DofRole> roles = layout.constraints->roles;
-  std::fill(roles.begin() + cells.partitioner->owned_size(), roles.end(), DofRole::dependent);
-  std::vector<LocalIndex> dofs = cells.dof_indices;
-  for (LocalIndex cell = 0; cell < cells.size; ++cell) {
-    const HangingCode code = hanging_code_of(cells, cell);
-    for (int e = 0; e < entries; ++e) {
-      LocalIndex& dof = dofs[std::size_t(cell) * entries + e];
-      const bool hangs =
-          code != 0 && node_hangs(code, std::min(cells.dim, 3), cells.degree, node_indices(n, e % nodes).data());
-      if (hangs || std::exchange(roles[dof], DofRole::dependent) != DofRole::free) dof = -1;
-    }
-  }
-  return dofs;
+/// [cell][entry]: each owned free DoF at its first holder, and -1 elsewhere.
+Buffer<LocalIndex> served_dofs(const ConstrainedDofs& field) {
+  constexpr const char* label = "hexfree::transfer::fine_dofs";
+  const DofMap& map = *field.dofs;
+  const FirstHolders holders(map);
+  const FirstHolders::Test is_first = holders.test();
+  const DofRoles roles = field.constraints->roles();
+  const CellDofs dofs = map.of_cells;
+  Buffer<LocalIndex> served(map.context(), label, std::size_t(map.cells->size) * dofs.entries());
+  LocalIndex* out = served.data();
+  for_each_entry(
+      map.context(), label, map.cells->size, dofs.entries(), KOKKOS_LAMBDA(LocalIndex cell, int entry) {
+        const LocalIndex dof = dofs(cell, entry);
+        out[std::int64_t{cell} * dofs.entries() + entry] = is_first(dof, cell, entry) && roles.is_free(dof) ? dof : -1;
+      });
+  return served;
 }
 
-/// Nonzero for the constrained entries of the cover's layout, ghosts included. Collective.
-std::vector<float> constrained_in_cover(const CellLayout& coarse, const CoarseCover& cover) {
-  std::vector<float> owned(cover.partitioner->owned_size());
-  for (std::size_t dof = 0; dof < owned.size(); ++dof)
-    owned[dof] = coarse.constraints->roles[dof] == DofRole::free ? 0 : 1;
-  Vector<float> flags(coarse.context, cover.partitioner);
-  flags.import_from(owned);
-  flags.update_ghost_values();
-  return to_host(coarse.context, flags.data(), flags.local_size());
+/// Flags the owned constrained entries of the cover's layout.
+DofFlags flag_constrained(const ConstrainedDofs& coarse, const Partitioner& layout) {
+  const DofRoles roles = coarse.constraints->roles();
+  const LocalIndex owned = layout.owned_size();
+  return tabulate<std::uint8_t>(
+      coarse.dofs->context(), "hexfree::transfer::constrained", layout.local_size(),
+      KOKKOS_LAMBDA(LocalIndex dof) { return std::uint8_t{dof < owned && !roles.is_free(dof)}; });
 }
 
-HostRows coarse_node_rows(const LocalCells& coarse, const CoarseCover& cover, const std::vector<float>& constrained) {
-  const HangingRows hanging(coarse.dim, coarse.degree);
-  const int nodes = power(coarse.degree + 1, coarse.dim);
-  const auto is_free = [&](LocalIndex dof) { return constrained[dof] == 0; };
-  HostRows rows;
-  rows.reserve(cover.dof_indices.size());
-  for (std::size_t array = 0; array < cover.dof_indices.size() / nodes; ++array) {
-    const HangingCode code = cover.hanging_codes.empty() ? 0 : cover.hanging_codes[array / coarse.components];
-    for (int node = 0; node < nodes; ++node) hanging.append(code, &cover.dof_indices[array * nodes], node, rows);
-  }
-  rows.keep_columns(is_free);
-  return rows;
+/// A row for each entry of the cover, with its value in free coarse DoFs.
+template <class Number>
+SparseRows<Number> coarse_node_rows(const Context& context, const Element& element, const CoarseCover& cover,
+                                    const DofFlags& flags) {
+  constexpr const char* label = "hexfree::transfer::gather";
+  const bool hangs = !cover.hanging_codes.empty();
+  const Buffer<double> halves =
+      hangs ? to_device(context, label, half_cell_values(element.degree, element.degree)) : Buffer<double>();
+  const double* to_lower_half = halves.data();
+  const HangingCode* codes = cover.hanging_codes.data();
+  const LocalIndex* dofs = cover.dof_indices.data();
+  const std::uint8_t* constrained = flags.data();
+  const int nodes = element.nodes_per_cell();
+  return build_rows<Number>(
+      context, label, cover.dof_indices.size(), hangs, KOKKOS_LAMBDA(LocalIndex row, RowWriter<Number> & add) {
+        const HangingCode code = hangs ? codes[row / (nodes * element.components)] : HangingCode{0};
+        const int node = code != 0 ? row % nodes : 0;
+        for_each_term_of_node(element, to_lower_half, code, node, [&](int listed, double weight) {
+          const LocalIndex dof = dofs[row - node + listed];
+          if (constrained[dof] == 0) add(dof, weight);
+        });
+      });
 }
 
 }  // namespace
 
 template <Real Number>
-Transfer<Number>::Transfer(const CellLayout& fine, const CellLayout& coarse, const CoarseCover& cover)
-    : context_(fine.context),
-      components_(fine.cells->components),
-      prolongate_(transfer_kernel<Number>(fine.cells->dim, fine.cells->degree, false)),
-      restrict_(transfer_kernel<Number>(fine.cells->dim, fine.cells->degree, true)) {
-  const std::vector<float> constrained = constrained_in_cover(coarse, cover);
+Transfer<Number>::Transfer(const ConstrainedDofs& fine, const ConstrainedDofs& coarse)
+    : context_(fine.dofs->context()),
+      components_(fine.dofs->element.components),
+      prolongate_(transfer_kernel<Number>(fine.dofs->element.dim, fine.dofs->element.degree, false)),
+      restrict_(transfer_kernel<Number>(fine.dofs->element.dim, fine.dofs->element.degree, true)) {
+  constexpr const char* function = "make_multigrid";
+  const Region region("hexfree::Transfer");
+  const CoarseCover cover = coarse_cover(*fine.dofs, *coarse.dofs);
+  DofFlags constrained;
+  context_.communicator().fail_together(function, [&] { constrained = flag_constrained(coarse, *cover.partitioner); });
   if (context_.ranks() > 1) {
+    copy_flags_to_ghosts(function, context_, *cover.partitioner, constrained);
     covering_.reinit(context_, cover.partitioner);
     covering_.update_ghost_values();  // The first exchange allocates.
   }
-  context_.communicator().fail_together("make_multigrid", [&] {
-    fine_dofs_ = to_device(context_, "hexfree::transfer::fine_dofs", served_dofs(fine));
-    child_ = to_device(context_, "hexfree::transfer::child", cover.child);
-    const HostRows rows = coarse_node_rows(*coarse.cells, cover, constrained);
-    gather_ = {context_, rows};
-    scatter_ = {context_, rows.transposed()};
+  context_.communicator().fail_together(function, [&] {
+    fine_dofs_ = served_dofs(fine);
+    child_ = cover.child;
+    gather_ = coarse_node_rows<Number>(context_, coarse.dofs->element, cover, constrained);
+    scatter_ = transposed(context_, gather_, cover.partitioner->local_size(), EmptyRows::drop);
     coarse_nodes_ = {context_, "hexfree::transfer::coarse_nodes", cover.dof_indices.size()};
   });
 }
@@ -101,10 +113,10 @@ void Transfer<Number>::restrict_difference(const Vector<Number>& b, const Vector
   work.product = product.data();
   work.coarse_nodes = coarse_nodes_.data();
   restrict_(context_.execution_space(), work);
-  if (context_.ranks() == 1) return scatter_.multiply(context_, coarse_nodes_.data(), coarse.data());
+  if (context_.ranks() == 1) return multiply(context_, scatter_, coarse_nodes_.data(), coarse.data());
   covering_ = 0;
   covering_.zero_out_ghosts();
-  scatter_.multiply(context_, coarse_nodes_.data(), covering_.data());
+  multiply(context_, scatter_, coarse_nodes_.data(), covering_.data());
   covering_.compress();
   coarse = covering_;
 }

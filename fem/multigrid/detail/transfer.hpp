@@ -1,8 +1,8 @@
 #pragma once
 
-#include <hexfree/fem/kernel/detail/engine/engine.hpp>
 #include <hexfree/fem/multigrid/detail/transfer_kernel.hpp>
-#include <hexfree/fem/space/coarse_cover.hpp>
+#include <hexfree/fem/space/detail/local_constraints.hpp>
+#include <hexfree/linalg/vector.hpp>
 
 namespace hexfree::detail {
 
@@ -11,8 +11,9 @@ namespace hexfree::detail {
 template <Real Number>
 class Transfer {
  public:
-  /// The coarse degree is half the fine one, rounded down, or both are 1. Collective.
-  Transfer(const CellLayout& fine, const CellLayout& coarse, const CoarseCover& cover);
+  /// The coarse degree is half the fine one, rounded down, on the same mesh, or both are 1 and the mesh is
+  /// coarsened. Neither field has affine constraints. Collective.
+  Transfer(const ConstrainedDofs& fine, const ConstrainedDofs& coarse);
 
   /// fine += P coarse. Collective.
   void prolongate_add(const Vector<Number>& coarse, Vector<Number>& fine) const;
@@ -30,8 +31,8 @@ class Transfer {
   TransferKernel<Number> restrict_;
   Buffer<LocalIndex> fine_dofs_;
   Buffer<std::int8_t> child_;
-  DeviceRows<Number> gather_;  // The coarse cells' nodes, with hanging ones resolved.
-  DeviceRows<Number> scatter_;
+  SparseRows<Number> gather_;  // The coarse cells' nodes, with hanging ones resolved.
+  SparseRows<Number> scatter_;
   Buffer<Number> coarse_nodes_;
   mutable Vector<Number> covering_;  // With the ghosts that the fine cells need. Empty on one rank.
 };

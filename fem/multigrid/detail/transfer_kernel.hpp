@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include <hexfree/fem/kernel/detail/engine/device_rows.hpp>
+#include <hexfree/core/detail/sparse_rows.hpp>
 
 namespace hexfree::detail {
 
@@ -11,9 +11,9 @@ template <class Number>
 struct TransferArguments {
   LocalIndex arrays;
   int components;
-  const LocalIndex* fine_dofs;    // [array][fine node], or -1 where this cell does not serve the node.
-  const std::int8_t* child;       // [cell], as in CoarseCover
-  OldRowPointers<Number> gather;  // [array][coarse node]
+  const LocalIndex* fine_dofs;  // [array][fine node], or -1 where this cell does not serve the node.
+  const std::int8_t* child;     // [cell], as in CoarseCover
+  RowPointers<Number> gather;   // [array][coarse node]
   // Prolongation reads `coarse` through `gather` and adds to `fine`.
   const Number* coarse = nullptr;
   Number* fine = nullptr;

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include <hexfree/fem/operators/detail/operator_terms.hpp>
 
 namespace hexfree {
@@ -7,49 +5,51 @@ namespace detail {
 namespace {
 
 /// Two free DoFs couple if they meet in a cell. An owned DoF has a diagonal entry in any case.
-class Couplings {
- public:
-  explicit Couplings(const CellLayout& layout) : last_row_(layout.constraints->roles.size(), -1) {
-    HostRows listed;
-    for (LocalIndex cell = 0; cell < layout.cells->size; ++cell) {
-      for (int e = 0; e < layout.entries_per_cell(); ++e) listed.add(layout.dofs_of(cell)[e], 1);
-      listed.end_row();
-    }
-    dofs_of_cells_ = layout.constraints->on_free_dofs(listed);
-    cells_of_dofs_ = dofs_of_cells_.transposed();
-    owned_ = layout.constraints->partitioner->owned_size();
-  }
+/// A row is the union of the sorted DoFs of its cells, which it merges with a cursor for each cell.
+struct Couplings {
+  RowPointers<float> dofs_of_cells;
+  RowPointers<float> cells_of_dofs;
+  LocalIndex* cursors;  // [entry of cells_of_dofs]
+  LocalIndex owned;
 
-  /// Calls use(row, columns) for each local row in turn. The columns come in any order.
-  template <class Use>
-  void for_each_row(const Use& use) {
-    std::fill(last_row_.begin(), last_row_.end(), -1);
-    std::vector<LocalIndex> columns;
-    LocalIndex listed = 0;
-    for (LocalIndex row = 0; row < static_cast<LocalIndex>(last_row_.size()); ++row) {
-      columns.clear();
-      const auto couple = [&](LocalIndex column) {
-        if (std::exchange(last_row_[column], row) != row) columns.push_back(column);
-      };
-      if (row < owned_) couple(row);
-      if (listed < cells_of_dofs_.size() && cells_of_dofs_.targets[listed] == row) {
-        for (LocalIndex k = cells_of_dofs_.starts[listed]; k < cells_of_dofs_.starts[listed + 1]; ++k) {
-          const LocalIndex cell = cells_of_dofs_.columns[k];
-          for (LocalIndex m = dofs_of_cells_.starts[cell]; m < dofs_of_cells_.starts[cell + 1]; ++m)
-            couple(dofs_of_cells_.columns[m]);
-        }
-        ++listed;
+  /// Returns the row's length. Writes its columns, rising, unless that pointer is null.
+  KOKKOS_FUNCTION LocalIndex merge(LocalIndex row, LocalIndex* columns) const {
+    constexpr LocalIndex none = max_local_size + 1;
+    const LocalIndex begin = cells_of_dofs.starts[row];
+    const LocalIndex end = cells_of_dofs.starts[row + 1];
+    LocalIndex next = row < owned ? row : none;
+    for (LocalIndex k = begin; k < end; ++k) {
+      cursors[k] = dofs_of_cells.starts[cells_of_dofs.columns[k]];
+      next = dofs_of_cells.columns[cursors[k]] < next ? dofs_of_cells.columns[cursors[k]] : next;
+    }
+    LocalIndex length = 0;
+    for (; next != none; ++length) {
+      const LocalIndex column = next;
+      if (columns != nullptr) columns[length] = column;
+      next = none;
+      for (LocalIndex k = begin; k < end; ++k) {
+        const LocalIndex last = dofs_of_cells.starts[cells_of_dofs.columns[k] + 1];
+        LocalIndex cursor = cursors[k];
+        while (cursor < last && dofs_of_cells.columns[cursor] == column) ++cursor;
+        cursors[k] = cursor;
+        if (cursor < last && dofs_of_cells.columns[cursor] < next) next = dofs_of_cells.columns[cursor];
       }
-      use(row, columns);
     }
+    return length;
   }
-
- private:
-  HostRows dofs_of_cells_;
-  HostRows cells_of_dofs_;
-  std::vector<LocalIndex> last_row_;
-  LocalIndex owned_ = 0;
 };
+
+SparseRows<float> free_dofs_of_cells(const Restriction& restriction) {
+  const CellDofs dofs = restriction.dofs->of_cells;
+  const DofRoles roles = restriction.constraints->roles();
+  SparseRows<float> rows = build_rows<float>(
+      restriction.context(), "hexfree::matrix::dofs_of_cells", restriction.dofs->cells->size, false,
+      KOKKOS_LAMBDA(LocalIndex cell, RowWriter<float> & add) {
+        for (int entry = 0; entry < dofs.entries(); ++entry) roles.add_free_terms(dofs(cell, entry), 1, add);
+      });
+  sort_rows(restriction.context(), rows);
+  return rows;
+}
 
 template <class Number>
 struct MatrixArrays {
@@ -59,31 +59,39 @@ struct MatrixArrays {
 };
 
 template <class Number>
-MatrixArrays<Number> zero_matrix(const CellLayout& layout) {
-  const Context& context = layout.context;
-  Couplings couplings(layout);
-  std::vector<std::int64_t> starts{0};
-  couplings.for_each_row([&](LocalIndex, const auto& columns) { starts.push_back(starts.back() + columns.size()); });
-  const auto nonzeros = static_cast<std::size_t>(starts.back());
-  require_host_bytes("Operator::assemble", "the matrix", (runs_on_host ? 8.0 + sizeof(Number) : 4.0) * nonzeros);
-  const Buffer<Number> values(context, "hexfree::matrix::values", nonzeros);
-  Kokkos::deep_copy(context.execution_space(), values.view(), Number(0));
+MatrixArrays<Number> zero_matrix(const Restriction& restriction) {
+  const Region region("hexfree::Operator::assemble::pattern");
+  const Context& context = restriction.context();
+  const Partitioner& partitioner = *restriction.constraints->partitioner;
+  const LocalIndex rows = partitioner.local_size();
+  const SparseRows<float> dofs_of_cells = free_dofs_of_cells(restriction);
+  const SparseRows<float> cells_of_dofs = transposed(context, dofs_of_cells, rows, EmptyRows::keep);
+  const Buffer<LocalIndex> cursors(context, "hexfree::matrix::cursors", cells_of_dofs.columns.size());
+  const Couplings couplings{dofs_of_cells.pointers(), cells_of_dofs.pointers(), cursors.data(),
+                            partitioner.owned_size()};
 
-  std::vector<LocalIndex> all_columns(nonzeros);
-  couplings.for_each_row([&](LocalIndex row, auto& columns) {
-    std::sort(columns.begin(), columns.end());
-    std::copy(columns.begin(), columns.end(), all_columns.begin() + starts[row]);
-  });
-  return {to_device(context, "hexfree::matrix::row_starts", starts),
-          to_device(context, "hexfree::matrix::columns", all_columns), values};
+  const Buffer<std::int64_t> row_starts = tabulate<std::int64_t>(
+      context, "hexfree::matrix::row_starts", rows + 1,
+      KOKKOS_LAMBDA(LocalIndex row) { return row < rows ? couplings.merge(row, nullptr) : 0; });
+  const auto nonzeros = static_cast<std::size_t>(counts_to_starts(context, row_starts));
+  if (runs_on_host) require_host_bytes("Operator::assemble", "the matrix", (4.0 + sizeof(Number)) * nonzeros);
+  const Buffer<LocalIndex> columns(context, "hexfree::matrix::columns", nonzeros);
+  const Buffer<Number> values = filled<Number>(context, "hexfree::matrix::values", nonzeros, 0);
+  const std::int64_t* start = row_starts.data();
+  LocalIndex* column = columns.data();
+  for_each_index(
+      context, "hexfree::matrix::columns", rows,
+      KOKKOS_LAMBDA(LocalIndex row) { couplings.merge(row, column + start[row]); });
+  return {row_starts, columns, values};
 }
 
 /// A constrained row has its diagonal entry alone.
 template <class Number>
-void set_identity_rows(const CellLayout& layout, const MatrixTarget<Number>& matrix) {
-  const LocalIndex* rows = layout.constrained.data();
+void set_identity_rows(const Restriction& restriction, const MatrixTarget<Number>& matrix) {
+  const LocalIndex* rows = restriction.constraints->constrained.data();
   Kokkos::parallel_for(
-      "hexfree::matrix::identity_rows", index_range(layout.context.execution_space(), layout.constrained.size()),
+      "hexfree::matrix::identity_rows",
+      index_range(restriction.context().execution_space(), restriction.constraints->constrained.size()),
       KOKKOS_LAMBDA(LocalIndex k) { matrix.values[matrix.row_starts[rows[k]]] = 1; });
 }
 
@@ -94,17 +102,18 @@ template <Real Number>
 SparseMatrix<Number> Operator<Number>::assemble() const {
   const detail::Region region("hexfree::Operator::assemble");
   const detail::Engine<Number>& engine = *terms_->engine;
-  const detail::CellLayout& layout = engine.layout();
+  const detail::Restriction& restriction = engine.restriction();
   detail::MatrixArrays<Number> arrays;
   engine.context().communicator().fail_together("Operator::assemble", [&] {
-    arrays = detail::zero_matrix<Number>(layout);
+    arrays = detail::zero_matrix<Number>(restriction);
     const detail::MatrixTarget<Number> target{arrays.row_starts.data(), arrays.columns.data(), arrays.values.data()};
-    for (const detail::CellBatch& batch : layout.batches(detail::cells_per_probe(layout)))
+    for (const detail::CellBatch& batch : engine.schedule().batches(detail::cells_per_probe(restriction)))
       detail::add_entries(engine.context(), detail::cell_matrices(engine, *terms_, batch), target);
     for (const auto& term : terms_->faces) detail::add_entries(engine.context(), term.matrices(), target);
-    detail::set_identity_rows(layout, target);
+    detail::set_identity_rows(restriction, target);
   });
-  return {engine.context(), engine.partitioner(), arrays.row_starts, arrays.columns, arrays.values};
+  return detail::Access::make<SparseMatrix<Number>>(engine.context(), engine.partitioner(), arrays.row_starts,
+                                                    arrays.columns, arrays.values);
 }
 
 template SparseMatrix<float> Operator<float>::assemble() const;

@@ -6,16 +6,24 @@ namespace {
 template <class Number>
 KOKKOS_FUNCTION Number* find_entry(const MatrixTarget<Number>& target, LocalIndex row, LocalIndex column) {
   if (target.row_starts == nullptr) return row == column ? target.values + row : nullptr;
-  std::int64_t low = target.row_starts[row];
-  std::int64_t high = target.row_starts[row + 1] - 1;
-  while (low < high) {
-    const std::int64_t middle = (low + high) / 2;
-    if (target.columns[middle] < column)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return target.values + low;
+  const std::int64_t start = target.row_starts[row];
+  return target.values + start + first_not_below(target.columns + start, target.row_starts[row + 1] - start, column);
+}
+
+/// A row for each position among the batch's interleaved indices. Those of the cells before `begin` are empty.
+template <class Number>
+SparseRows<Number> free_terms_of_cells(const Restriction& restriction, const CellBatch& batch, LocalIndex begin) {
+  const int entries = restriction.element().entries_per_cell();
+  const int block = restriction.schedule->block;
+  const MarkedIndex* indices = restriction.indices.data() + std::size_t(batch.first) * entries;
+  const DofRoles roles = restriction.constraints->roles();
+  const LocalIndex end = batch.size;
+  return build_rows<Number>(
+      restriction.context(), "hexfree::probe::expansion", std::int64_t{restriction.schedule->padded(end)} * entries,
+      roles.formula_count > 0, KOKKOS_LAMBDA(LocalIndex k, RowWriter<Number> & add) {
+        const LocalIndex cell = k / (entries * block) * block + k % block;
+        if (cell >= begin && cell < end) roles.add_free_terms(static_cast<LocalIndex>(indices[k] & index_bits), 1, add);
+      });
 }
 
 }  // namespace
@@ -23,22 +31,13 @@ KOKKOS_FUNCTION Number* find_entry(const MatrixTarget<Number>& target, LocalInde
 template <Real Number>
 ElementMatrices<Number> cell_matrices(const Engine<Number>& engine, const CellWork<Number>& work,
                                       const CellBatch& batch, LocalIndex begin) {
-  const CellLayout& layout = engine.layout();
-  const int entries = layout.entries_per_cell();
-  HostRows rows;
-  for (LocalIndex first = 0; first < batch.size; first += layout.block)
-    for (int e = 0; e < entries; ++e)
-      for (LocalIndex k = first; k < first + layout.block; ++k) {
-        if (k >= begin && k < batch.size) rows.add(layout.dofs_of(layout.cell_at[batch.first + k])[e], 1);
-        rows.end_row();
-      }
-
+  const SparseRows<Number> rows = free_terms_of_cells<Number>(engine.restriction(), batch, begin);
   const Buffer<MarkedIndex> indices = own_entries(engine.context(), rows.size());
   Launch<Number> launch = engine.launch(batch);
   launch.dof_indices = launch.result_indices = indices.data();
   launch.overwrite = first_write_mark;
   launch.repeats_dofs = false;
-  return {entries, layout.block, engine.constraints().on_free_dofs(rows),
+  return {engine.element().entries_per_cell(), engine.schedule().block, engine.partitioner()->local_size(), rows,
           [&engine, &work, launch, indices](const Number* in, Number* out) {
             work.run(engine.context().execution_space(), launch, in, out);
           }};
@@ -47,13 +46,13 @@ ElementMatrices<Number> cell_matrices(const Engine<Number>& engine, const CellWo
 template <Real Number>
 void add_entries(const Context& context, const ElementMatrices<Number>& elements, const MatrixTarget<Number>& target) {
   if (elements.expansion.columns.empty()) return;
-  const DeviceRows<Number> expansion(context, elements.expansion);
-  const DeviceRows<Number> transposed(context, elements.expansion.transposed());
+  const SparseRows<Number>& expansion = elements.expansion;
+  const SparseRows<Number> rows_of_dofs = transposed(context, expansion, elements.dofs, EmptyRows::drop);
   const Buffer<Number> arrays(context, "hexfree::probe::arrays", 2 * std::size_t(expansion.size()));
   Number* unit = arrays.data();
   Number* result = unit + expansion.size();
-  const OldRowPointers<Number> by_entry = expansion.pointers();
-  const OldRowPointers<Number> by_dof = transposed.pointers();
+  const RowPointers<Number> by_entry = expansion.pointers();
+  const RowPointers<Number> by_dof = rows_of_dofs.pointers();
   const int entries = elements.entries;
   const int block = elements.block;
 
@@ -63,7 +62,7 @@ void add_entries(const Context& context, const ElementMatrices<Number>& elements
         KOKKOS_LAMBDA(int k) { unit[k] = k / block % entries == probe ? 1 : 0; });
     elements.multiply(unit, result);
     Kokkos::parallel_for(
-        "hexfree::probe::add", index_range(context.execution_space(), transposed.size()),
+        "hexfree::probe::add", index_range(context.execution_space(), rows_of_dofs.size()),
         KOKKOS_LAMBDA(LocalIndex row) {
           for (LocalIndex k = by_dof.starts[row]; k < by_dof.starts[row + 1]; ++k) {
             const LocalIndex entry = by_dof.columns[k];

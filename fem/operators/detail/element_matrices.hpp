@@ -15,7 +15,8 @@ template <Real Number>
 struct ElementMatrices {
   int entries;
   int block;
-  HostRows expansion;  // Each entry as a sum over free DoFs.
+  LocalIndex dofs;               // Owned and ghost.
+  SparseRows<Number> expansion;  // Each entry as a sum over free DoFs.
   std::function<void(const Number* in, Number* out)> multiply;
 };
 
@@ -25,8 +26,8 @@ ElementMatrices<Number> cell_matrices(const Engine<Number>& engine, const CellWo
                                       const CellBatch& batch, LocalIndex begin = 0);
 
 /// How many cells one ElementMatrices should hold.
-inline LocalIndex cells_per_probe(const CellLayout& layout) {
-  return layout.padded((1 << 23) / layout.entries_per_cell() + 1);
+inline LocalIndex cells_per_probe(const Restriction& restriction) {
+  return restriction.schedule->padded((1 << 23) / restriction.element().entries_per_cell() + 1);
 }
 
 /// Where the entries go: to a CSR matrix with sorted columns, or to its diagonal if `row_starts` is null.

@@ -55,10 +55,10 @@ std::size_t sample_gradients(const Sampler& sampler, int dim, const CellBatch& b
 /// Entry 1 + d is the mean of the cells' derivatives along d at each node, weighted by their JxW there.
 template <class Number>
 std::vector<Vector<double>> mean_gradients(const Engine<Number>& engine, const Vector<Number>& u) {
-  const int dim = engine.cells().dim;
+  const int dim = engine.element().dim;
   std::vector<Vector<double>> sums(1 + dim, Vector<double>(engine.context(), engine.partitioner()));
   engine.context().communicator().fail_together("estimate_error", [&] {
-    const Sampler sampler(engine.layout(), gauss_lobatto(engine.cells().degree + 1));
+    const Sampler sampler(engine.restriction(), gauss_lobatto(engine.element().degree + 1));
     const Buffer<double> at_nodes = sampler.point_array(1 + dim);
     for (const CellBatch& batch : sampler.batches()) {
       const std::size_t part = sample_gradients(sampler, dim, batch, u.data(), true, at_nodes.data());
@@ -78,17 +78,16 @@ std::vector<Vector<double>> mean_gradients(const Engine<Number>& engine, const V
 template <Real Number>
 std::vector<double> estimate_error(const Engine<Number>& engine, const Vector<Number>& u) {
   const Context& context = engine.context();
-  const int dim = engine.cells().dim;
+  const int dim = engine.element().dim;
   engine.check_vector("estimate_error", "u", u.partitioner().get());
   engine.update_ghosts(u);
   const std::vector<Vector<double>> means = mean_gradients(engine, u);
 
   std::vector<double> indicators;
   context.communicator().fail_together("estimate_error", [&] {
-    const Sampler sampler(engine.layout(), gauss(engine.cells().degree + 1));
+    const Sampler sampler(engine.restriction(), gauss(engine.element().degree + 1));
     const Buffer<double> own = sampler.point_array(1 + dim);
-    const Buffer<double> squares =
-        to_device(context, "hexfree::estimate_error", std::vector<double>(engine.cells().size));
+    const Buffer<double> squares = filled<double>(context, "hexfree::estimate_error", engine.cells().size, 0);
     for (const CellBatch& batch : sampler.batches()) {
       const std::size_t part = sample_gradients(sampler, dim, batch, u.data(), false, own.data());
       for (int d = 1; d <= dim; ++d)

@@ -6,6 +6,13 @@
 
 namespace hexfree::detail {
 
+/// Some boundary faces, each once, ordered by their number in the cell and then by cell.
+struct FaceList {
+  Buffer<LocalIndex> cells;
+  Buffer<FaceLabel> labels;
+  LocalIndex starts[7] = {};  // [number in the cell]: the first with that number or a higher one.
+};
+
 /// One boundary term on this rank's faces. It gathers the faces' nodes, interpolates to the points, runs the functor
 /// and goes back the same way. The engine must outlive it.
 template <Real Number>
@@ -20,18 +27,18 @@ class FaceIntegral {
   std::size_t bytes() const;
 
  private:
-  void set_up(const std::vector<BoundaryFace>& faces);
-  void fill_geometry(const std::vector<BoundaryFace>& faces);
+  void set_up(const FaceList& faces);
+  void fill_geometry(const FaceList& faces);
   void multiply(const Number* in, Number* out) const;
 
   const Engine<Number>& engine_;
   FaceKernel<Number> kernel_;
   int nodes_per_face_;
   int points_per_face_;
-  HostRows nodes_;  // [face][component][node], as sums over DoFs.
-  DeviceRows<Number> gather_plain_;
-  DeviceRows<Number> gather_;
-  DeviceRows<Number> scatter_;
+  SparseRows<double> nodes_;  // [face][component][node], as sums over DoFs.
+  SparseRows<Number> gather_plain_;
+  SparseRows<Number> gather_;
+  SparseRows<Number> scatter_;
   std::shared_ptr<const DeviceMatrix<Number>> to_points_;
   std::shared_ptr<const DeviceMatrix<Number>> to_nodes_;
   std::vector<const DeviceMatrix<Number>*> there_;

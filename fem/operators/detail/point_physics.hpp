@@ -15,7 +15,7 @@ template <Real Number>
 class PointPhysics : public CellWork<Number> {
  public:
   /// Writes [term][cell][component][point], times the weight.
-  virtual void diagonal_terms(const Context& context, const Samples& samples, double* terms) const = 0;
+  virtual void diagonal_terms(const Context& context, const Samples& samples, Number* terms) const = 0;
   /// Whether the functor's flags allow D[a][b] to differ from zero.
   virtual bool couples(int a, int b) const = 0;
 };
@@ -27,7 +27,7 @@ struct DiagonalTerms {
 
   Functor functor;
   Samples samples;
-  double* terms;
+  Number* terms;
 
   KOKKOS_FUNCTION static Number& part(Field& field, int c, int a) {
     return a == 0 ? field.value[c] : field.gradient[c][a - 1];
@@ -36,7 +36,7 @@ struct DiagonalTerms {
   KOKKOS_FUNCTION void operator()(int item) const {
     const PointSite<Number, dim> site = samples.template site<dim, Number>(item);
     for (int c = 0; c < Traits::components; ++c) {
-      double coupling[1 + dim][1 + dim];
+      Number coupling[1 + dim][1 + dim];
       for (int b = 0; b <= dim; ++b) {
         Field unit{};
         part(unit, c, b) = 1;
@@ -49,14 +49,14 @@ struct DiagonalTerms {
       for (int b = 0, term = 0; b <= dim; ++b)
         for (int a = 0; a <= b; ++a, ++term)
           terms[samples.place(item, term, c, Traits::components)] =
-              samples.weights[site.point] * (a < b ? coupling[a][b] + coupling[b][a] : coupling[a][a]);
+              site.weight * (a < b ? coupling[a][b] + coupling[b][a] : coupling[a][a]);
     }
   }
 };
 
 /// It does not depend on the degree, so the built-in operators compile it once.
 template <int dim, class Number, class Functor>
-void queue_diagonal_terms(const Context& context, const Functor& functor, const Samples& samples, double* terms) {
+void queue_diagonal_terms(const Context& context, const Functor& functor, const Samples& samples, Number* terms) {
   Kokkos::parallel_for("hexfree::Operator::diagonal", index_range(context.execution_space(), samples.size()),
                        DiagonalTerms<dim, Number, Functor>{functor, samples, terms});
 }
@@ -72,7 +72,7 @@ class CompiledPhysics final
       : KernelWork<Shape, PointwiseOnCells<Functor>, PointPhysics<Number>>("make_operator", engine, {functor}),
         functor_(functor) {}
 
-  void diagonal_terms(const Context& context, const Samples& samples, double* terms) const override {
+  void diagonal_terms(const Context& context, const Samples& samples, Number* terms) const override {
     queue_diagonal_terms<Shape::dim, Number>(context, functor_, samples, terms);
   }
 

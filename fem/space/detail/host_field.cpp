@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include <hexfree/comm/detail/routing.hpp>
-#include <hexfree/fem/space/detail/cell_nodes.hpp>
+#include <hexfree/fem/element/detail/basis_matrices.hpp>
+#include <hexfree/fem/space/detail/host_cells.hpp>
 
 namespace hexfree::detail {
 namespace {
 
-std::vector<double> fetch_ghosts(const LocalCells& cells, std::span<const double> owned, std::size_t width) {
+std::vector<double> fetch_ghosts(const HostCells& cells, std::span<const double> owned, std::size_t width) {
   const Partitioner& partitioner = *cells.partitioner;
   std::vector<GlobalIndex> first_dofs;  // Of the ghost nodes.
   std::vector<int> owners;
@@ -27,15 +28,12 @@ std::vector<double> fetch_ghosts(const LocalCells& cells, std::span<const double
 
 }  // namespace
 
-HostField::HostField(const LocalCells& cells, std::span<const double> owned, int components)
-    : cells_(cells), owned_(owned), ghosts_(fetch_ghosts(cells, owned, components)), components_(components) {
-  const std::vector<double> nodes = lagrange_nodes(cells.degree);
-  for (int half = 0; half < 2; ++half) {
-    std::vector<double> points = nodes;
-    for (double& x : points) x = (half + x) / 2;
-    to_half_[half] = lagrange_values(nodes, points);
-  }
-}
+HostField::HostField(const HostCells& cells, std::span<const double> owned, int components)
+    : cells_(cells),
+      owned_(owned),
+      ghosts_(fetch_ghosts(cells, owned, components)),
+      components_(components),
+      to_halves_(half_cell_values(cells.degree, cells.degree)) {}
 
 std::vector<double> HostField::cell_values(LocalIndex cell) const {
   const std::span<const LocalIndex> dofs = dofs_of_cell(cells_, cell);
@@ -46,29 +44,9 @@ std::vector<double> HostField::cell_values(LocalIndex cell) const {
     std::copy_n(first < owned_.size() ? &owned_[first] : &ghosts_[first - owned_.size()], components_,
                 &values[node * components_]);
   }
-  if (const HangingCode code = hanging_code_of(cells_, cell); code != 0) interpolate_hanging_nodes(code, values);
+  for (int c = 0; c < components_; ++c)
+    interpolate_hanging_nodes<false>(cells_, to_halves_.data(), hanging_code_of(cells_, cell), &values[c], components_);
   return values;
-}
-
-void HostField::interpolate_hanging_nodes(HangingCode code, std::vector<double>& values) const {
-  const int n = cells_.degree + 1;
-  for (int d = 0; d < cells_.dim; ++d) {
-    const Matrix1D& matrix = to_half_[code >> d & 1];
-    const int stride = power(n, d);
-    const std::vector<double> before = values;
-    for (int node = 0; node < power(n, cells_.dim); ++node) {
-      std::array<int, 3> indices = node_indices(n, node);
-      const int row = indices[d];
-      indices[d] = -1;  // Neither end: asks whether the whole line hangs.
-      if (!node_hangs(code, cells_.dim, cells_.degree, indices.data())) continue;
-      for (int component = 0; component < components_; ++component) {
-        double sum = 0;
-        for (int i = 0; i < n; ++i)
-          sum += matrix(row, i) * before[(node + (i - row) * stride) * components_ + component];
-        values[node * components_ + component] = sum;
-      }
-    }
-  }
 }
 
 }  // namespace hexfree::detail

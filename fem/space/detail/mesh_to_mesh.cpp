@@ -6,7 +6,7 @@
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/core/detail/host_memory.hpp>
-#include <hexfree/fem/space/detail/cell_nodes.hpp>
+#include <hexfree/fem/space/detail/host_cells.hpp>
 #include <hexfree/fem/space/detail/host_field.hpp>
 
 namespace hexfree::detail {
@@ -47,8 +47,8 @@ IndexRange overlapping_cells(const MeshData& old_mesh, const MeshData& new_mesh)
   return {range[0], range[1]};
 }
 
-void check_arguments(const MeshData& old_mesh, const LocalCells& old_cells, std::span<const double> values,
-                     const MeshData& new_mesh, const LocalCells& new_cells) {
+void check_arguments(const MeshData& old_mesh, const HostCells& old_cells, std::span<const double> values,
+                     const MeshData& new_mesh, const HostCells& new_cells) {
   const Communicator& comm = old_mesh.comm;
   int relation = MPI_UNEQUAL;
   MPI_Comm_compare(comm.get(), new_mesh.comm.get(), &relation);
@@ -75,7 +75,7 @@ void check_arguments(const MeshData& old_mesh, const LocalCells& old_cells, std:
 /// Evaluates the polynomial of an old cell at the nodes of a new cell that lie in it.
 class CellInterpolation {
  public:
-  CellInterpolation(int old_degree, const MeshData& mesh, const LocalCells& cells)
+  CellInterpolation(int old_degree, const MeshData& mesh, const HostCells& cells)
       : mesh_(mesh), cells_(cells), old_nodes_(lagrange_nodes(old_degree)), new_nodes_(lagrange_nodes(cells.degree)) {}
 
   /// Sets the owned DoFs at those nodes. Each has a local cell in which it does not hang.
@@ -100,8 +100,9 @@ class CellInterpolation {
     for (int point = 0; point < static_cast<int>(values.size()) / cells_.components; ++point) {
       std::array<int, 3> node{};
       for (int d = 0, rest = point; d < dim; rest /= matrices[d++]->rows) node[d] = first[d] + rest % matrices[d]->rows;
-      const std::size_t dof = dofs[node[0] + n * (node[1] + n * node[2])];
-      if (dof < owned.size() && !node_hangs(code, dim, cells_.degree, node.data()))
+      const int number = node[0] + n * (node[1] + n * node[2]);
+      const std::size_t dof = dofs[number];
+      if (dof < owned.size() && !node_hangs(code, dim, cells_.degree, number))
         std::copy_n(&values[point * cells_.components], cells_.components, &owned[dof]);
     }
   }
@@ -131,7 +132,7 @@ class CellInterpolation {
   }
 
   const MeshData& mesh_;
-  const LocalCells& cells_;
+  const HostCells& cells_;
   std::vector<double> old_nodes_;
   std::vector<double> new_nodes_;
   std::map<std::array<double, 2>, Line> lines_;
@@ -139,9 +140,9 @@ class CellInterpolation {
 
 }  // namespace
 
-std::vector<double> interpolate_mesh_to_mesh(const MeshData& old_mesh, const LocalCells& old_cells,
+std::vector<double> interpolate_mesh_to_mesh(const MeshData& old_mesh, const HostCells& old_cells,
                                              std::span<const double> values, const MeshData& new_mesh,
-                                             const LocalCells& new_cells) {
+                                             const HostCells& new_cells) {
   check_arguments(old_mesh, old_cells, values, new_mesh, new_cells);
   const Communicator& comm = old_mesh.comm;
   const int dim = old_mesh.dim;

@@ -1,44 +1,23 @@
-#include <hexfree/fem/space/detail/numbering.hpp>
-
-#include <cmath>
+// The nodes are numbered by first touch: a walk visits the entities of all cells in a fixed order, and gives an entity
+// that this rank owns the next free numbers when it first meets it. In parallel that is the least visit of each entity,
+// and then a scan over the visits. Users keep vectors by DoF index, so the order of the walk must never change.
+#include <algorithm>
 #include <iomanip>
 
 #include <hexfree/comm/detail/distribution.hpp>
-#include <hexfree/core/detail/host_memory.hpp>
-#include <hexfree/core/detail/huge_pages.hpp>
-#include <hexfree/fem/mesh/detail/data/cell_maps.hpp>
-#include <hexfree/fem/mesh/detail/topology/hanging.hpp>
-#include <hexfree/fem/mesh/detail/topology/rendezvous.hpp>
-#include <hexfree/fem/space/detail/entity_graph.hpp>
+#include <hexfree/core/detail/listed_entries.hpp>
+#include <hexfree/fem/mesh/detail/cells/entity_search.hpp>
+#include <hexfree/fem/space/detail/dof_map.hpp>
 #include <hexfree/fem/space/detail/warp_order.hpp>
 
 namespace hexfree::detail {
 namespace {
 
-constexpr const char* function = "Space";
-
-/// The nodes of a cell that lie inside one of its entities, in the order of that entity's block of nodes.
-std::vector<int> nodes_of_entity(int dim, int degree, int entity, Orientation orientation) {
-  const int inner = degree - 1;
-  const int dimension = entity_dimension(entity);
-  std::vector<int> nodes(power(inner, dimension));
-  for (int k = 0; k < static_cast<int>(nodes.size()); ++k) {
-    std::array<int, 3> along{};
-    for (int axis = 0; axis < dimension; ++axis) along[axis] = k / power(inner, axis) % inner;
-    if (dimension == 2 && (orientation & 4) != 0) std::swap(along[0], along[1]);
-    for (int axis = 0; axis < 2; ++axis)
-      if ((orientation >> axis & 1) != 0) along[axis] = inner - 1 - along[axis];
-    for (int d = 0, axis = 0; d < dim; ++d) {
-      const int digit = entity_digits(entity)[d];
-      nodes[k] += (digit == spans ? 1 + along[axis++] : digit / 2 * degree) * power(degree + 1, d);
-    }
-  }
-  return nodes;
-}
+constexpr const char* numbering_function = "Space";
 
 void require_local_size(const Communicator& comm, double size, const char* qualifier) {
   if (size > static_cast<double>(max_local_size))
-    throw Error(function, std::setprecision(15), "rank ", comm.rank(), " would hold ", qualifier, size,
+    throw Error(numbering_function, std::setprecision(15), "rank ", comm.rank(), " would hold ", qualifier, size,
                 " DoFs, but the limit of local indices is ", max_local_size, ". Use more ranks or a smaller problem.");
 }
 
@@ -46,181 +25,213 @@ void check_options_and_size(const MeshData& mesh, int degree, int components) {
   const Communicator& comm = mesh.comm;
   const int most_degree = comm.max(degree);
   const int most_components = comm.max(components);
-  comm.fail_together(function, [&] {
+  comm.fail_together(numbering_function, [&] {
     if (degree < 1 || degree > max_degree)
-      throw Error(function, "degree is ", degree, ", but must be from 1 to ", max_degree, ".");
-    if (components < 1) throw Error(function, "components is ", components, ", but must be at least 1.");
+      throw Error(numbering_function, "degree is ", degree, ", but must be from 1 to ", max_degree, ".");
+    if (components < 1) throw Error(numbering_function, "components is ", components, ", but must be at least 1.");
     if (degree != most_degree || components != most_components)
-      throw Error(function, "degree and components are ", degree, " and ", components, " on rank ", comm.rank(),
-                  ", but reach ", most_degree, " and ", most_components, " on others.");
+      throw Error(numbering_function, "degree and components are ", degree, " and ", components, " on rank ",
+                  comm.rank(), ", but reach ", most_degree, " and ", most_components, " on others.");
     const double cells = mesh.size();
     require_local_size(comm, cells * power(degree, mesh.dim) * components, "about ");
-    const double index_bytes = 1.0 * sizeof(LocalIndex) * power(degree + 1, mesh.dim) * components;
-    require_host_bytes(function, join("numbering ", mesh.size(), " cells at degree ", degree),
-                       cells * (index_bytes + entity_graph_bytes_per_cell(mesh, degree)));
+    // The search for equal entities holds three numbers for each one that a cell lists.
+    const int listed = degree > 1 ? power(3, mesh.dim) : 1 << mesh.dim;
+    if (runs_on_host)
+      require_host_bytes(numbering_function, join("numbering ", mesh.size(), " cells at degree ", degree),
+                         cells * listed * 3 * sizeof(LocalIndex));
   });
 }
 
-/// Gives each entity a block of local node numbers: the owned ones in the order that suits the kernel, then the ghosts.
-class NodeNumbering {
- public:
-  /// Collective.
-  NodeNumbering(const MeshData& mesh, const std::vector<HangingCode>& codes, int degree, int components)
-      : mesh_(mesh), degree_(degree), components_(components) {
-    const Communicator& comm = mesh.comm;
-    for (int dimension = 0; dimension < 4; ++dimension) block_sizes_[dimension] = power(degree - 1, dimension);
-    comm.fail_together(function, [&] {
-      graph_ = make_entity_graph(mesh, codes, degree);
-      double nodes = 1.0 * mesh.size() * block_sizes_[mesh.dim];
-      for (const int dimension : graph_.dimensions) nodes += block_sizes_[dimension];
-      require_local_size(comm, nodes * components, "");
-      first_nodes_ = huge_vector(graph_.dimensions.size(), unnumbered);
-      first_interior_nodes_.resize(degree > 1 ? mesh.size() : 0);
-    });
+NodeSite site_of_entity(int dim, int entity) {
+  const int dimension = entity_dimension(entity);
+  if (dimension == dim) return {NodeSite::interior, 0, {}};
+  if (dimension == 0) return {NodeSite::vertex, EntityColumns::vertices(dim).column[entity], {}};
+  return {NodeSite::side, EntityColumns::sides(dim).column[entity], {}};
+}
 
-    const Rendezvous rendezvous(comm, std::exchange(graph_.shared_keys, {}));
-    mark_ghosts(rendezvous);
-    if (numbered_for_threads(degree))
-      number_for_threads();
-    else
-      number_for_teams();
-    number_ghosts(rendezvous);
-  }
-
-  const std::shared_ptr<const Partitioner>& partitioner() const { return partitioner_; }
-
-  std::vector<LocalIndex> dof_indices() const {
-    const int dim = mesh_.dim;
-    const std::size_t width = graph_.slots.size();
-    std::vector<std::array<std::vector<int>, 8>> slot_nodes(width);
-    for (std::size_t slot = 0; slot < width; ++slot)
-      for (Orientation orientation = 0; orientation < 8; ++orientation)
-        slot_nodes[slot][orientation] = nodes_of_entity(dim, degree_, graph_.slots[slot], orientation);
-    const std::vector<int> interior_nodes = nodes_of_entity(dim, degree_, interior_entity(dim), 0);
-
-    std::vector<LocalIndex> cell_nodes(power(degree_ + 1, dim));
-    const auto place = [&cell_nodes](const std::vector<int>& nodes, LocalIndex number) {
-      for (const int node : nodes) cell_nodes[node] = number++;
-    };
-    std::vector<LocalIndex> indices = huge_vector<LocalIndex>(mesh_.cells.size() * components_ * cell_nodes.size());
-    auto index = indices.begin();
-    for (std::size_t cell = 0; cell < mesh_.cells.size(); ++cell) {
-      for (std::size_t slot = 0, i = cell * width; slot < width; ++slot, ++i)
-        place(slot_nodes[slot][graph_.orientations.empty() ? 0 : graph_.orientations[i]],
-              first_nodes_[graph_.cell_entities[i]]);
-      if (degree_ > 1) place(interior_nodes, first_interior_nodes_[cell]);
-      for (int component = 0; component < components_; ++component)
-        index = std::transform(
-            cell_nodes.begin(), cell_nodes.end(), index,
-            [components = components_, component](LocalIndex node) { return node * components + component; });
+/// An entity's nodes run along its canonical axes, the first fastest. See Orientation.
+std::vector<NodeSite> node_sites(const Element& element) {
+  const int inner = element.degree - 1;
+  std::vector<NodeSite> sites;
+  for (int node = 0; node < element.nodes_per_cell(); ++node) {
+    const std::array<int, 3> indices = node_indices(element.degree + 1, node);
+    std::array<int, 3> along{};
+    int entity = 0;
+    int axes = 0;
+    for (int d = 0; d < element.dim; ++d) {
+      const int digit = indices[d] == 0 ? 0 : indices[d] == element.degree ? 2 : spans;
+      entity += digit * power(3, d);
+      if (digit == spans) along[axes++] = indices[d] - 1;
     }
-    return indices;
-  }
-
- private:
-  static constexpr LocalIndex unnumbered = -1;
-  static constexpr LocalIndex ghost = -2;
-
-  /// The owner is the lowest rank on which the entity does not hang.
-  void mark_ghosts(const Rendezvous& rendezvous) {
-    const Communicator& comm = mesh_.comm;
-    std::vector<int> owners(graph_.shared.size());
-    for (std::size_t i = 0; i < owners.size(); ++i)
-      owners[i] = graph_.may_own[graph_.shared[i]] ? comm.rank() : comm.size();
-    rendezvous.min(owners);
-    for (std::size_t i = 0; i < owners.size(); ++i)
-      if (owners[i] != comm.rank()) first_nodes_[graph_.shared[i]] = ghost;
-  }
-
-  LocalIndex take_block(int dimension) { return std::exchange(next_node_, next_node_ + block_sizes_[dimension]); }
-
-  void touch(LocalIndex entity) {
-    if (first_nodes_[entity] == unnumbered) first_nodes_[entity] = take_block(graph_.dimensions[entity]);
-  }
-
-  /// First touch in cell order, and the interiors last.
-  void number_for_teams() {
-    for (LocalIndex entity = 0; entity < static_cast<LocalIndex>(first_nodes_.size()); ++entity) touch(entity);
-    for (LocalIndex& first : first_interior_nodes_) first = take_block(mesh_.dim);
-  }
-
-  /// First touch, by one entity of the cells after another.
-  void number_for_threads() {
-    const LocalIndex cells = mesh_.size();
-    const std::size_t width = graph_.slots.size();
-    for (LocalIndex begin = 0; begin < cells; begin += cells_per_warp_block)
-      for (std::size_t slot = 0; slot < width; ++slot) {
-        if (degree_ > 1 && graph_.slots[slot] == interior_entity(mesh_.dim) + 1)
-          in_warp_order(begin, cells, [&](LocalIndex cell) { first_interior_nodes_[cell] = next_node_++; });
-        in_warp_order(begin, cells, [&](LocalIndex cell) { touch(graph_.cell_entities[cell * width + slot]); });
-      }
-  }
-
-  /// Ghosts follow in the order of their global numbers, so each owner's form one run.
-  void number_ghosts(const Rendezvous& rendezvous) {
-    const LocalIndex owned = next_node_;
-    const GlobalIndex first_owned = consecutive_range(mesh_.comm, owned).begin;
-    std::vector<GlobalIndex> global_nodes(graph_.shared.size());
-    for (std::size_t i = 0; i < global_nodes.size(); ++i)
-      global_nodes[i] = first_nodes_[graph_.shared[i]] == ghost ? -1 : first_owned + first_nodes_[graph_.shared[i]];
-    rendezvous.max(global_nodes);
-
-    std::vector<std::pair<GlobalIndex, LocalIndex>> ghost_entities;
-    for (std::size_t i = 0; i < global_nodes.size(); ++i)
-      if (first_nodes_[graph_.shared[i]] == ghost) ghost_entities.emplace_back(global_nodes[i], graph_.shared[i]);
-    std::sort(ghost_entities.begin(), ghost_entities.end());
-    std::vector<GlobalIndex> ghosts;
-    for (const auto& [global_node, entity] : ghost_entities) {
-      first_nodes_[entity] = take_block(graph_.dimensions[entity]);
-      for (int k = 0; k < block_sizes_[graph_.dimensions[entity]] * components_; ++k)
-        ghosts.push_back(global_node * components_ + k);
+    NodeSite& site = sites.emplace_back(site_of_entity(element.dim, entity));
+    for (int orientation = 0; orientation < 8; ++orientation) {
+      std::array<int, 3> canonical = along;
+      for (int axis = 0; axis < std::min(axes, 2); ++axis)
+        if ((orientation >> axis & 1) != 0) canonical[axis] = inner - 1 - along[axis];
+      if (axes == 2 && (orientation & 4) != 0) std::swap(canonical[0], canonical[1]);
+      site.offsets[orientation] =
+          static_cast<std::int16_t>(canonical[0] + inner * (canonical[1] + inner * canonical[2]));
     }
-    partitioner_ = std::make_shared<const Partitioner>(mesh_.comm, GlobalIndex{owned} * components_, std::move(ghosts));
+  }
+  return sites;
+}
+
+/// The order of the visits. A step is one of a cell's entities that hold nodes.
+///
+/// For a team of threads to each cell, the walk takes cell after cell, and all interiors last. For a thread to each
+/// cell, it takes one step after another within a WarpBlock, and the block's cells within each step.
+struct Walk {
+  CellDofs dofs;
+  LocalIndex cells;
+  bool for_threads;
+  int steps = 0;
+  NodeSite::Kind kind[max_entities] = {};
+  std::int8_t column[max_entities] = {};
+  std::int16_t nodes[max_entities] = {};
+
+  KOKKOS_FUNCTION LocalIndex entity(LocalIndex cell, int step) const {
+    return dofs.entity(cell, kind[step], column[step]);
   }
 
-  const MeshData& mesh_;
-  int degree_;
-  int components_;
-  std::array<int, 4> block_sizes_{};  // By the entity's dimension.
-  EntityGraph graph_;
-  std::vector<LocalIndex> first_nodes_;           // [entity]
-  std::vector<LocalIndex> first_interior_nodes_;  // [cell]
-  LocalIndex next_node_ = 0;
-  std::shared_ptr<const Partitioner> partitioner_;
+  /// From 1 on.
+  KOKKOS_FUNCTION Item visit(LocalIndex cell, int step) const {
+    if (for_threads) {
+      const WarpBlock block(cell, cells);
+      return 1 + Item(block.begin) * steps + step * block.size + block.position_of(cell);
+    }
+    const int interior = steps / 2;
+    const Item others = steps - 1;
+    return 1 + (step == interior ? cells * others + cell : cell * others + (step < interior ? step : step - 1));
+  }
 };
 
-void add_materials_and_boundary(const MeshData& mesh, LocalCells& cells) {
-  reserve_huge(cells.material_ids, mesh.size());
-  for (LocalIndex i = 0; i < mesh.size(); ++i) {
-    const Cell& cell = mesh.cells[i];
-    cells.material_ids.push_back(mesh.trees->material_id(cell.tree));
-    for (int face = 0; face < 2 * mesh.dim; ++face) {
-      const int label = mesh.trees->face_label(cell.tree, face);
-      if (label == interior_face || !cell.touches_tree_face(face)) continue;
-      for (const int id : mesh.names->label_ids[label]) cells.boundary_faces.push_back({i, face, id});
+Walk walk_of(const DofMap& map) {
+  Walk walk{map.of_cells, map.cells->size, numbered_for_threads(map.element.degree)};
+  for (int entity = 0; entity < power(3, map.element.dim); ++entity) {
+    const NodeSite site = site_of_entity(map.element.dim, entity);
+    walk.kind[walk.steps] = site.kind;
+    walk.column[walk.steps] = static_cast<std::int8_t>(site.column);
+    walk.nodes[walk.steps] = static_cast<std::int16_t>(map.element.nodes_inside(entity_dimension(entity)));
+    if (walk.nodes[walk.steps] > 0) ++walk.steps;
+  }
+  return walk;
+}
+
+/// Sets the first node of each entity but the ghosts. Returns the number of owned nodes.
+std::int64_t number_owned(const DofMap& map, const std::vector<LocalIndex>& ghosts, const Buffer<LocalIndex>& result) {
+  constexpr const char* label = "hexfree::DofMap::first_touch";
+  const Context& context = map.context();
+  const Walk walk = walk_of(map);
+  const Buffer<Item> first_visits = filled<Item>(context, label, result.size(), ~Item{0});
+  Item* first_visit = first_visits.data();
+  set_entries_at(context, first_visit, ghosts, std::vector<Item>(ghosts.size(), 0));  // No visit is the first.
+  for_each_entry(
+      context, label, walk.cells, walk.steps, KOKKOS_LAMBDA(LocalIndex cell, int step) {
+        atomic_lower(first_visit + walk.entity(cell, step), walk.visit(cell, step));
+      });
+
+  const Buffer<LocalIndex> by_visit(context, label, std::size_t(walk.cells) * walk.steps);
+  LocalIndex* nodes = by_visit.data();
+  for_each_entry(
+      context, label, walk.cells, walk.steps, KOKKOS_LAMBDA(LocalIndex cell, int step) {
+        const Item visit = walk.visit(cell, step);
+        nodes[visit - 1] = first_visit[walk.entity(cell, step)] == visit ? walk.nodes[step] : 0;
+      });
+  const std::int64_t owned = counts_to_starts(context, by_visit);
+  LocalIndex* first_nodes = result.data();
+  for_each_index(
+      context, label, result.size(), KOKKOS_LAMBDA(LocalIndex entity) {
+        first_nodes[entity] = first_visit[entity] > 0 ? nodes[first_visit[entity] - 1] : 0;
+      });
+  return owned;
+}
+
+/// Those of SharedEntities that hold nodes at this degree. They are its first.
+struct SharedNodes {
+  std::vector<LocalIndex> entities;
+  std::vector<LocalIndex> ghost_entities;
+  std::int64_t ghost_nodes = 0;
+
+  explicit SharedNodes(const DofMap& map) {
+    for (const SharedEntities::Entity& shared : map.cells->shared->entities) {
+      if (map.element.nodes_inside(shared.dimension) == 0) continue;
+      entities.push_back(shared.number + (shared.dimension > 0 ? map.of_cells.first_side : 0));
+      if (!shared.is_ghost) continue;
+      ghost_entities.push_back(entities.back());
+      ghost_nodes += map.element.nodes_inside(shared.dimension);
     }
   }
+};
+
+/// Ghosts follow the owned nodes in the order of their global numbers, so each owner's form one run. Returns their
+/// global DoFs. Collective.
+std::vector<GlobalIndex> number_ghosts(const DofMap& map, const std::vector<LocalIndex>& entities, LocalIndex owned,
+                                       LocalIndex* first_nodes) {
+  const Communicator& comm = map.context().communicator();
+  const SharedEntities& shared = *map.cells->shared;
+  const GlobalIndex first_owned = consecutive_range(comm, owned).begin;
+  std::vector<LocalIndex> local_nodes;
+  comm.fail_together(numbering_function, [&] { local_nodes = entries_at(map.context(), first_nodes, entities); });
+  std::vector<GlobalIndex> global_nodes(shared.entities.size(), -1);
+  for (std::size_t k = 0; k < entities.size(); ++k)
+    if (!shared.entities[k].is_ghost) global_nodes[k] = first_owned + local_nodes[k];
+  shared.rendezvous.max(global_nodes);
+
+  std::vector<GlobalIndex> ghosts;
+  comm.fail_together(numbering_function, [&] {
+    std::vector<std::pair<GlobalIndex, std::size_t>> order;
+    for (std::size_t k = 0; k < entities.size(); ++k)
+      if (shared.entities[k].is_ghost) order.emplace_back(global_nodes[k], k);
+    std::sort(order.begin(), order.end());
+    const int components = map.element.components;
+    for (const auto& [global_node, k] : order) {
+      local_nodes[k] = owned + static_cast<LocalIndex>(ghosts.size() / components);
+      for (int dof = 0; dof < map.element.nodes_inside(shared.entities[k].dimension) * components; ++dof)
+        ghosts.push_back(global_node * components + dof);
+    }
+    set_entries_at(map.context(), first_nodes, entities, local_nodes);
+  });
+  return ghosts;
 }
 
 }  // namespace
 
-std::shared_ptr<const LocalCells> number_dofs(const MeshPointer& mesh, int degree, int components) {
+std::shared_ptr<const DofMap> DofMap::number(const Context& context, const MeshPointer& mesh, int degree,
+                                             int components) {
+  const Region region("hexfree::Space");
   check_options_and_size(*mesh, degree, components);
-  auto cells = std::make_shared<LocalCells>();
-  cells->dim = mesh->dim;
-  cells->degree = degree;
-  cells->components = components;
-  cells->geometry_degree = mesh->trees->geometry_degree;
-  cells->size = mesh->size();
-  cells->geometry = CellMaps(mesh);
-  cells->hanging_codes = find_hanging_codes(*mesh);
-  const NodeNumbering numbering(*mesh, cells->hanging_codes, degree, components);
-  cells->partitioner = numbering.partitioner();
-  mesh->comm.fail_together(function, [&] {
-    cells->dof_indices = numbering.dof_indices();
-    add_materials_and_boundary(*mesh, *cells);
+  const std::shared_ptr<const CellSet> cells = CellSet::of(context, mesh, degree > 1);
+
+  const Region numbering("hexfree::DofMap");
+  const auto map =
+      std::make_shared<DofMap>(cells, Element{mesh->dim, degree, components}, nullptr, Buffer<LocalIndex>());
+  std::optional<SharedNodes> shared;
+  std::int64_t owned = 0;
+  mesh->comm.fail_together(numbering_function, [&] {
+    const EntityTable sides = degree > 1 ? cells->sides() : EntityTable();
+    const std::int64_t entities = std::int64_t{cells->vertices.count} + sides.count + (degree > 1 ? cells->size : 0);
+    require_local_size(mesh->comm, static_cast<double>(entities), "at least ");
+    map->first_nodes_ = {context, "hexfree::DofMap::first_nodes", std::size_t(entities)};
+    map->sites_ = to_device(context, "hexfree::DofMap::sites", node_sites(map->element));
+    CellDofs& dofs = map->of_cells;
+    dofs.vertices = cells->vertices.numbers.data();
+    dofs.sides = sides.numbers.data();
+    dofs.orientations = degree > 2 ? cells->orientations().data() : nullptr;
+    dofs.first_nodes = map->first_nodes_.data();
+    dofs.sites = map->sites_.data();
+    dofs.vertices_per_cell = cells->vertices.columns.count;
+    dofs.sides_per_cell = sides.columns.count;
+    dofs.first_side = cells->vertices.count;
+    dofs.first_interior = dofs.first_side + sides.count;
+
+    shared.emplace(*map);
+    owned = number_owned(*map, shared->ghost_entities, map->first_nodes_);
+    require_local_size(mesh->comm, static_cast<double>(owned + shared->ghost_nodes) * components, "");
   });
-  return cells;
+  map->partitioner = std::make_shared<const Partitioner>(
+      mesh->comm, owned * components,
+      number_ghosts(*map, shared->entities, static_cast<LocalIndex>(owned), map->first_nodes_.data()));
+  return map;
 }
 
 }  // namespace hexfree::detail

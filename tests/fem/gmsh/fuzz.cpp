@@ -6,16 +6,24 @@
 #include <hexfree/core/error.hpp>
 #include <hexfree/fem/io/detail/gmsh/cells.hpp>
 #include <hexfree/fem/mesh/detail/coarse/assemble_mesh.hpp>
-#include <hexfree/fem/space/detail/numbering.hpp>
+#include <hexfree/fem/space/detail/dof_map.hpp>
 
-extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) { return MPI_Init(argc, argv); }
+extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
+  MPI_Init(argc, argv);
+  Kokkos::initialize();
+  return 0;
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace hexfree;
-  static const Communicator self(MPI_COMM_SELF);
+  static const Context self(MPI_COMM_SELF);
   try {
     const auto cells = detail::gmsh::parse_cells({reinterpret_cast<const char*>(data), size}, "input");
-    std::visit([](const auto& list) { detail::number_dofs(detail::assemble_mesh(self, list, {}), 3, 1); }, cells.list);
+    std::visit(
+        [](const auto& list) {
+          detail::DofMap::number(self, detail::assemble_mesh(self.communicator(), list, {}), 3, 1);
+        },
+        cells.list);
   } catch (const Error&) {
     return 0;
   }

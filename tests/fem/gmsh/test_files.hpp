@@ -13,6 +13,7 @@
 #include <hexfree/fem/io/gmsh.hpp>
 #include <hexfree/fem/space/space.hpp>
 
+#include "fem/host_cells.hpp"
 #include "support/testing.hpp"
 
 namespace hexfree::test {
@@ -115,7 +116,7 @@ inline GmshFile opened(const std::string& bytes, const std::string& name = "part
 }
 
 /// The integral of the Jacobian determinant, with its sign.
-inline double signed_volume(const detail::LocalCells& cells) {
+inline double signed_volume(const detail::HostCells& cells) {
   const int dim = cells.dim;
   const Quadrature rule = gauss(2 * cells.geometry_degree);
   const std::vector<double> weights = rule.weights();
@@ -157,9 +158,9 @@ template <int dim>
 std::string describe(const Mesh<dim>& mesh) {
   const Space space(mesh, {.degree = 2});
   std::vector<int> boundary_ids;
-  for (const BoundaryFace& face : space.local_cells()->boundary_faces) boundary_ids.push_back(face.id);
-  return detail::join(space.global_size(), " DoFs; volume ", std::setprecision(12), signed_volume(*space.local_cells()),
-                      "; materials ", counted(space.local_cells()->material_ids), "; boundary ", counted(boundary_ids));
+  for (const BoundaryFace& face : host_cells(space).boundary_faces) boundary_ids.push_back(face.id);
+  return detail::join(space.global_size(), " DoFs; volume ", std::setprecision(12), signed_volume(host_cells(space)),
+                      "; materials ", counted(host_cells(space).material_ids), "; boundary ", counted(boundary_ids));
 }
 
 /// What the file holds, with the DoFs at degree 2 and 12 digits of the volume; or the message that refuses it.

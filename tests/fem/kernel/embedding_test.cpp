@@ -5,7 +5,7 @@ namespace hexfree::test {
 
 /// An application's arrays for a space's cells.
 struct OwnArrays {
-  explicit OwnArrays(const Space<2>& space) : cells(*space.local_cells()) {
+  explicit OwnArrays(const Space<2>& space) : cells(host_cells(space)) {
     for (LocalIndex cell = 0; cell < cells.size; ++cell)
       for (int k = 0; k < 9; ++k)
         for (const double x : space.mesh().map(cell, {k % 3 / 2.0, k / 3 % 3 * 0.5})) nodes.push_back(x);
@@ -29,7 +29,7 @@ struct OwnArrays {
             constraints};
   }
 
-  detail::LocalCells cells;
+  detail::HostCells cells;
   std::vector<double> nodes;
   std::vector<LocalIndex> fixed;
 };
@@ -119,8 +119,7 @@ TEST(EmbeddedOperator, AllWorkIsLabelledAndGoesToTheCallersInstance) {
 
   const Events events = record([&] {
     const Space<2> space(bent(cube<2>(context, 4), 3).refined(3));
-    // Colors would bring in Kokkos Kernels, which works on the host and under its own labels.
-    const MatrixFree<2, double> matrix_free(space, dirichlet(space), {.scatter = Scatter::atomic});
+    const MatrixFree<2, double> matrix_free(space, dirichlet(space));
     const Operator<double> A = make_operator(matrix_free, Laplace{});
     Vector<double> x = A.make_vector();
     Vector<double> b = A.make_vector();

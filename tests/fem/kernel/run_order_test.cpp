@@ -1,14 +1,20 @@
-#include <hexfree/fem/kernel/detail/schedule/run_order.hpp>
+#include <hexfree/fem/kernel/detail/schedule/run_graph.hpp>
 
 #include <algorithm>
 #include <numeric>
 #include <random>
 #include <set>
 
-#include <gtest/gtest.h>
+#include "support/testing.hpp"
 
 namespace hexfree::test {
 namespace {
+
+struct OrderOnHost {
+  std::vector<detail::CellRun> runs;
+  int width;
+  std::vector<LocalIndex> predecessors;
+};
 
 /// A grid of quadrilaterals in runs of three. A cell's color is its parity, or at random one of four more.
 struct GridInRuns {
@@ -29,8 +35,12 @@ struct GridInRuns {
     }
   }
 
-  detail::RunOrder ordered(int lag) const {
-    return detail::order_runs(runs, cell_at, {corners, 4}, vertices, {lag, lag / 2});
+  OrderOnHost ordered(int lag) const {
+    const auto cell_ids = detail::to_device(self(), "cell_ids", cell_at);
+    const detail::Contacts contacts{detail::to_device(self(), "corners", corners), vertices, {2, 1, 1}};
+    const detail::RunOrder order =
+        detail::plan_runs(self(), runs, cell_ids.data(), contacts, {1, 3, {lag, lag / 2}, true});
+    return {detail::to_host(self(), order.runs), order.width, detail::to_host(self(), order.predecessors)};
   }
 
   int vertices;
@@ -40,7 +50,7 @@ struct GridInRuns {
 };
 
 /// [run]: all that it waits for, directly or through others.
-std::vector<std::set<int>> ancestors_of(const detail::RunOrder& order) {
+std::vector<std::set<int>> ancestors_of(const OrderOnHost& order) {
   std::vector<std::set<int>> ancestors(order.runs.size());
   for (int run = 0; run < std::ssize(ancestors); ++run)
     for (int k = 0; k < order.width; ++k) {
@@ -59,7 +69,7 @@ TEST(RunOrder, TakesEachCellOnceAndAfterAllEarlierOnesThatItMeets) {
   for (const int lag : {1, 3, 10, 1000}) {
     const GridInRuns grid(24, lag);
 
-    const detail::RunOrder order = grid.ordered(lag);
+    const OrderOnHost order = grid.ordered(lag);
 
     const std::vector<std::set<int>> ancestors = ancestors_of(order);
     std::vector<std::vector<int>> writers(grid.vertices);
@@ -76,10 +86,32 @@ TEST(RunOrder, TakesEachCellOnceAndAfterAllEarlierOnesThatItMeets) {
   }
 }
 
+TEST(RunOrder, WaitsForEachOfVeryManyPredecessors) {
+  // Cell k has the contact k. The last cell, in a color of its own, has them all.
+  constexpr int count = 700;
+  std::vector<LocalIndex> contacts;
+  std::vector<LocalIndex> cells(count + 1);
+  std::vector<detail::CellRun> runs;
+  std::iota(cells.begin(), cells.end(), 0);
+  for (const LocalIndex cell : cells) {
+    for (int k = 0; k < count; ++k) contacts.push_back(cell < count ? cell : k);
+    runs.push_back({cell, 1, 1, cell / count});
+  }
+  const auto cell_ids = detail::to_device(self(), "cell_ids", cells);
+
+  const detail::RunOrder order = detail::plan_runs(
+      self(), runs, cell_ids.data(), {detail::to_device(self(), "contacts", contacts), count, {1, 1, count / 2}},
+      {1, 1, {count, count}, true});
+
+  ASSERT_EQ(order.width, count);
+  EXPECT_EQ(detail::to_host(self(), order.predecessors.data() + count * count, count),
+            std::vector<LocalIndex>(cells.rbegin() + 1, cells.rend()));
+}
+
 TEST(RunOrder, MostPredecessorsAreNeitherJustBeforeNorFarBack) {
   constexpr int lag = 20;
 
-  const detail::RunOrder order = GridInRuns(96, 1).ordered(lag);
+  const OrderOnHost order = GridInRuns(96, 1).ordered(lag);
 
   int all = 0;
   int close = 0;

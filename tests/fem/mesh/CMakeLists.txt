@@ -1,4 +1,5 @@
-hexfree_test(mesh LINK hexfree_mesh KOKKOS forest_test.cpp mesh_test.cpp space_test.cpp transfer_test.cpp vtu_test.cpp)
+hexfree_test(mesh LINK hexfree_mesh KOKKOS forest_test.cpp mesh_test.cpp numbering_test.cpp space_test.cpp
+             transfer_test.cpp vtu_test.cpp)
 
 # Debian's python3-vtk9 serves the system's Python, which need not be the first on the path.
 foreach(python python3 /usr/bin/python3)

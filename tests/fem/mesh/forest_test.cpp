@@ -28,7 +28,8 @@ void expect_balance_and_hanging_nodes(const Mesh<dim>& mesh, int n, int periodic
   SCOPED_TRACE(detail::join(dim, "D, ", n, " trees a side, periodic in ", periodic));
   const std::vector<Box<dim>> boxes = all_boxes(mesh);
   const auto half_width = [n](int level) { return std::ldexp(0.5 / n, -level) + 1e-12; };
-  const auto cells = Space(mesh).local_cells();
+  const Space space_of_cells(mesh);
+  const auto* cells = &host_cells(space_of_cells);
   int hanging = 0;
   int wrong = 0;
   int steepest = 0;
@@ -49,7 +50,7 @@ void expect_balance_and_hanging_nodes(const Mesh<dim>& mesh, int n, int periodic
         return distance(box.centre, x, periodic) < half_width(box.level);
       });
       hanging += int{hangs};
-      wrong += int{hangs != detail::node_hangs(detail::hanging_code_of(*cells, cell), dim, 2, indices.data())};
+      wrong += int{hangs != detail::node_hangs(detail::hanging_code_of(*cells, cell), dim, 2, node)};
     }
   }
   EXPECT_LE(steepest, 1);
@@ -129,7 +130,7 @@ TEST(Forest, GivesTheSameMeshOnAnyNumberOfRanks) {
 
   const Mesh spread = randomly_adapted(shell<2>(world(), 2).refined(), 5, 3, true);
 
-  EXPECT_EQ(gathered(spread.data()->cells), alone.data()->cells);
+  EXPECT_EQ(gathered(detail::internals(spread)->cells), detail::internals(alone)->cells);
   EXPECT_EQ(Space(spread, {3}).global_size(), Space(alone, {3}).global_size());
 }
 

@@ -85,7 +85,7 @@ void expect_shell(GlobalIndex nodes_at_degree_three) {
   EXPECT_EQ(space.global_size(), nodes_at_degree_three);
   EXPECT_LT(worst_node_distance(space), 1e-14);
   EXPECT_THAT(space.mesh().boundary_ids(), ElementsAre(1, 2));
-  for (const BoundaryFace& face : space.local_cells()->boundary_faces) {
+  for (const BoundaryFace& face : host_cells(space).boundary_faces) {
     Coordinates<dim> node{};
     node.fill(1.0 / 3);
     node[face.face / 2] = face.face % 2;
@@ -111,7 +111,7 @@ TEST(Mesh, TransformsByAFunctionAlsoOneThatMirrors) {
 
     EXPECT_NEAR(signed_area(space.mesh()), 1, 1e-14);
     EXPECT_LT(worst_node_distance(space), 1e-14);
-    for (const BoundaryFace& face : space.local_cells()->boundary_faces) {
+    for (const BoundaryFace& face : host_cells(space).boundary_faces) {
       Coordinates<2> reference{0.3, 0.3};
       reference[face.face / 2] = face.face % 2;
       const Coordinates<2> x = space.mesh().map(face.cell, reference);
@@ -130,7 +130,8 @@ TEST(Mesh, KeepsEveryIdOfAFaceAndIgnoresOtherFaces) {
   const Mesh mesh(world(), list);
 
   std::map<std::pair<double, int>, std::vector<int>> ids;
-  const auto cells = Space(mesh).local_cells();
+  const Space space_of_cells(mesh);
+  const auto* cells = &host_cells(space_of_cells);
   for (const BoundaryFace& face : cells->boundary_faces)
     ids[{mesh.midpoint(face.cell)[0], face.face}].push_back(face.id);
   for (const auto& [place, found] : ids)

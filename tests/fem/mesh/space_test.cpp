@@ -1,5 +1,3 @@
-#include <hexfree/fem/space/coarse_cover.hpp>
-
 #include "fem/mesh/test_meshes.hpp"
 
 namespace hexfree::test {
@@ -124,7 +122,8 @@ TEST(Space, GivesEveryEighthCellConsecutiveNodesAtLowDegree) {
 TEST(Space, ListsBoundaryFacesWithTheirIds) {
   const Mesh mesh = Mesh(world(), grid<3>(2, 5)).refined();
 
-  const auto cells = Space(mesh).local_cells();
+  const Space space_of_cells(mesh);
+  const auto* cells = &host_cells(space_of_cells);
 
   EXPECT_EQ(gathered(cells->boundary_faces).size(), 6U * 16);
   for (const BoundaryFace& face : cells->boundary_faces) {
@@ -136,7 +135,8 @@ TEST(Space, ListsBoundaryFacesWithTheirIds) {
 
 template <int dim>
 void expect_geometry_of_the_mesh(const Mesh<dim>& mesh) {
-  const auto cells = Space(mesh).local_cells();
+  const Space space_of_cells(mesh);
+  const auto* cells = &host_cells(space_of_cells);
   const std::vector<double> points = detail::lagrange_nodes(mesh.geometry_degree());
   Coordinates<dim> origin{};
   std::vector<double> offsets(power(mesh.geometry_degree() + 1, dim) * dim);
@@ -166,7 +166,7 @@ TEST(Space, KeepsTheDigitsOfTinyCells) {
     for (int level = 0; level < 28; ++level) {
       const Mesh mesh = forest.mesh();
       std::vector<Mark> marks(mesh.local_cells(), Mark::keep);
-      if (!marks.empty() && mesh.data()->range().end == mesh.global_cells()) marks.back() = Mark::refine;
+      if (!marks.empty() && detail::internals(mesh)->range().end == mesh.global_cells()) marks.back() = Mark::refine;
       forest.adapt(marks);
     }
 
@@ -176,7 +176,7 @@ TEST(Space, KeepsTheDigitsOfTinyCells) {
     Coordinates<2> origin{};
     std::vector<Coordinates<2>> offsets(power(degree + 1, 2));
     for (LocalIndex cell = 0; cell < space.mesh().local_cells(); ++cell) {
-      space.local_cells()->geometry(cell, origin.data(), offsets.front().data());
+      host_cells(space).geometry(cell, origin.data(), offsets.front().data());
       EXPECT_NEAR(std::ldexp(offsets.back()[0], space.mesh().level(cell)), 0.8, 1e-13);
     }
     const std::vector<Mark> all(space.mesh().local_cells(), Mark::refine);
@@ -194,64 +194,6 @@ TEST(Space, RefusesBadOptionsAndSizes) {
   EXPECT_THAT(error_of([&] { Space(mesh).cell_dofs(-1); }), HasSubstr("cell is -1"));
   if (world().ranks() == 1) return;
   EXPECT_THAT(error_of([&] { return Space(mesh, {.degree = 1 + world().rank()}); }), HasSubstr("on rank 0"));
-}
-
-/// Each listed DoF must lie at its node of the cell that the cover says contains the fine one.
-template <int dim>
-void expect_cover(const Space<dim>& fine, const Space<dim>& coarse) {
-  const detail::CoarseCover cover = detail::coarse_cover(fine, coarse);
-
-  const std::vector<Coordinates<dim>> positions = gathered(coarse.owned_node_coordinates());
-  const std::vector<double> points = detail::lagrange_nodes(coarse.degree());
-  const int n = coarse.degree() + 1;
-  auto dof = cover.dof_indices.begin();
-  double worst = 0;
-  for (LocalIndex cell = 0; cell < fine.mesh().local_cells(); ++cell)
-    for (int i = 0; i < coarse.components() * power(n, dim); ++i) {
-      const int node = i % power(n, dim);
-      const HangingCode code = cover.hanging_codes[cell];
-      Coordinates<dim> x = reference_node<dim>(points, node);
-      for (int d = 0; d < dim; ++d) {
-        if (detail::node_hangs(code, dim, n - 1, detail::node_indices(n, node).data()))
-          x[d] = 2 * x[d] - (code >> d & 1);
-        if (cover.child[cell] >= 0) x[d] = 2 * x[d] - (cover.child[cell] >> d & 1);
-      }
-      const GlobalIndex global = cover.partitioner->local_to_global(*dof++);
-      EXPECT_EQ(global % coarse.components(), i / power(n, dim));
-      worst = std::max(worst, distance(fine.mesh().map(cell, x), positions[global / coarse.components()]));
-    }
-  EXPECT_LT(worst, 1e-14);
-  EXPECT_EQ(cover.partitioner->owned_size(), coarse.partitioner()->owned_size());
-}
-
-template <int dim>
-void expect_covers_of_all_levels(Mesh<dim> mesh) {
-  expect_cover(Space(mesh, {3, 2}), Space(mesh, {1, 2}));
-  for (; mesh.can_coarsen(); mesh = mesh.coarsened())
-    expect_cover(Space(mesh, {2, 2}), Space(mesh.coarsened(), {2, 2}));
-}
-
-TEST(CoarseCover, FindsTheContainingCellsOfUniformMeshes) {
-  expect_covers_of_all_levels(cube<1>(world(), 3).refined(2));
-  expect_covers_of_all_levels(cube<3>(world()).refined(2));
-  expect_covers_of_all_levels(Mesh(world(), grid<2>(3, 1)).refined(2));
-}
-
-TEST(CoarseCover, FindsTheContainingCellsOfAdaptedMeshes) {
-  SKIP_WITHOUT_P4EST();
-  expect_covers_of_all_levels(randomly_adapted(Mesh(world(), grid<2>(3, 1)), 6, 1));
-  expect_covers_of_all_levels(randomly_adapted(Mesh(world(), grid<3>(2, 2)), 3, 2));
-}
-
-TEST(CoarseCover, SharesThePartitionerOnOneMeshAndRefusesAnUnrelatedOne) {
-  const Mesh mesh = cube<2>(world()).refined(2);
-  const Space fine(mesh, {.degree = 2});
-  const Space coarse(mesh);
-
-  EXPECT_EQ(detail::coarse_cover(fine, coarse).partitioner, coarse.partitioner());
-  EXPECT_THAT(error_of([&] { detail::coarse_cover(fine, Space(cube<2>(world(), 2))); }), HasSubstr("neither"));
-  EXPECT_THAT(error_of([&] { detail::coarse_cover(fine, Space(cube<2>(world(), 3))); }), HasSubstr("neither"));
-  EXPECT_THAT(error_of([&] { detail::coarse_cover(fine, Space(mesh, {1, 2})); }), HasSubstr("components"));
 }
 
 }  // namespace

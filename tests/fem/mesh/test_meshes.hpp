@@ -11,6 +11,7 @@
 #include <hexfree/fem/mesh/generators.hpp>
 #include <hexfree/fem/space/space.hpp>
 
+#include "fem/host_cells.hpp"
 #include "support/testing.hpp"
 
 #define SKIP_WITHOUT_P4EST() \
@@ -90,7 +91,7 @@ Mesh<dim> randomly_adapted(const Mesh<dim>& mesh, int rounds, unsigned seed, boo
     std::vector<Mark> marks(forest.mesh().global_cells());
     for (Mark& mark : marks) mark = random() % 16 == 0 ? Mark::refine : coarsen ? Mark::coarsen : Mark::keep;
     marks[random() % marks.size()] = Mark::refine;
-    forest.adapt(std::span(marks).subspan(forest.mesh().data()->first_cell, forest.mesh().local_cells()));
+    forest.adapt(std::span(marks).subspan(detail::internals(forest.mesh())->first_cell, forest.mesh().local_cells()));
   }
   return forest.mesh();
 }
@@ -120,10 +121,10 @@ double worst_node_distance(const Space<dim>& space, int periodic = 0) {
   const int n = space.degree() + 1;
   double worst = 0;
   for (LocalIndex cell = 0; cell < space.mesh().local_cells(); ++cell) {
-    const HangingCode code = detail::hanging_code_of(*space.local_cells(), cell);
+    const HangingCode code = detail::hanging_code_of(host_cells(space), cell);
     for (int node = 0; node < power(n, dim); ++node) {
       Coordinates<dim> reference = reference_node<dim>(points, node);
-      if (detail::node_hangs(code, dim, n - 1, detail::node_indices(n, node).data()))
+      if (detail::node_hangs(code, dim, n - 1, node))
         for (int d = 0; d < dim; ++d) reference[d] = 2 * reference[d] - (code >> d & 1);
       const Coordinates<dim> x = space.mesh().map(cell, reference);
       for (int component = 0; component < space.components(); ++component) {

@@ -20,8 +20,8 @@ void expect_embedding_and_its_transpose(const Space<dim>& fine_space, const Mesh
   const Space<dim> coarse_space(coarse_mesh, {.degree = std::max(1, fine_space.degree() / 2), .components = 2});
   const MatrixFree<dim, double> fine(fine_space, dirichlet(fine_space, {1}, {0}));
   const MatrixFree<dim, double> coarse(coarse_space, dirichlet(coarse_space, {1}, {0}));
-  const detail::Transfer<double> transfer(fine.engine()->layout(), coarse.engine()->layout(),
-                                          detail::coarse_cover(fine_space, coarse_space));
+  const detail::Transfer<double> transfer(detail::internals(fine)->restriction().field(),
+                                          detail::internals(coarse)->restriction().field());
   Vector<double> on_coarse = coarse.make_vector();
   Vector<double> prolongated = fine.make_vector();
 
@@ -111,7 +111,9 @@ Mesh<dim> squeezed(const Mesh<dim>& mesh, double stretch) {
 }
 
 TEST(Multigrid, ChoosesItsStepsByTheStretchOfAllButAFewCells) {
-  using detail::smoothing_steps;
+  const auto smoothing_steps = [](const auto& mesh) {
+    return detail::smoothing_steps(*detail::internals(Space(mesh))->cells);
+  };
   const auto with_one_thin_cell = [](int cells) {
     const auto move_corner = [cells](Coordinates<2> x) {
       if (x[0] + x[1] < 0.5 / cells) x = {-10.0 / cells, -10.0 / cells};

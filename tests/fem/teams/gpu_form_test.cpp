@@ -67,7 +67,8 @@ class OnTeams : public detail::CellWork<Number> {
         .run_size = Shape::cells_per_run,
         .spacing = detail::tuning::run_spacing(dim, Shape::width, Shape::components, concurrency, form),
         .concurrent = true};
-    const detail::Engine<Number> engine(matrix_free_.engine()->layout(), matrix_free_.options(), {}, &order);
+    const detail::Engine<Number> engine(detail::internals(matrix_free_)->restriction().field(), matrix_free_.options(),
+                                        {}, &order);
     for (const auto& [phase, launch] : engine.launches()) note(launch);
     engine.run({"apply", "x", "y"}, *this, x, y, detail::LoopMode::apply);
   }

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include <hexfree/core/error.hpp>
-#include <hexfree/fem/space/detail/cell_nodes.hpp>
+#include <hexfree/fem/space/detail/host_cells.hpp>
 
 namespace hexfree::detail::vtu {
 namespace {
@@ -31,7 +31,7 @@ std::vector<int> vtk_node_order(int dim, int order) {
 
 }  // namespace
 
-Grid::Grid(const LocalCells& cells)
+Grid::Grid(const HostCells& cells)
     : dim_(cells.dim), order_(cells.degree), node_order_(vtk_node_order(cells.dim, cells.degree)) {
   const auto new_point = [this] {
     if (points_ == std::numeric_limits<LocalIndex>::max())
@@ -44,7 +44,7 @@ Grid::Grid(const LocalCells& cells)
     const std::span<const LocalIndex> dofs = dofs_of_cell(cells, cell);
     const HangingCode code = hanging_code_of(cells, cell);
     for (const int node : node_order_) {
-      if (code != 0 && node_hangs(code, dim_, order_, node_indices(order_ + 1, node).data())) {
+      if (node_hangs(code, dim_, order_, node)) {
         connectivity_.push_back(new_point());
         continue;
       }

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include <hexfree/fem/element/local_cells.hpp>
+#include <hexfree/fem/space/detail/host_cells.hpp>
 
 namespace hexfree::detail::vtu {
 
@@ -13,7 +13,7 @@ namespace hexfree::detail::vtu {
 class Grid {
  public:
   /// `cells` has the degree of the VTK cells, and no periodic face.
-  explicit Grid(const LocalCells& cells);
+  explicit Grid(const HostCells& cells);
 
   std::size_t points() const { return points_; }
   /// VTK's number for the kind of cell.

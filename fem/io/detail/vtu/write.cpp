@@ -10,9 +10,8 @@
 #include <hexfree/fem/io/detail/vtu/grid.hpp>
 #include <hexfree/fem/io/detail/vtu/output_file.hpp>
 #include <hexfree/fem/io/detail/vtu/xml.hpp>
-#include <hexfree/fem/space/detail/cell_nodes.hpp>
+#include <hexfree/fem/space/detail/host_cells.hpp>
 #include <hexfree/fem/space/detail/host_field.hpp>
-#include <hexfree/fem/space/detail/numbering.hpp>
 
 namespace hexfree::detail::vtu {
 namespace {
@@ -83,17 +82,7 @@ int components_of(const Communicator& comm, const VtuField& field, GlobalIndex c
   return static_cast<int>(components);
 }
 
-/// A numbering whose nodes can be VTK's points: of a degree that holds the geometry too, and open at periodic faces.
-std::shared_ptr<const LocalCells> numbering_of_points(const MeshPointer& mesh,
-                                                      const std::shared_ptr<const LocalCells>& cells) {
-  const int order = std::max(cells->degree, cells->geometry_degree);
-  if (!mesh->periodicity) return order == cells->degree ? cells : number_dofs(mesh, order, 1);
-  auto open = std::make_shared<MeshData>(*mesh);
-  open->periodicity.reset();
-  return number_dofs(open, order, 1);
-}
-
-void add_cells(Piece& piece, const Grid& grid, const LocalCells& cells, int rank) {
+void add_cells(Piece& piece, const Grid& grid, const HostCells& cells, int rank) {
   const Matrix1D to_points = lagrange_values(lagrange_nodes(cells.geometry_degree), equidistant_nodes(cells.degree));
   piece.add(Section::points, "points", 3,
             grid.at_points(cells.dim, 3, [&](LocalIndex cell) { return mapped_points(cells, cell, to_points); }));
@@ -108,40 +97,39 @@ void add_cells(Piece& piece, const Grid& grid, const LocalCells& cells, int rank
 
 }  // namespace
 
-std::string write(const std::string& path, const MeshPointer& mesh, const std::shared_ptr<const LocalCells>& cells,
+std::string write(const std::string& path, const HostCells& cells, const HostCells& point_cells,
                   const std::vector<VtuField>& fields, const std::vector<VtuField>& cell_fields) {
-  const Communicator& comm = mesh->comm;
+  const Communicator& comm = cells.partitioner->communicator();
   check_names(comm, "fields", fields, {});
   check_names(comm, "cell_fields", cell_fields, {"material_id", "rank"});
   Files files(function, comm, path);
 
-  const std::shared_ptr<const LocalCells> point_cells = numbering_of_points(mesh, cells);
   std::optional<Grid> grid;
   Piece piece;
   comm.fail_together(function, [&] {
     constexpr double bytes_per_point = 64;
     require_host_bytes(function, path,
-                       bytes_per_point * point_cells->partitioner->local_size() / point_cells->components);
-    add_cells(piece, grid.emplace(*point_cells), *point_cells, comm.rank());
+                       bytes_per_point * point_cells.partitioner->local_size() / point_cells.components);
+    add_cells(piece, grid.emplace(point_cells), point_cells, comm.rank());
   });
 
-  const Matrix1D to_points = lagrange_values(lagrange_nodes(cells->degree), equidistant_nodes(point_cells->degree));
+  const Matrix1D to_points = lagrange_values(lagrange_nodes(cells.degree), equidistant_nodes(point_cells.degree));
   for (const VtuField& field : fields) {
-    const int width = components_of(comm, field, cells->partitioner->owned_size() / cells->components, "owned nodes");
-    const HostField values(*cells, field.values, width);
+    const int width = components_of(comm, field, cells.partitioner->owned_size() / cells.components, "owned nodes");
+    const HostField values(cells, field.values, width);
     const auto in_cell = [&](LocalIndex cell) {
-      return contract_all(cells->dim, to_points, values.cell_values(cell), width);
+      return contract_all(cells.dim, to_points, values.cell_values(cell), width);
     };
     comm.fail_together(
         function, [&] { piece.add(Section::point_data, field.name, width, grid->at_points(width, width, in_cell)); });
   }
   for (const VtuField& field : cell_fields) {
-    const int width = components_of(comm, field, cells->size, "cells");
+    const int width = components_of(comm, field, cells.size, "cells");
     comm.fail_together(function, [&] { piece.add(Section::cell_data, field.name, width, field.values); });
   }
 
   comm.fail_together(function, [&] {
-    piece.write(*files.piece, grid->points(), cells->size);
+    piece.write(*files.piece, grid->points(), cells.size);
     files.piece->close();
     if (!files.index) return;
     piece.write_index(*files.index, files.piece_names);

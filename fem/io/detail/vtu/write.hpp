@@ -1,17 +1,15 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
-#include <hexfree/fem/element/local_cells.hpp>
 #include <hexfree/fem/io/vtu/field.hpp>
-#include <hexfree/fem/mesh/detail/data/mesh_data.hpp>
+#include <hexfree/fem/space/detail/host_cells.hpp>
 
 namespace hexfree::detail::vtu {
 
-/// See write_vtu.
-std::string write(const std::string& path, const MeshPointer& mesh, const std::shared_ptr<const LocalCells>& cells,
+/// See write_vtu. The nodes of `point_cells` become VTK's points.
+std::string write(const std::string& path, const HostCells& cells, const HostCells& point_cells,
                   const std::vector<VtuField>& fields, const std::vector<VtuField>& cell_fields);
 
 /// See hexfree::check_writable.

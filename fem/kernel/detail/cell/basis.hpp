@@ -23,8 +23,7 @@ struct Basis {
       centered_point[q] = static_cast<Number>(matrices.points[q] - 0.5);
       weight[q] = static_cast<Number>(matrices.weights[q]);
     }
-    for (int i = 0; i < nodes; ++i)
-      for (int j = 0; j < nodes; ++j) to_lower_half[i][j] = static_cast<Number>(matrices.to_halves[i * nodes + j]);
+    for (int k = 0; k < nodes * nodes; ++k) to_lower_half[k] = static_cast<Number>(matrices.to_halves[k]);
     for (int i = 0; i < dense_size; ++i)
       for (int j = 0; j < dense_size; ++j) {
         dense_derivative[i][j] = static_cast<Number>(matrices.derivative(i, j));
@@ -38,7 +37,7 @@ struct Basis {
   EvenOddMatrix<Number, derivative_inputs, points, -1> derivative_back;
   Number centered_point[points];
   Number weight[points];
-  Number to_lower_half[nodes][nodes];  // For the upper half, reverse the line.
+  Number to_lower_half[nodes * nodes];  // See hanging_nodes.hpp.
   Number dense_derivative[dense_size][dense_size];
   Number dense_derivative_back[dense_size][dense_size];
 };

@@ -167,21 +167,12 @@ class DofAccess {
 
   template <int stride, bool transposed>
   KOKKOS_FORCEINLINE_FUNCTION void interpolate_line(Scratch start, int lane, int half) const {
-    const auto& matrix = team_.basis().to_lower_half;
-    // The upper half is the lower one of the reversed line. Selects keep every index fixed, as registers need it.
-    const bool reversed = half != 0;
     Number line[nodes];
     HEXFREE_UNROLL_IF(true)
     for (int j = 0; j < nodes; ++j) line[j] = get_lane(start[j * stride], lane);
-    Number result[nodes] = {};
+    interpolate_to_half<nodes, transposed>(team_.basis().to_lower_half, nodes, half != 0, line);
     HEXFREE_UNROLL_IF(true)
-    for (int j = 0; j < nodes; ++j) {
-      const Number value = reversed ? line[nodes - 1 - j] : line[j];
-      HEXFREE_UNROLL_IF(true)
-      for (int i = 0; i < nodes; ++i) result[i] += (transposed ? matrix[j][i] : matrix[i][j]) * value;
-    }
-    HEXFREE_UNROLL_IF(true)
-    for (int i = 0; i < nodes; ++i) set_lane(start[i * stride], lane, reversed ? result[nodes - 1 - i] : result[i]);
+    for (int i = 0; i < nodes; ++i) set_lane(start[i * stride], lane, line[i]);
   }
 
   const Team& team_;

@@ -2,7 +2,8 @@
 
 #include <hexfree/core/detail/intrinsics.hpp>
 #include <hexfree/core/types.hpp>
-#include <hexfree/fem/element/hanging_code.hpp>
+#include <hexfree/fem/element/detail/geometry_kind.hpp>
+#include <hexfree/fem/element/detail/hanging_nodes.hpp>
 #include <hexfree/fem/kernel/detail/cell/cell_run.hpp>
 
 namespace hexfree::detail {
@@ -13,9 +14,6 @@ inline constexpr MarkedIndex dirichlet_mark = 1U << 31;    // Reads as zero, and
 inline constexpr MarkedIndex first_write_mark = 1U << 30;  // No cell before this one writes the entry.
 inline constexpr MarkedIndex read_only_marks = dirichlet_mark | first_write_mark;
 inline constexpr MarkedIndex index_bits = first_write_mark - 1;
-
-/// From the cheapest to the most general. geometry.hpp has the layouts.
-enum class GeometryKind : std::uint8_t { affine, multilinear, quadratic, stored };
 
 /// Where the first of a cell's `entries` lies in an array that interleaves `block` cells. The others follow at
 /// steps of `block`.
@@ -69,17 +67,5 @@ struct Launch {
     member.add_if(marks == 0, entry, value, shared_dofs);
   }
 };
-
-/// Whether the line along `direction` through the nodes i and j of the other directions, in rising order, lies in
-/// a hanging face or is a hanging edge.
-KOKKOS_FORCEINLINE_FUNCTION constexpr bool line_hangs(HangingCode code, int dim, int degree, int direction, int i,
-                                                      int j) {
-  const int first = direction == 0 ? 1 : 0;
-  const int second = direction == 2 ? 1 : 2;
-  const bool on_first = dim > 1 && i == (code >> first & 1) * degree;
-  const bool on_second = dim > 2 && j == (code >> second & 1) * degree;
-  return (on_first && (code >> (3 + first) & 1) != 0) || (on_second && (code >> (3 + second) & 1) != 0) ||
-         (on_first && on_second && (code >> (6 + direction) & 1) != 0);
-}
 
 }  // namespace hexfree::detail

@@ -1,7 +1,10 @@
 #include <hexfree/fem/kernel/cell_views.hpp>
 
-#include <cmath>
+#include <limits>
 
+#include <hexfree/comm/detail/distribution.hpp>
+#include <hexfree/core/detail/first_equal.hpp>
+#include <hexfree/core/detail/listed_entries.hpp>
 #include <hexfree/fem/kernel/detail/sampling/sampler.hpp>
 
 namespace hexfree::detail {
@@ -9,9 +12,18 @@ namespace {
 
 constexpr std::string_view constructor = "MatrixFree";
 
+constexpr const char* views_label = "hexfree::CellViews::check";
+
 template <class T>
-std::vector<T> host_copy(const Context& context, const DeviceView<const T>& view) {
-  return to_host(context, view.data(), view.size());
+T entry_of(const Context& context, const T* array, std::int64_t k) {
+  return to_host(context, array + k, 1).front();
+}
+
+template <class T>
+Buffer<T> copy_of(const Context& context, const char* label, const DeviceView<const T>& view) {
+  const T* from = view.data();
+  return tabulate<T>(
+      context, label, view.size(), KOKKOS_LAMBDA(std::int64_t k) { return from[k]; });
 }
 
 void check_sizes(int dim, const CellViews& views) {
@@ -35,53 +47,88 @@ void check_sizes(int dim, const CellViews& views) {
   check("hanging_codes", views.hanging_codes.size(), 1, true);
 }
 
-void check_entries(const LocalCells& cells, const std::vector<double>& nodes) {
-  const std::size_t entries = std::size_t(cells.components) * power(cells.degree + 1, cells.dim);
-  const LocalIndex size = cells.partitioner->local_size();
-  for (std::size_t k = 0; k < cells.dof_indices.size(); ++k)
-    if (cells.dof_indices[k] < 0 || cells.dof_indices[k] >= size)
-      throw Error(constructor, "entry ", k % entries, " of cell ", k / entries, " in dof_indices is ",
-                  cells.dof_indices[k], ", but rank ", cells.partitioner->communicator().rank(), " has ", size,
-                  " local DoFs.");
-  for (std::size_t k = 0; k < nodes.size(); ++k)
-    if (!std::isfinite(nodes[k]))
-      throw Error(constructor, "cell ", k / (nodes.size() / cells.size), " has the coordinate ", nodes[k],
-                  " in nodes.");
-  const int valid_bits = cells.dim == 3 ? 0777 : cells.dim == 2 ? 033 : 0;
-  for (std::size_t cell = 0; cell < cells.hanging_codes.size(); ++cell)
-    if ((cells.hanging_codes[cell] & ~valid_bits) != 0)
-      throw Error(constructor, "cell ", cell, " has the hanging code ", cells.hanging_codes[cell],
-                  ", which has no meaning in ", cells.dim, "D.");
-  for (std::size_t k = 0; k < cells.boundary_faces.size(); ++k) {
-    const BoundaryFace& face = cells.boundary_faces[k];
-    if (face.cell < 0 || face.cell >= cells.size || face.face < 0 || face.face >= 2 * cells.dim)
-      throw Error(constructor, "entry ", k, " of boundary_faces names face ", face.face, " of cell ", face.cell,
-                  ", but there are ", cells.size, " cells with ", 2 * cells.dim, " faces each.");
-  }
+/// The position of the first index outside the local DoFs, or the View's size.
+std::size_t first_bad_index(const Context& context, const DeviceView<const LocalIndex>& view, LocalIndex local_size) {
+  const LocalIndex* indices = view.data();
+  return first_where(
+      context, views_label, view.size(),
+      KOKKOS_LAMBDA(std::int64_t k) { return indices[k] < 0 || indices[k] >= local_size; });
 }
 
-LocalCells read_views(const Context& context, int dim, const CellViews& views) {
-  check_sizes(dim, views);
-  LocalCells cells;
-  cells.dim = dim;
-  cells.degree = views.degree;
-  cells.components = views.components;
-  cells.geometry_degree = views.geometry_degree;
-  cells.size = static_cast<LocalIndex>(views.dof_indices.size() / views.components / power(views.degree + 1, dim));
-  cells.partitioner = views.partitioner;
-  cells.dof_indices = host_copy(context, views.dof_indices);
-  cells.hanging_codes = host_copy(context, views.hanging_codes);
-  cells.material_ids = host_copy(context, views.material_ids);
-  cells.material_ids.resize(cells.size);
-  cells.boundary_faces = host_copy(context, views.boundary_faces);
-  std::vector<double> nodes = host_copy(context, views.nodes);
-  check_entries(cells, nodes);
-  const std::size_t numbers = dim * power(views.geometry_degree + 1, dim);
-  cells.geometry = [all = std::move(nodes), numbers, dim](LocalIndex cell, double* origin, double* offsets) {
-    const double* own = &all[cell * numbers];
-    std::copy_n(own, dim, origin);
-    for (std::size_t k = 0; k < numbers; ++k) offsets[k] = own[k] - own[k % dim];
+void check_entries(const Context& context, const Element& element, LocalIndex cells, const CellViews& views) {
+  const int dim = element.dim;
+  const LocalIndex size = views.partitioner->local_size();
+  const std::size_t entries = element.entries_per_cell();
+  if (const std::size_t k = first_bad_index(context, views.dof_indices, size); k < views.dof_indices.size())
+    throw Error(constructor, "entry ", k % entries, " of cell ", k / entries, " in dof_indices is ",
+                entry_of(context, views.dof_indices.data(), k), ", but rank ", context.rank(), " has ", size,
+                " local DoFs.");
+
+  const double* nodes = views.nodes.data();
+  constexpr double largest = std::numeric_limits<double>::max();
+  const auto is_not_finite = KOKKOS_LAMBDA(std::int64_t k) { return !(nodes[k] >= -largest && nodes[k] <= largest); };
+  if (const std::size_t k = first_where(context, views_label, views.nodes.size(), is_not_finite);
+      k < views.nodes.size())
+    throw Error(constructor, "cell ", k / (views.nodes.size() / cells), " has the coordinate ",
+                entry_of(context, nodes, k), " in nodes.");
+
+  const HangingCode* codes = views.hanging_codes.data();
+  const int valid_bits = dim == 3 ? 0777 : dim == 2 ? 033 : 0;
+  const auto has_no_meaning = KOKKOS_LAMBDA(std::int64_t k) { return (codes[k] & ~valid_bits) != 0; };
+  if (const std::size_t k = first_where(context, views_label, views.hanging_codes.size(), has_no_meaning);
+      k < views.hanging_codes.size())
+    throw Error(constructor, "cell ", k, " has the hanging code ", entry_of(context, codes, k),
+                ", which has no meaning in ", dim, "D.");
+
+  const BoundaryFace* faces = views.boundary_faces.data();
+  const auto is_no_face = KOKKOS_LAMBDA(std::int64_t k) {
+    return faces[k].cell < 0 || faces[k].cell >= cells || faces[k].face < 0 || faces[k].face >= 2 * dim;
   };
+  if (const std::size_t k = first_where(context, views_label, views.boundary_faces.size(), is_no_face);
+      k < views.boundary_faces.size()) {
+    const BoundaryFace face = entry_of(context, faces, k);
+    throw Error(constructor, "entry ", k, " of boundary_faces names face ", face.face, " of cell ", face.cell,
+                ", but there are ", cells, " cells with ", 2 * dim, " faces each.");
+  }
+
+  if (const std::size_t k = first_bad_index(context, views.dirichlet_dofs, size); k < views.dirichlet_dofs.size())
+    throw Error(constructor, "entry ", k, " of dirichlet_dofs is ", entry_of(context, views.dirichlet_dofs.data(), k),
+                ", but rank ", context.rank(), " has ", size, " local DoFs.");
+}
+
+struct FaceIds {
+  const BoundaryFace* faces;
+
+  KOKKOS_FUNCTION IntegerKey<int> operator()(Item item) const { return {faces[item].id}; }
+  KOKKOS_FUNCTION std::uint64_t neighbourhood(const IntegerKey<int>& key) const { return key.value; }
+};
+
+std::vector<int> distinct_ids(const Context& context, const Buffer<BoundaryFace>& faces) {
+  constexpr const char* label = "hexfree::cells::boundary_ids";
+  const Buffer<Item> firsts = first_equal(context, label, faces.size(), FaceIds{faces.data()});
+  const Item* first = firsts.data();
+  const Buffer<LocalIndex> list = select(
+      context, label, faces.size(), KOKKOS_LAMBDA(std::int64_t k) { return first[k] == k; });
+  std::vector<int> ids;
+  for (const BoundaryFace& face : entries_at(context, faces.data(), to_host(context, list))) ids.push_back(face.id);
+  return ids;
+}
+
+/// With the boundary ids of this rank alone.
+std::shared_ptr<CellSet> read_views(const Context& context, const Element& element, const CellViews& views) {
+  const auto size = static_cast<LocalIndex>(views.dof_indices.size() / element.entries_per_cell());
+  check_entries(context, element, size, views);
+  auto cells = std::make_shared<CellSet>(context, element.dim, size);
+  cells->hanging_codes = copy_of(context, "hexfree::cells::hanging_codes", views.hanging_codes);
+  cells->material_ids = views.material_ids.size() > 0
+                            ? copy_of(context, "hexfree::cells::material_ids", views.material_ids)
+                            : filled<int>(context, "hexfree::cells::material_ids", size, 0);
+  cells->boundary_faces = copy_of(context, "hexfree::cells::boundary_faces", views.boundary_faces);
+  cells->boundary_ids = distinct_ids(context, cells->boundary_faces);
+  cells->contacts = {copy_of(context, "hexfree::DofMap::indices", views.dof_indices), views.partitioner->local_size(),
+                     element};
+  cells->repeats_contacts = find_repeated_contacts(context, cells->contacts);
+  cells->set_maps(maps_of_nodes(context, element.dim, views.geometry_degree, size, views.nodes.data()));
   return cells;
 }
 
@@ -100,41 +147,30 @@ LocalIndex first_inverted_cell(const Context& context, const Samples& samples) {
 
 }  // namespace
 
-CellSource source_of_cells(const Context& context, std::shared_ptr<const LocalCells> cells,
-                           const Constraints& constraints, std::shared_ptr<const DeviceMaps> maps) {
-  const auto local = std::make_shared<LocalConstraints>(*cells, constraints);
-  context.communicator().fail_together(constructor, [&] {
-    if (!maps) maps = std::make_shared<DeviceMaps>(context, *cells);
-  });
-  return {context, std::move(cells), maps, local, true};
-}
-
-CellSource source_of_views(const Context& context, int dim, const CellViews& views, Constraints constraints) {
-  std::shared_ptr<const LocalCells> cells;
+ConstrainedDofs field_of_views(const Context& context, int dim, const CellViews& views,
+                               const Constraints& constraints) {
+  const Region region("hexfree::CellViews");
+  const Element element{dim, views.degree, views.components};
+  std::shared_ptr<CellSet> cells;
   context.communicator().fail_together(constructor, [&] {
     check_partitioner(constructor, context.communicator(), views.partitioner.get());
-    cells = std::make_shared<LocalCells>(read_views(context, dim, views));
-    const std::vector<LocalIndex> fixed = host_copy(context, views.dirichlet_dofs);
-    for (std::size_t k = 0; k < fixed.size(); ++k) {
-      if (fixed[k] < 0 || fixed[k] >= views.partitioner->local_size())
-        throw Error(constructor, "entry ", k, " of dirichlet_dofs is ", fixed[k], ", but rank ", context.rank(),
-                    " has ", views.partitioner->local_size(), " local DoFs.");
-      constraints.dirichlet_dofs.push_back(views.partitioner->local_to_global(fixed[k]));
-    }
+    check_sizes(dim, views);
+    cells = read_views(context, element, views);
   });
-  CellSource source = source_of_cells(context, cells, constraints);
-  source.corners_decide = false;
-  return source;
+  cells->boundary_ids = sorted_distinct(gather_lists(context.communicator(), cells->boundary_ids));
+  const auto dofs = std::make_shared<DofMap>(cells, element, views.partitioner, cells->contacts.numbers);
+  return {dofs, std::make_shared<LocalConstraints>(*dofs, constraints, views.dirichlet_dofs)};
 }
 
-void require_positive_cells(const CellLayout& layout, const Quadrature& rule) {
-  layout.context.communicator().fail_together(constructor, [&] {
-    const Sampler sampler(layout, gauss(rule.size));
+void require_positive_cells(const Restriction& restriction, const Quadrature& rule) {
+  const Context& context = restriction.context();
+  context.communicator().fail_together(constructor, [&] {
+    const Sampler sampler(restriction, gauss(rule.size));
     for (const CellBatch& batch : sampler.batches())
-      with_dimension(layout.cells->dim, [&](auto dim) {
-        const LocalIndex cell = first_inverted_cell<decltype(dim)::value>(layout.context, sampler.sample(batch));
-        if (cell < layout.cells->size)
-          throw Error(constructor, "cell ", cell, " on rank ", layout.context.rank(), " is mirrored or tangled: ",
+      with_dimension(restriction.element().dim, [&](auto dim) {
+        const LocalIndex cell = first_inverted_cell<decltype(dim)::value>(context, sampler.sample(batch));
+        if (cell < restriction.dofs->cells->size)
+          throw Error(constructor, "cell ", cell, " on rank ", context.rank(), " is mirrored or tangled: ",
                       "its Jacobian is not positive. List its nodes with x fastest, in a right-handed frame.");
       });
   });

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <hexfree/fem/element/detail/basis_matrices.hpp>
-#include <hexfree/fem/kernel/detail/engine/device_rows.hpp>
-#include <hexfree/fem/kernel/detail/schedule/cell_layout.hpp>
+#include <hexfree/fem/kernel/detail/engine/cell_geometry.hpp>
 #include <hexfree/linalg/vector.hpp>
 
 namespace hexfree::detail {
@@ -44,20 +43,26 @@ struct KernelSignature {
 template <Real Number>
 class Engine {
  public:
-  /// Shares `reusable` if it suits the options. Collective. Tests give `order` to plan for a GPU on a host backend.
-  Engine(const CellSource& source, const MatrixFreeOptions& options, std::shared_ptr<const CellLayout> reusable = {},
-         const OrderTuning* order = nullptr);
+  /// Shares what it can with `reusable`. Tests give `tuning` to plan for a GPU on a host backend. Collective.
+  Engine(const ConstrainedDofs& field, const MatrixFreeOptions& options,
+         const std::shared_ptr<const Restriction>& reusable = {}, const OrderTuning* tuning = nullptr);
 
-  const CellLayout& layout() const { return *layout_; }
-  const std::shared_ptr<const CellLayout>& shared_layout() const { return layout_; }
-  const Context& context() const { return layout_->context; }
-  const LocalCells& cells() const { return *layout_->cells; }
-  const LocalConstraints& constraints() const { return *layout_->constraints; }
+  const Restriction& restriction() const { return *restriction_; }
+  const std::shared_ptr<const Restriction>& shared_restriction() const { return restriction_; }
+  const CellSchedule& schedule() const { return *restriction_->schedule; }
+  const DofMap& dofs() const { return *restriction_->dofs; }
+  const Element& element() const { return dofs().element; }
+  const CellSet& cells() const { return *dofs().cells; }
+  const Context& context() const { return cells().context; }
+  const LocalConstraints& constraints() const { return *restriction_->constraints; }
   const std::shared_ptr<const Partitioner>& partitioner() const { return constraints().partitioner; }
   const MatrixFreeOptions& options() const { return options_; }
   const BasisMatrices& basis() const { return basis_; }
   /// The launches of one pass, in their order.
   const std::vector<std::pair<Phase, Launch<Number>>>& launches() const { return launches_; }
+  /// Of the arrays that a pass uses.
+  std::size_t apply_bytes() const;
+  /// Also of those that only set-up needs.
   std::size_t bytes() const;
 
   /// Throws an Error of `function`, on all ranks, unless the vector `name` has this layout.
@@ -86,21 +91,17 @@ class Engine {
   void distribute(Vector<Number>& vector) const;
 
  private:
-  void fill_geometry();
   void plan_launches();
   void run_phase(Phase phase, const CellWork<Number>& work, const Number* src, Number* dst, LoopMode mode) const;
   void run_with_dependents(const CellWork<Number>& work, const Vector<Number>& src, Vector<Number>& dst,
                            LoopMode mode) const;
   void start_sums(const Number* copied, Vector<Number>& dst, LoopMode mode) const;
   void finish_sums(const CellWork<Number>& work, const Number* src, Number* dst, LoopMode mode) const;
-  int geometry_entries(GeometryKind kind) const;
-  int coordinates_entry() const;
 
   MatrixFreeOptions options_;
   BasisMatrices basis_;
-  std::shared_ptr<const CellLayout> layout_;
-  Buffer<Number> geometry_;
-  std::vector<std::size_t> geometry_starts_;  // [group]
+  std::shared_ptr<const Restriction> restriction_;
+  CellGeometry<Number> geometry_;
   std::vector<std::pair<Phase, Launch<Number>>> launches_;
   Buffer<unsigned> team_counters_;  // Of all LaunchOrders.
   mutable GhostExchange<Number> exchange_;
@@ -108,11 +109,11 @@ class Engine {
   // For Scatter::two_pass.
   Buffer<Number> cell_results_;
   Buffer<MarkedIndex> result_indices_;
-  DeviceRows<Number> sum_of_results_;
+  SparseRows<Number> sum_of_results_;
 
   // For affine constraints: the matrix C without its Dirichlet columns, and its transpose.
-  DeviceRows<Number> to_dependents_;
-  DeviceRows<Number> from_dependents_;
+  SparseRows<Number> to_dependents_;
+  SparseRows<Number> from_dependents_;
   mutable Vector<Number> resolved_src_;
   mutable Vector<Number> added_dst_;
 };

@@ -8,23 +8,24 @@ namespace {
 /// Sets the entries that no cell overwrites: the constrained ones to those of `copied` if that is given, the rest to 0.
 /// Zeroes the counters too, which saves a launch.
 template <class Number>
-void set_unmarked(const CellLayout& layout, const Number* copied, Number* dst, const Buffer<unsigned>& team_counters) {
-  const LocalIndex range = layout.unmarked_end;
-  const LocalIndex entries = range + static_cast<LocalIndex>(layout.unmarked.size());
-  const LocalIndex* listed = layout.unmarked.data();
-  const std::uint32_t* bits = layout.constrained_bits.data();
+void set_unmarked(const Restriction& field, const Number* copied, Number* dst, const Buffer<unsigned>& team_counters) {
+  const LocalIndex range = field.unmarked_end;
+  const LocalIndex entries = range + static_cast<LocalIndex>(field.unmarked.size());
+  const LocalIndex* listed = field.unmarked.data();
+  const std::uint32_t* bits = field.constraints->constrained_bits.data();
+  const LocalIndex owned = field.constraints->partitioner->owned_size();
   unsigned* counters = team_counters.data();
-  const bool copies = copied != nullptr && !layout.constrained.empty();
+  const bool copies = copied != nullptr && !field.constraints->constrained.empty();
   // The first cells then find their entries in the cache.
   const auto items = inputs(entries + static_cast<LocalIndex>(team_counters.size())).backward();
   stream(
-      layout.context, "hexfree::cell_loop::start", items, KOKKOS_LAMBDA(LocalIndex k) {
+      field.context(), "hexfree::cell_loop::start", items, KOKKOS_LAMBDA(LocalIndex k) {
         if (k >= entries) {
           counters[k - entries] = 0;
           return;
         }
         const LocalIndex dof = k < range ? k : listed[k - range];
-        dst[dof] = copies && (bits[dof / 32] >> dof % 32 & 1) != 0 ? copied[dof] : Number(0);
+        dst[dof] = copies && dof < owned && (bits[dof / 32] >> dof % 32 & 1) != 0 ? copied[dof] : Number(0);
       });
 }
 
@@ -33,6 +34,19 @@ void set_listed(const Context& context, const Buffer<LocalIndex>& list, const Nu
   stream(
       context, "hexfree::set_constrained", inputs(static_cast<LocalIndex>(list.size()), list.data()),
       KOKKOS_LAMBDA(LocalIndex, LocalIndex dof) { dst[dof] = src != nullptr ? src[dof] : value; });
+}
+
+template <class Number>
+void evaluate_formulas(const Context& context, const LocalConstraints& constraints, Number* x) {
+  const RowPointers<double> formulas = constraints.formulas.pointers();
+  const double* constants = constraints.constants.data();
+  for_each_index(
+      context, "hexfree::distribute_constraints", constraints.formulas.size(), KOKKOS_LAMBDA(LocalIndex row) {
+        double sum = 0;
+        for (LocalIndex k = formulas.starts[row]; k < formulas.starts[row + 1]; ++k)
+          sum += formulas.weight(k) * x[formulas.columns[k]];
+        x[formulas.target(row)] = static_cast<Number>(sum + constants[row]);
+      });
 }
 
 }  // namespace
@@ -60,15 +74,15 @@ void Engine<Number>::check_vectors(const CallNames& names, const Vector<Number>&
 
 template <Real Number>
 void Engine<Number>::check_kernel(std::string_view function, const KernelSignature& kernel) const {
-  if (kernel.degree != cells().degree)
-    throw Error(function, "the kernel has degree ", kernel.degree, ", but the MatrixFree has degree ", cells().degree,
+  if (kernel.degree != element().degree)
+    throw Error(function, "the kernel has degree ", kernel.degree, ", but the MatrixFree has degree ", element().degree,
                 ".");
   if (kernel.quadrature != options_.quadrature)
     throw Error(function, "the kernel has ", kernel.quadrature.name(), ", but the MatrixFree has ",
                 options_.quadrature.name(), ". Name the rule after the degree, as in <3, Gauss<5>>.");
-  if (kernel.components != cells().components)
+  if (kernel.components != element().components)
     throw Error(function, "the functor's `components` is ", kernel.components, ", but the MatrixFree has ",
-                cells().components, ".");
+                element().components, ".");
   const unsigned held = options_.needs | ((options_.needs & gradients) != 0 ? values : nothing);
   if (const unsigned missing = kernel.needs & ~held; missing != 0)
     throw Error(function, "the functor uses ",
@@ -104,7 +118,7 @@ void Engine<Number>::run_with_dependents(const CellWork<Number>& work, const Vec
                                          LoopMode mode) const {
   resolved_src_ = src;
   update_ghosts(resolved_src_);
-  if (mode != LoopMode::apply_plain) to_dependents_.multiply(context(), resolved_src_.data(), resolved_src_.data());
+  if (mode != LoopMode::apply_plain) multiply(context(), to_dependents_, resolved_src_.data(), resolved_src_.data());
 
   Vector<Number>& sums = mode == LoopMode::add ? added_dst_ : dst;
   if (mode == LoopMode::add) sums = 0;
@@ -119,7 +133,7 @@ void Engine<Number>::run_with_dependents(const CellWork<Number>& work, const Vec
 
 template <Real Number>
 void Engine<Number>::start_sums(const Number* copied, Vector<Number>& dst, LoopMode mode) const {
-  if (mode != LoopMode::add) return set_unmarked(*layout_, copied, dst.data(), team_counters_);
+  if (mode != LoopMode::add) return set_unmarked(*restriction_, copied, dst.data(), team_counters_);
   if (!team_counters_.empty()) Kokkos::deep_copy(context().execution_space(), team_counters_.view(), 0U);
   dst.zero_out_ghosts();
   // A cell functor need not write.
@@ -140,7 +154,7 @@ void Engine<Number>::run_phase(Phase phase, const CellWork<Number>& work, const 
 
 template <Real Number>
 void Engine<Number>::finish_sums(const CellWork<Number>& work, const Number* src, Number* dst, LoopMode mode) const {
-  sum_of_results_.multiply(context(), cell_results_.data(), dst, mode == LoopMode::add);
+  multiply(context(), sum_of_results_, cell_results_.data(), dst, mode == LoopMode::add);
   work.add_boundary_terms(src, dst, mode == LoopMode::apply_plain);
 }
 
@@ -152,7 +166,7 @@ void Engine<Number>::update_ghosts(const Vector<Number>& vector) const {
 
 template <Real Number>
 void Engine<Number>::compress(Vector<Number>& sums) const {
-  from_dependents_.multiply(context(), sums.data(), sums.data(), true);
+  multiply(context(), from_dependents_, sums.data(), sums.data(), true);
   exchange_.begin_add(sums.ghost_view());
   exchange_.end_add(sums.owned_view());
 }
@@ -170,22 +184,14 @@ void Engine<Number>::add_sums(std::string_view function, Vector<Number>& b,
 
 template <Real Number>
 void Engine<Number>::set_constrained(const Number* src, Number value, Number* dst) const {
-  set_listed(context(), layout_->constrained, src, value, dst);
+  set_listed(context(), constraints().constrained, src, value, dst);
 }
 
 template <Real Number>
 void Engine<Number>::distribute(Vector<Number>& vector) const {
   if (!constraints().has_dependents) return;
   update_ghosts(vector);
-  const HostRows& formulas = constraints().dependents;
-  HostRows constants;
-  for (LocalIndex row = 0; row < formulas.size(); ++row) {
-    constants.add(0, constraints().constants[row]);
-    constants.end_row(formulas.targets[row]);
-  }
-  const Buffer<Number> one = to_device(context(), "hexfree::one", std::vector<Number>{1});
-  DeviceRows<Number>(context(), formulas).multiply(context(), vector.data(), vector.data());
-  DeviceRows<Number>(context(), constants).multiply(context(), one.data(), vector.data(), true);
+  evaluate_formulas(context(), constraints(), vector.data());
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include <hexfree/fem/kernel/detail/sampling/contraction.hpp>
-#include <hexfree/fem/kernel/detail/schedule/cell_layout.hpp>
+#include <hexfree/fem/kernel/detail/schedule/restriction.hpp>
 #include <hexfree/fem/kernel/point.hpp>
 
 namespace hexfree::detail {
@@ -24,7 +26,10 @@ struct Samples {
   const double* origins = nullptr;       // [cell id][dim]
   const double* weights = nullptr;       // [point]
   const double* map = nullptr;           // [value, then each derivative][cell][dim][point]
-  const double* field = nullptr;         // [value, then each derivative][cell][component][point]
+  // A map of degree 1 is evaluated where it is needed, which costs less than reading it. Then `map` is null.
+  const double* corners = nullptr;    // [cell id][dim][corner]
+  const double* reference = nullptr;  // [dim][point]
+  const double* field = nullptr;      // [value, then each derivative][cell][component][point]
 
   KOKKOS_FUNCTION int size() const { return cells * points; }
   /// The place in an array [part][cell][component][point] with `count` components.
@@ -32,15 +37,37 @@ struct Samples {
     return ((std::size_t(part) * cells + item / points) * count + component) * points + item % points;
   }
 
+  /// The value and the derivatives at a point of the function with these 2^dim values at the corners.
+  template <int dim>
+  KOKKOS_FORCEINLINE_FUNCTION Tensor<double, 1 + dim> multilinear(const double* values, int point) const {
+    Tensor<double, 1 + dim> result;
+    if constexpr (dim == 0) {
+      result[0] = values[0];
+    } else {
+      const Tensor<double, dim> lower = multilinear<dim - 1>(values, point);
+      const Tensor<double, dim> upper = multilinear<dim - 1>(values + (1 << (dim - 1)), point);
+      const double x = reference[(dim - 1) * points + point];
+      HEXFREE_UNROLL
+      for (int part = 0; part < dim; ++part) result[part] = lower[part] + x * (upper[part] - lower[part]);
+      result[dim] = upper[0] - lower[0];
+    }
+    return result;
+  }
+
   template <int dim, class Number = double>
   KOKKOS_FUNCTION PointSite<Number, dim> site(int item) const {
     const LocalIndex* cell = cell_ids + item / points;
-    const double* first = map + place(item, 0, 0, dim);
     Matrix<double, dim> tangents;
     Tensor<double, dim> position;
     for (int c = 0; c < dim; ++c) {
-      position[c] = origins[std::int64_t{*cell} * dim + c] + first[c * points];
-      for (int r = 0; r < dim; ++r) tangents[r][c] = first[((1 + r) * cells * dim + c) * points];
+      const std::int64_t coordinate = std::int64_t{*cell} * dim + c;
+      Tensor<double, 1 + dim> parts;
+      if (map == nullptr)
+        parts = multilinear<dim>(corners + (coordinate << dim), item % points);
+      else
+        for (int part = 0; part <= dim; ++part) parts[part] = map[place(item, part, c, dim)];
+      position[c] = origins[coordinate] + parts[0];
+      for (int r = 0; r < dim; ++r) tangents[r][c] = parts[1 + r];
     }
     const Metric<double, dim> exact = metric_of(tangents, position);
     Metric<Number, dim> metric{static_cast<Number>(exact.det), {}, {}};
@@ -68,18 +95,20 @@ struct Samples {
 class Sampler {
  public:
   /// With a `face`, the points lie on that face of each cell.
-  Sampler(const CellLayout& layout, const Quadrature& rule, int face = -1);
+  Sampler(const Restriction& restriction, const Quadrature& rule, int face = -1);
 
-  const Context& context() const { return layout_.context; }
+  const Context& context() const { return restriction_.context(); }
   int points() const { return points_; }
   /// The most cells in a batch.
   LocalIndex capacity() const { return capacity_; }
-  std::vector<CellBatch> batches() const { return layout_.batches(capacity_); }
+  std::vector<CellBatch> batches() const { return restriction_.schedule->batches(capacity_); }
   /// A new array for `parts` numbers at each point and component of a batch.
   Buffer<double> point_array(int parts = 1) const;
 
   Samples sample(const LocalIndex* cell_ids, LocalIndex count) const;
-  Samples sample(const CellBatch& batch) const { return sample(layout_.cell_ids.data() + batch.first, batch.size); }
+  Samples sample(const CellBatch& batch) const {
+    return sample(restriction_.schedule->cell_ids.data() + batch.first, batch.size);
+  }
   /// With the field of `src`, whose ghosts and constrained entries count as they are.
   template <Real Number>
   Samples sample(const CellBatch& batch, const Number* src) const;
@@ -92,8 +121,6 @@ class Sampler {
   template <Real Number>
   void scatter(const CellBatch& batch, double* at_nodes, Number* dst, MarkedIndex skip) const;
 
-  const Contraction<double>& contraction() const { return contraction_; }
-
  private:
   /// For each direction, the values and the derivatives of a basis at the points.
   struct Tables {
@@ -101,20 +128,31 @@ class Sampler {
     std::vector<DeviceMatrix<double>> slopes;
   };
 
-  void evaluate(const Tables& tables, std::int64_t arrays, const double* at_nodes, double* at_points) const;
+  /// What sum factorization needs. Many uses need none, so it is made at the first that does.
+  struct Workspace {
+    Tables map_tables;
+    Tables field_tables;
+    std::vector<DeviceMatrix<double>> test_tables;
+    Buffer<double> at_nodes;
+    Contraction<double> contraction;
+  };
 
-  const CellLayout& layout_;
+  const Workspace& workspace() const;
+  void evaluate(const Tables& tables, std::int64_t arrays, double* at_points) const;
+  template <bool transposed>
+  void resolve_hanging_nodes(const CellBatch& batch, double* at_nodes) const;
+
+  const Restriction& restriction_;
+  const DeviceMaps& maps_;
+  std::vector<std::vector<double>> points_along_;  // [direction]
   int points_ = 1;
+  int numbers_per_cell_ = 0;  // The most that one step of sum factorization gives.
   LocalIndex capacity_ = 0;
-  Tables map_tables_;
-  Tables field_tables_;
-  std::vector<DeviceMatrix<double>> test_tables_;
-  Buffer<double> weights_;
+  Buffer<double> weights_and_points_;  // [weight, then each reference coordinate][point]
   Buffer<double> half_cell_values_;
-  Buffer<double> at_nodes_;
   Buffer<double> map_;
-  Buffer<double> field_;
-  Contraction<double> contraction_;
+  mutable Buffer<double> field_;
+  mutable std::optional<Workspace> workspace_;
 };
 
 }  // namespace hexfree::detail

@@ -3,24 +3,24 @@
 // All colors share one launch. Each color is cut into runs of cells, and a run adds to the result only after the
 // earlier runs that share a DoF with it. So the order of every sum is fixed, and the colors can follow one another
 // through the mesh closely enough to meet in the cache.
-#include <span>
+#include <functional>
 #include <vector>
 
 #include <hexfree/fem/kernel/detail/cell/cell_run.hpp>
-#include <hexfree/fem/mesh/detail/cells/coloring.hpp>
 
 namespace hexfree::detail {
 
-/// The runs of one launch, in their order.
-struct RunOrder {
-  std::vector<CellRun> runs;
-  int width = 0;                         // The most predecessors of a run.
-  std::vector<LocalIndex> predecessors;  // [run][width], filled up with -1.
+/// The runs that share a DoF with run r are list[starts[r]] to list[starts[r + 1] - 1], in any order.
+struct RunNeighbours {
+  std::vector<LocalIndex> starts;
+  std::vector<LocalIndex> list;
 };
 
-/// Orders runs, given by rising color. `cell_at` has the cell at each place, and `shared` the DoFs that tell whether
-/// two cells meet.
-RunOrder order_runs(const std::vector<CellRun>& runs, std::span<const LocalIndex> cell_at, const CellDofs& shared,
-                    LocalIndex dof_count, const RunSpacing& spacing);
+/// The numbers of the runs, which are given by rising color, in the order in which they should start. `middles` has a
+/// cell from the middle of each. `find_neighbours` is called only if the order depends on them.
+///
+/// Each choice depends on the one before it, so this runs on the host. It sees runs alone, and no cell or DoF.
+std::vector<LocalIndex> order_runs(const std::vector<CellRun>& runs, const std::vector<LocalIndex>& middles,
+                                   const RunSpacing& spacing, const std::function<RunNeighbours()>& find_neighbours);
 
 }  // namespace hexfree::detail

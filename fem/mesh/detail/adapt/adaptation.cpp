@@ -2,9 +2,9 @@
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/core/detail/host_memory.hpp>
+#include <hexfree/fem/mesh/detail/adapt/balance.hpp>
 #include <hexfree/fem/mesh/detail/adapt/refinement.hpp>
 #include <hexfree/fem/mesh/detail/topology/entities.hpp>
-#include <hexfree/fem/mesh/detail/topology/hanging.hpp>
 
 namespace hexfree {
 namespace {
@@ -48,7 +48,7 @@ TreeNeighbours match_faces(const MeshData& mesh, const std::vector<GlobalIndex>&
     for (int face = 0; face < faces; ++face) {
       Side side{tree, face,
                 corners_of(&vertices[static_cast<std::size_t>(tree) << mesh.dim], face_entity(mesh.dim, face))};
-      if (mesh.periodicity) mesh.periodicity->move_to_representative(side.corners, count);
+      if (mesh.periodicity) mesh.periodicity->lookup().move_to_representative(side.corners, count);
       link(side, side, 0);
       const std::size_t number = table.insert(EntityKey::of_corners(side.corners, count));
       if (number == first_sides.size()) {

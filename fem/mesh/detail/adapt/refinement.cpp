@@ -18,6 +18,13 @@ Cell descendant(Cell cell, int dim, int depth, GlobalIndex morton_index) {
   return cell;
 }
 
+/// Moves on to the next cell of the same level in Morton order, which must lie in the same tree.
+void step_along_curve(Cell& cell, int dim) {
+  for (int bit = 1;; bit *= 2)
+    for (int d = 0; d < dim; ++d)
+      if (((cell.index[d] ^= bit) & bit) != 0) return;
+}
+
 }  // namespace
 
 MeshPointer refine_uniformly(const MeshPointer& mesh, int times) {
@@ -39,8 +46,14 @@ MeshPointer refine_uniformly(const MeshPointer& mesh, int times) {
   const std::vector<Cell> parents = RangeFetch(mesh->comm, mesh->range(), needed)(mesh->cells);
   std::vector<Cell> cells;
   mesh->comm.fail_together(function, [&] { reserve_huge(cells, share.end - share.begin); });
-  for (GlobalIndex i = share.begin; i < share.end; ++i)
-    cells.push_back(descendant(parents[(i >> shift) - needed.begin], dim, times, i));
+  Cell cell;
+  for (GlobalIndex i = share.begin; i < share.end; ++i) {
+    if (i == share.begin || i >> shift != (i - 1) >> shift)
+      cell = descendant(parents[(i >> shift) - needed.begin], dim, times, i);
+    else
+      step_along_curve(cell, dim);
+    cells.push_back(cell);
+  }
   return with_cells(*mesh, std::move(cells));
 }
 

@@ -1,19 +1,39 @@
 #pragma once
 
-#include <vector>
+#include <cstdint>
 
-#include <hexfree/core/types.hpp>
+#include <hexfree/core/detail/buffer.hpp>
+#include <hexfree/fem/element/detail/element.hpp>
 
 namespace hexfree::detail {
 
-/// Some DoFs of each cell, [cell][per_cell].
-struct CellDofs {
-  const std::vector<LocalIndex>& dofs;
-  int per_cell;
+/// What tells whether two cells share a DoF: they do only if they list the same contact. The contacts of a mesh are its
+/// vertices, whatever the degree. An application's own Views have no vertices, so all their DoFs serve.
+struct Contacts {
+  Buffer<LocalIndex> numbers{};  // [cell][entry of the element]
+  LocalIndex count = 0;          // All numbers lie below it.
+  Element element{};
+
+  int per_cell() const { return element.entries_per_cell(); }
+  LocalIndex cells() const { return static_cast<LocalIndex>(numbers.size() / per_cell()); }
 };
 
-/// Gives each cell a color from 0 on, so that no two of one color share a DoF of `shared`. `corners` has the DoFs at
-/// the cells' corners, x fastest. Every run gives the same colors.
-std::vector<int> color_cells(const CellDofs& shared, const CellDofs& corners, LocalIndex dof_count);
+/// Cells of one color share no contact.
+struct Coloring {
+  Buffer<int> colors;  // [cell], from 0 on
+  int count = 0;
+};
+
+/// [cell]: whether it lists a contact twice.
+Buffer<bool> find_repeated_contacts(const Context& context, const Contacts& contacts);
+
+/// On a grid, the cells whose indices have the same parities form a class, numbered from 0 to 7.
+inline constexpr std::uint8_t unknown_class = 8;
+
+/// Replaces each unknown_class by the parities that the cell's first corner would have, were those cells a grid.
+void classify_by_parity(const Context& context, const Contacts& contacts, const Buffer<std::uint8_t>& classes);
+
+/// Colors the cells class by class, so that a grid gets the fewest colors. Every run and backend gives the same ones.
+Coloring color_cells(const Context& context, const Contacts& contacts, const Buffer<std::uint8_t>& classes);
 
 }  // namespace hexfree::detail

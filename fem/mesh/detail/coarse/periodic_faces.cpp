@@ -4,8 +4,8 @@
 #include <limits>
 
 #include <hexfree/comm/detail/distribution.hpp>
+#include <hexfree/fem/mesh/detail/adapt/balance.hpp>
 #include <hexfree/fem/mesh/detail/topology/entities.hpp>
-#include <hexfree/fem/mesh/detail/topology/hanging.hpp>
 
 namespace hexfree::detail {
 namespace {
@@ -28,7 +28,9 @@ Face describe_face(const Trees& trees, GlobalIndex tree, int face) {
   const auto at = [&](const std::array<int, 3>& digits) {
     return map_point(trees, {tree}, {digits[0] / 2.0, digits[1] / 2.0, digits[2] / 2.0});
   };
-  for (int k = 0; k < 4; ++k) result.points[k] = at(entity_digits(vertex_entity(entity_corners[entity][k])));
+  constexpr GlobalIndex cell_vertices[] = {0, 1, 2, 3, 4, 5, 6, 7};
+  const Corners corners = corners_of(cell_vertices, entity);
+  for (int k = 0; k < 4; ++k) result.points[k] = at(entity_digits(vertex_entity(static_cast<int>(corners[k]))));
   result.centre = at(entity_digits(entity));
   return result;
 }
@@ -39,7 +41,7 @@ std::vector<Face> gather_faces(const MeshData& mesh, const Select& select) {
   const Trees& trees = *mesh.trees;
   std::vector<Face> faces;
   for (const Cell& cell : mesh.cells) {
-    if (cell.index != Cell{}.index) continue;  // One cell speaks for its tree.
+    if (cell != Cell{cell.tree, {}, cell.level}) continue;  // One cell speaks for its tree.
     for (int face = 0; face < trees.faces_per_tree(); ++face) {
       const int label = trees.face_label(cell.tree, face);
       if (label != interior_face &&

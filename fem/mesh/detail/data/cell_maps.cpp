@@ -2,101 +2,15 @@
 
 #include <cmath>
 #include <utility>
+#include <vector>
 
 #include <hexfree/core/detail/host_memory.hpp>
 #include <hexfree/core/error.hpp>
 #include <hexfree/fem/mesh/detail/data/jacobian_check.hpp>
+#include <hexfree/fem/mesh/detail/data/tree_map.hpp>
 
 namespace hexfree::detail {
 namespace {
-
-constexpr int max_line = max_geometry_degree + 1;
-using Line = std::array<double, max_line>;
-
-/// Sets L_i(x) and L_i(x + step) - L_i(x), the latter without cancellation, for the equally spaced Lagrange basis.
-void evaluate_basis(int degree, double x, double step, Line& values, Line& changes) {
-  for (int i = 0; i <= degree; ++i) {
-    double value = 1;
-    double change = 0;
-    double denominator = 1;
-    for (int j = 0; j <= degree; ++j) {
-      if (j == i) continue;
-      const double factor = degree * x - j;
-      change = change * (factor + degree * step) + value * degree * step;
-      value *= factor;
-      denominator *= i - j;
-    }
-    values[i] = value / denominator;
-    changes[i] = change / denominator;
-  }
-}
-
-double size_in_tree(const Cell& cell) { return 1.0 / (1 << cell.level); }
-
-/// Calls work(line, stride) for each line along `direction` of an array [node][dim] with n nodes a direction.
-template <class Work>
-void for_each_line(int dim, int n, int direction, double* numbers, const Work& work) {
-  const int stride = dim * power(n, direction);
-  const int count = dim * power(n, dim);
-  for (int start = 0; start < count; start += n * stride)
-    for (int i = 0; i < stride; ++i) work(numbers + start + i, stride);
-}
-
-// Both functions below turn each line into its value at the cell's lower end and the changes from there. The value in
-// all directions is the origin. Summing the rest gives offsets that never held a number of the tree's size.
-
-template <int dim>
-void restrict_linear(const Cell& cell, double* origin, double* offsets) {
-  const double size = size_in_tree(cell);
-  for (int d = 0; d < dim; ++d)
-    for (int v = 0; v < 1 << dim; ++v)
-      for (int c = 0; c < dim && (v >> d & 1) == 0; ++c) {
-        double& upper = offsets[(v | 1 << d) * dim + c];
-        upper = size * (upper - offsets[v * dim + c]);
-        offsets[v * dim + c] += cell.index[d] * upper;
-      }
-  for (int c = 0; c < dim; ++c) origin[c] += std::exchange(offsets[c], 0.0);
-  for (int d = 0; d < dim; ++d)
-    for (int v = 0; v < 1 << dim; ++v)
-      for (int c = 0; c < dim && (v >> d & 1) == 0; ++c) offsets[(v | 1 << d) * dim + c] += offsets[v * dim + c];
-}
-
-void restrict_curved(int dim, const std::vector<double>& points, const Cell& cell, double* origin, double* offsets) {
-  const int n = static_cast<int>(points.size());
-  const double size = size_in_tree(cell);
-  for (int d = 0; d < dim; ++d) {
-    std::array<Line, max_line> matrix;
-    for (int q = 1; q < n; ++q) evaluate_basis(n - 1, cell.index[d] * size, points[q] * size, matrix[0], matrix[q]);
-    for_each_line(dim, n, d, offsets, [&](double* line, int stride) {
-      Line old;
-      for (int i = 0; i < n; ++i) old[i] = line[i * stride];
-      for (int q = 0; q < n; ++q) {
-        double sum = 0;
-        for (int i = 0; i < n; ++i) sum += matrix[q][i] * old[i];
-        line[q * stride] = sum;
-      }
-    });
-  }
-  for (int c = 0; c < dim; ++c) origin[c] += std::exchange(offsets[c], 0.0);
-  for (int d = 0; d < dim; ++d)
-    for_each_line(dim, n, d, offsets, [n](double* line, int stride) {
-      for (int q = 1; q < n; ++q) line[q * stride] += line[0];
-    });
-}
-
-template <int dim>
-void map_cell(const Trees& trees, const std::vector<double>& points, const Cell& cell, double* origin,
-              double* offsets) {
-  const double* nodes = trees.nodes_of(cell.tree);
-  const int count = trees.numbers_per_tree();
-  std::copy_n(nodes, dim, origin);
-  for (int i = 0; i < count; i += dim)
-    for (int c = 0; c < dim; ++c) offsets[i + c] = nodes[i + c] - nodes[c];
-  if (trees.geometry_degree > 1)
-    restrict_curved(dim, points, cell, origin, offsets);
-  else if (cell.level > 0)
-    restrict_linear<dim>(cell, origin, offsets);
-}
 
 Trees with_mapped_nodes(const Trees& trees, const PointMap& map, int geometry_degree) {
   const int dim = trees.dim;
@@ -132,9 +46,9 @@ void require_geometry_degree(std::string_view function, int geometry_degree) {
 Point3 map_point(const Trees& trees, const Cell& cell, const Point3& reference) {
   const int dim = trees.dim;
   std::array<int, 3> counts{1, 1, 1};
-  std::array<Line, 3> values{{{1}, {1}, {1}}};
+  MapLine values[3] = {{1}, {1}, {1}};
   for (int d = 0; d < dim; ++d) {
-    Line unused;
+    MapLine unused;
     counts[d] = trees.geometry_degree + 1;
     evaluate_basis(trees.geometry_degree, (cell.index[d] + reference[d]) * size_in_tree(cell), 0, values[d], unused);
   }
@@ -152,8 +66,16 @@ Point3 map_point(const Trees& trees, const Cell& cell, const Point3& reference) 
 CellMaps::CellMaps(MeshPointer mesh) : mesh_(std::move(mesh)), points_(lagrange_nodes(mesh_->trees->geometry_degree)) {}
 
 void CellMaps::operator()(LocalIndex cell, double* origin, double* offsets) const {
-  const auto map = mesh_->dim == 3 ? map_cell<3> : mesh_->dim == 2 ? map_cell<2> : map_cell<1>;
-  map(*mesh_->trees, points_, mesh_->cells[cell], origin, offsets);
+  const Trees& trees = *mesh_->trees;
+  const int dim = trees.dim;
+  const int nodes = trees.numbers_per_tree() / dim;
+  std::vector<double> values(nodes);
+  for (int c = 0; c < dim; ++c) {
+    const Cell& box = mesh_->cells[cell];
+    origin[c] =
+        restrict_tree_map(dim, trees.geometry_degree, points_.data(), trees.nodes_of(box.tree) + c, box, values.data());
+    for (int node = 0; node < nodes; ++node) offsets[node * dim + c] = values[node];
+  }
 }
 
 MeshPointer transform_trees(const MeshData& mesh, const PointMap& map, int geometry_degree) {

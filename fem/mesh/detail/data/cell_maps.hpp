@@ -32,7 +32,8 @@ void require_geometry_degree(std::string_view function, int geometry_degree);
 /// The image of a point of the reference cell [0, 1]^dim.
 Point3 map_point(const Trees& trees, const Cell& cell, const Point3& reference);
 
-/// Evaluates the cells' maps at the Gauss-Lobatto nodes of the geometry's degree, as CellGeometry describes.
+/// Writes a cell's map on the host: an origin (dim numbers), and the offsets from it at the Gauss-Lobatto nodes of the
+/// geometry's degree ([node][dim], x fastest). Offsets keep their digits in a small cell far from zero.
 class CellMaps {
  public:
   explicit CellMaps(MeshPointer mesh);

@@ -12,13 +12,14 @@
 
 namespace hexfree::detail {
 
+class CellSet;
 class Periodicity;
 
 /// Coordinates in any dimension. Those past the mesh's are 0.
 using Point3 = std::array<double, 3>;
 
 /// The deepest refinement. An entity's position in its tree must fit in 60 bits.
-constexpr int max_level(int dim) { return dim == 3 ? 18 : 28; }
+HEXFREE_PORTABLE constexpr int max_level(int dim) { return dim == 3 ? 18 : 28; }
 
 /// The label of a face that lies between two cells or is periodic.
 inline constexpr int interior_face = -1;
@@ -50,14 +51,17 @@ struct Trees {
 /// The box index / 2^level <= x <= (index + 1) / 2^level in the reference coordinates of a tree.
 struct Cell {
   GlobalIndex tree = 0;
-  std::array<std::int32_t, 3> index{};
+  std::int32_t index[3] = {};
   std::int32_t level = 0;
 
-  Cell parent() const { return {tree, {index[0] / 2, index[1] / 2, index[2] / 2}, level - 1}; }
+  HEXFREE_PORTABLE Cell parent() const { return {tree, {index[0] / 2, index[1] / 2, index[2] / 2}, level - 1}; }
   /// Bit d is set for the upper half of the parent in direction d.
-  int child_number() const { return (index[0] & 1) | (index[1] & 1) << 1 | (index[2] & 1) << 2; }
-  bool touches_tree_face(int face) const { return index[face / 2] == (face % 2) * ((1 << level) - 1); }
-  friend bool operator==(const Cell&, const Cell&) = default;
+  HEXFREE_PORTABLE int child_number() const { return (index[0] & 1) | (index[1] & 1) << 1 | (index[2] & 1) << 2; }
+  HEXFREE_PORTABLE bool touches_tree_face(int face) const { return index[face / 2] == (face % 2) * ((1 << level) - 1); }
+  HEXFREE_PORTABLE bool operator==(const Cell& other) const {
+    return tree == other.tree && level == other.level && index[0] == other.index[0] && index[1] == other.index[1] &&
+           index[2] == other.index[2];
+  }
 };
 
 /// The ids and names of a mesh, the same on all ranks.
@@ -80,6 +84,7 @@ struct MeshData {
   GlobalIndex global_trees = 0;
   int coarsest_level = 0;  // Of all ranks.
   int finest_level = 0;
+  mutable std::weak_ptr<const CellSet> cell_set{};  // Lets all spaces on the mesh share one. See CellSet::of.
 
   LocalIndex size() const { return static_cast<LocalIndex>(cells.size()); }
   IndexRange range() const { return {first_cell, first_cell + size()}; }

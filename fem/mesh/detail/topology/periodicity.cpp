@@ -1,13 +1,6 @@
 #include <hexfree/fem/mesh/detail/topology/periodicity.hpp>
 
 namespace hexfree::detail {
-namespace {
-
-int position_in(const Corners& corners, GlobalIndex vertex) {
-  return static_cast<int>(std::find(corners.begin(), corners.end(), vertex) - corners.begin());
-}
-
-}  // namespace
 
 void Periodicity::join_faces(std::string_view function, const Corners& a, const Corners& b, int count) {
   for (int k = 0; k < count; ++k) {
@@ -18,14 +11,11 @@ void Periodicity::join_faces(std::string_view function, const Corners& a, const 
   if (count > 1) join(function, a, b, count);
 }
 
-void Periodicity::move_to_representative(Corners& corners, int count) const {
-  const LocalIndex entity = entities_.find(EntityKey::of_corners(corners, count));
-  if (entity >= 0) climb(entity, corners, count);
-}
-
 void Periodicity::join(std::string_view function, Corners a, Corners b, int count) {
-  LocalIndex root_a = climb(add(a, count), a, count);
-  LocalIndex root_b = climb(add(b, count), b, count);
+  LocalIndex root_a = add(a, count);
+  LocalIndex root_b = add(b, count);
+  root_a = lookup().climb(root_a, a, count);
+  root_b = lookup().climb(root_b, b, count);
   if (root_a == root_b) {
     if (std::equal(a.begin(), a.begin() + count, b.begin())) return;
     throw Error(function, "the periodic maps turn the edge or face at the vertices ", a[0], " and ", a[1],
@@ -37,19 +27,12 @@ void Periodicity::join(std::string_view function, Corners a, Corners b, int coun
   }
   links_[root_a].class_size += links_[root_b].class_size;
   links_[root_b].parent = root_a;
-  for (int k = 0; k < count; ++k) links_[root_b].images[position_in(entities_.keys()[root_b].vertices, b[k])] = a[k];
+  for (int k = 0; k < count; ++k) links_[root_b].images[lookup().position_in(root_b, b[k])] = a[k];
 }
 
 LocalIndex Periodicity::add(const Corners& corners, int count) {
   const LocalIndex entity = entities_.insert(EntityKey::of_corners(corners, count));
   if (entity == static_cast<LocalIndex>(links_.size())) links_.push_back({entity, 1, {}});
-  return entity;
-}
-
-LocalIndex Periodicity::climb(LocalIndex entity, Corners& corners, int count) const {
-  for (; links_[entity].parent != entity; entity = links_[entity].parent)
-    for (int k = 0; k < count; ++k)
-      corners[k] = links_[entity].images[position_in(entities_.keys()[entity].vertices, corners[k])];
   return entity;
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 template <int dim, int... degrees, class Number, class Functor>
 std::shared_ptr<const PointPhysics<Number>> find_kernel(const Engine<Number>& engine, const Functor& functor) {
-  const int degree = engine.cells().degree;
+  const int degree = engine.element().degree;
   std::shared_ptr<const PointPhysics<Number>> physics;
   if (!((degree == degrees && (physics = builtin_kernel<degrees, dim>(engine, functor), true)) || ...))
     throw Error("make_operator", "the built-in operators were not compiled at degree ", degree,

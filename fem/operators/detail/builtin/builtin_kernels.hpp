@@ -20,7 +20,7 @@ std::shared_ptr<const PointPhysics<Number>> builtin_kernel(const Engine<Number>&
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define HEXFREE_DIAGONAL_TERMS(dim, Number, Functor) \
-  template void queue_diagonal_terms<dim, Number>(const Context&, const Functor&, const Samples&, double*);
+  template void queue_diagonal_terms<dim, Number>(const Context&, const Functor&, const Samples&, Number*);
 // NOLINTEND(bugprone-macro-parentheses)
 #define HEXFREE_DECLARE(dim, Number, Functor) extern HEXFREE_DIAGONAL_TERMS(dim, Number, Functor)
 HEXFREE_BUILTINS(HEXFREE_DECLARE)

@@ -1,4 +1,4 @@
-#include <hexfree/fem/space/detail/cell_nodes.hpp>
+#include <hexfree/fem/space/detail/host_cells.hpp>
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 namespace hexfree::detail {
 
-std::span<const LocalIndex> dofs_of_cell(const LocalCells& cells, LocalIndex cell) {
+std::span<const LocalIndex> dofs_of_cell(const HostCells& cells, LocalIndex cell) {
   if (cell < 0 || cell >= cells.size)
     throw Error("Space::cell_dofs", "cell is ", cell, ", but rank ", cells.partitioner->communicator().rank(), " has ",
                 cells.size, " cells.");
@@ -19,7 +19,7 @@ std::vector<double> contract_all(int dim, const Matrix1D& matrix, std::span<cons
   return contract(std::span(matrices.data(), dim), values, width);
 }
 
-std::vector<double> mapped_points(const LocalCells& cells, LocalIndex cell, const Matrix1D& matrix) {
+std::vector<double> mapped_points(const HostCells& cells, LocalIndex cell, const Matrix1D& matrix) {
   const int dim = cells.dim;
   std::array<double, 3> origin{};
   std::vector<double> offsets(power(cells.geometry_degree + 1, dim) * dim);
@@ -30,7 +30,7 @@ std::vector<double> mapped_points(const LocalCells& cells, LocalIndex cell, cons
   return points;
 }
 
-std::vector<double> owned_node_coordinates(const LocalCells& cells) {
+std::vector<double> owned_node_coordinates(const HostCells& cells) {
   const int dim = cells.dim;
   const int n = cells.degree + 1;
   const LocalIndex owned = cells.partitioner->owned_size();
@@ -41,7 +41,7 @@ std::vector<double> owned_node_coordinates(const LocalCells& cells) {
     const std::span<const LocalIndex> dofs = dofs_of_cell(cells, cell);
     const HangingCode code = hanging_code_of(cells, cell);
     for (int node = 0; node < power(n, dim); ++node)
-      if (dofs[node] < owned && (code == 0 || !node_hangs(code, dim, cells.degree, node_indices(n, node).data())))
+      if (dofs[node] < owned && !node_hangs(code, dim, cells.degree, node))
         std::copy_n(&points[node * dim], dim,
                     &coordinates[static_cast<std::size_t>(dofs[node] / cells.components) * dim]);
   }

@@ -1,0 +1,182 @@
+#include <hexfree/fem/multigrid/detail/coarse_cover.hpp>
+
+#include <hexfree/comm/detail/distribution.hpp>
+#include <hexfree/comm/detail/routing.hpp>
+#include <hexfree/core/detail/listed_entries.hpp>
+
+namespace hexfree::detail {
+namespace {
+
+constexpr const char* cover_function = "make_multigrid";
+constexpr const char* cover_label = "hexfree::transfer::cover";
+constexpr const char* mismatch = "coarse lies neither on fine's mesh nor on fine.mesh().coarsened().";
+
+/// Tells of the fine cells which were merged into their parents.
+struct Merging {
+  const Cell* boxes;
+  int level;  // -1 if none was.
+
+  KOKKOS_FUNCTION bool is_merged(std::int64_t cell) const { return boxes[cell].level == level; }
+  /// Whether a new coarse cell begins with this one.
+  KOKKOS_FUNCTION bool operator()(std::int64_t cell) const {
+    return !is_merged(cell) || boxes[cell].child_number() == 0;
+  }
+};
+
+/// The coarse cells that this rank needs and others hold, by rising number. They lie at the ends of its run of cells.
+struct FetchedCells {
+  std::shared_ptr<const Partitioner> partitioner;
+  Buffer<Cell> boxes{};
+  Buffer<HangingCode> codes{};
+  Buffer<LocalIndex> dofs{};
+};
+
+std::vector<LocalIndex> dofs_of_listed(const DofMap& map, const std::vector<LocalIndex>& cells) {
+  const Buffer<LocalIndex> list = readable_on_device(map.context(), cover_label, cells);
+  const LocalIndex* cell = list.data();
+  const CellDofs dofs = map.of_cells;
+  const auto dof = KOKKOS_LAMBDA(std::int64_t k) {
+    return dofs(cell[k / dofs.entries()], static_cast<int>(k % dofs.entries()));
+  };
+  return to_host(map.context(), tabulate<LocalIndex>(map.context(), cover_label, list.size() * dofs.entries(), dof));
+}
+
+/// Collective.
+FetchedCells fetch_cells(const DofMap& coarse, IndexRange wanted) {
+  const Context& context = coarse.context();
+  const Communicator& comm = context.communicator();
+  const MeshData& mesh = *coarse.cells->mesh;
+  const Partitioner& layout = *coarse.partitioner;
+  std::vector<GlobalIndex> asked;
+  for (GlobalIndex cell = wanted.begin; cell < std::min(wanted.end, mesh.range().begin); ++cell) asked.push_back(cell);
+  for (GlobalIndex cell = std::max(wanted.begin, mesh.range().end); cell < wanted.end; ++cell) asked.push_back(cell);
+  if (comm.max(static_cast<GlobalIndex>(asked.size())) == 0) return {coarse.partitioner};
+
+  const std::vector<GlobalIndex> ends = comm.all_gather(mesh.range().end);
+  std::vector<int> holders;
+  holders.reserve(asked.size());
+  for (const GlobalIndex cell : asked)
+    holders.push_back(static_cast<int>(std::upper_bound(ends.begin(), ends.end(), cell) - ends.begin()));
+  const Routing routing(comm, holders);
+  const std::vector<GlobalIndex> arrived = routing.send(asked);
+  std::vector<Cell> boxes;
+  std::vector<HangingCode> codes(arrived.size());
+  std::vector<GlobalIndex> globals;
+  comm.fail_together(cover_function, [&] {
+    std::vector<LocalIndex> cells;
+    for (const GlobalIndex cell : arrived) {
+      cells.push_back(static_cast<LocalIndex>(cell - mesh.first_cell));
+      boxes.push_back(mesh.cells[cells.back()]);
+    }
+    if (!coarse.cells->hanging_codes.empty()) codes = entries_at(context, coarse.cells->hanging_codes.data(), cells);
+    for (const LocalIndex dof : dofs_of_listed(coarse, cells)) globals.push_back(layout.local_to_global(dof));
+  });
+  boxes = routing.reply(boxes);
+  codes = routing.reply(codes);
+  globals = routing.reply(globals, coarse.element.entries_per_cell());
+
+  std::vector<GlobalIndex> ghosts;
+  comm.fail_together(cover_function, [&] {
+    for (const GlobalIndex global : globals)
+      if (!layout.holds(global)) ghosts.push_back(global);
+    ghosts = sorted_distinct(std::move(ghosts));
+    ghosts.insert(ghosts.begin(), layout.ghosts().begin(), layout.ghosts().end());
+  });
+  FetchedCells fetched{std::make_shared<const Partitioner>(comm, layout.owned_size(), std::move(ghosts))};
+  comm.fail_together(cover_function, [&] {
+    std::vector<LocalIndex> dofs;
+    dofs.reserve(globals.size());
+    for (const GlobalIndex global : globals) dofs.push_back(fetched.partitioner->global_to_local(global));
+    fetched.boxes = to_device(context, cover_label, boxes);
+    fetched.codes = to_device(context, cover_label, codes);
+    fetched.dofs = to_device(context, cover_label, dofs);
+  });
+  return fetched;
+}
+
+/// [fine cell]: the local number of its coarse cell, or -1 - k if that is number k of the fetched ones.
+Buffer<LocalIndex> find_sources(const CellSet& fine, const Merging& merging, IndexRange wanted, IndexRange held) {
+  Buffer<LocalIndex> sources(fine.context, cover_label, fine.size);
+  LocalIndex* source = sources.data();
+  const GlobalIndex held_and_wanted =
+      std::max<GlobalIndex>(0, std::min(wanted.end, held.end) - std::max(wanted.begin, held.begin));
+  scan(
+      fine.context, cover_label, fine.size, merging,
+      KOKKOS_LAMBDA(std::int64_t cell, std::int64_t before, std::int64_t own) {
+        const GlobalIndex k = before + own - (merging(0) ? 1 : 0);
+        const GlobalIndex global = wanted.begin + k;
+        source[cell] = static_cast<LocalIndex>(global < held.begin ? -1 - k
+                                               : global < held.end ? global - held.begin
+                                                                   : -1 - (k - held_and_wanted));
+      });
+  return sources;
+}
+
+CoarseCover cover_of_sources(const CellSet& fine, const Merging& merging, const DofMap& coarse,
+                             const FetchedCells& fetched, const Buffer<LocalIndex>& sources) {
+  const Context& context = fine.context;
+  const LocalIndex* source = sources.data();
+  const Cell* boxes = coarse.cells->boxes.data();
+  const Cell* fetched_boxes = fetched.boxes.data();
+  const auto differs = KOKKOS_LAMBDA(std::int64_t cell) {
+    const Cell& found = source[cell] >= 0 ? boxes[source[cell]] : fetched_boxes[-1 - source[cell]];
+    return !(found == (merging.is_merged(cell) ? merging.boxes[cell].parent() : merging.boxes[cell]));
+  };
+  if (first_where(context, cover_label, fine.size, differs) < fine.size) throw Error(cover_function, mismatch);
+
+  CoarseCover cover{fetched.partitioner};
+  cover.child = tabulate<std::int8_t>(
+      context, "hexfree::transfer::child", fine.size, KOKKOS_LAMBDA(std::int64_t cell) {
+        return static_cast<std::int8_t>(merging.is_merged(cell) ? merging.boxes[cell].child_number() : -1);
+      });
+  const HangingCode* codes = coarse.cells->hanging_codes.data();
+  const HangingCode* fetched_codes = fetched.codes.data();
+  if (!coarse.cells->mesh->is_uniform())
+    cover.hanging_codes = tabulate<HangingCode>(
+        context, cover_label, fine.size, KOKKOS_LAMBDA(std::int64_t cell) {
+          return source[cell] >= 0 ? code_or_zero(codes, source[cell]) : fetched_codes[-1 - source[cell]];
+        });
+  const CellDofs dofs = coarse.of_cells;
+  const int entries = dofs.entries();
+  cover.dof_indices = {context, cover_label, std::size_t(fine.size) * entries};
+  LocalIndex* indices = cover.dof_indices.data();
+  const LocalIndex* fetched_dofs = fetched.dofs.data();
+  for_each_entry(
+      context, cover_label, fine.size, entries, KOKKOS_LAMBDA(LocalIndex cell, int e) {
+        const std::int64_t from = source[cell];
+        indices[std::int64_t{cell} * entries + e] =
+            from >= 0 ? dofs(source[cell], e) : fetched_dofs[(-1 - from) * entries + e];
+      });
+  return cover;
+}
+
+}  // namespace
+
+CoarseCover coarse_cover(const DofMap& fine, const DofMap& coarse) {
+  const Region region("hexfree::CoarseCover");
+  if (fine.element.components != coarse.element.components)
+    throw Error(cover_function, "fine has ", fine.element.components, " components, but coarse has ",
+                coarse.element.components, ".");
+  const CellSet& cells = *fine.cells;
+  const MeshData& fine_mesh = *cells.mesh;
+  const MeshData& coarse_mesh = *coarse.cells->mesh;
+  const Communicator& comm = cells.context.communicator();
+  const Merging merging{cells.boxes.data(),
+                        coarse_mesh.finest_level < fine_mesh.finest_level ? fine_mesh.finest_level : -1};
+
+  GlobalIndex starts = 0;
+  comm.fail_together(cover_function, [&] { starts = sum_of(cells.context, cover_label, cells.size, merging); });
+  IndexRange wanted = consecutive_range(comm, starts);
+  if (comm.max(wanted.end) != coarse_mesh.global_cells) throw Error(cover_function, mismatch);
+  if (cells.size > 0 && !Merging{fine_mesh.cells.data(), merging.level}(0)) --wanted.begin;
+
+  const FetchedCells fetched = fetch_cells(coarse, wanted);
+  CoarseCover cover;
+  comm.fail_together(cover_function, [&] {
+    cover =
+        cover_of_sources(cells, merging, coarse, fetched, find_sources(cells, merging, wanted, coarse_mesh.range()));
+  });
+  return cover;
+}
+
+}  // namespace hexfree::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+// A byte for each local DoF, on the device, that is 1 for some and 0 for the rest. Only the flags of entries that
+// several ranks hold pass through the host. All functions are collective, and throw Errors of `function` on all ranks.
+#include <cstdint>
+#include <string_view>
+
+#include <hexfree/fem/space/constraints.hpp>
+#include <hexfree/fem/space/detail/dof_map.hpp>
+
+namespace hexfree::detail {
+
+using DofFlags = Buffer<std::uint8_t>;
+
+/// The ids, rising and each once. Throws if no rank has a boundary face with one of them.
+std::vector<int> checked_boundary_ids(std::string_view function, const CellSet& cells, const std::vector<int>& ids);
+
+/// Flags the DoFs on this rank's faces of a boundary. Other ranks that hold them may not see that they lie on it.
+void flag_boundary(std::string_view function, const DofMap& dofs, const DirichletBoundary& boundary,
+                   const DofFlags& flags);
+
+/// Flags, at their owners, the ghosts that are flagged here and the given global indices.
+void flag_at_owners(std::string_view function, const Context& context, const Partitioner& partitioner,
+                    const DofFlags& flags, std::vector<GlobalIndex> more = {});
+
+/// Gives each ghost its owner's flag.
+void copy_flags_to_ghosts(std::string_view function, const Context& context, const Partitioner& partitioner,
+                          const DofFlags& flags);
+
+}  // namespace hexfree::detail
