@@ -3,6 +3,7 @@
 #include <numeric>
 #include <utility>
 
+#include <hexfree/linalg/detail/amg/gather.hpp>
 #include <hexfree/linalg/detail/amg/hierarchy.hpp>
 #include <hexfree/linalg/detail/amg/row_kernel.hpp>
 #include <hexfree/linalg/detail/chebyshev_steps.hpp>
@@ -10,25 +11,22 @@
 namespace hexfree {
 namespace detail {
 
-/// The matrix without the rows that hold only their diagonal. The kernel solves those exactly.
-HostMatrix coupled_part(const HostMatrix& matrix) {
-  HostMatrix part{matrix.width};
-  for (LocalIndex i = 0; i < matrix.rows(); ++i) {
-    if (matrix.length(i) > 1) matrix.for_row(i, [&](LocalIndex j, double value) { part.append(j, value); });
-    part.end_row();
-  }
-  return part;
+template <class Number>
+Buffer<Number> converted_diagonal(const Context& context, const Buffer<double>& diagonal) {
+  const double* entry = diagonal.data();
+  return tabulate<Number>(
+      context, "hexfree::AlgebraicMultigrid::diagonal", diagonal.size(),
+      KOKKOS_LAMBDA(std::int64_t i) { return static_cast<Number>(entry[i]); });
 }
 
-/// A level on the device. It smooths by two Chebyshev steps.
+/// A level in the precision of the cycle, with its work vectors. It smooths by two Chebyshev steps.
 template <class Number>
 struct AlgebraicLevel {
-  AlgebraicLevel(const Context& context, const HostLevel& level)
-      : matrix(context, coupled_part(level.matrix)),
+  AlgebraicLevel(const Context& context, const AggregationLevel& level)
+      : matrix(context, level.matrix),
         prolongation(context, level.prolongation),
         restriction(context, level.restriction),
-        inverse_diagonal(
-            converted_to_device<Number>(context, "hexfree::AlgebraicMultigrid::diagonal", level.inverse_diagonal)),
+        inverse_diagonal(converted_diagonal<Number>(context, level.inverse_diagonal)),
         smoothed(context, "hexfree::AlgebraicMultigrid::smoothed", matrix.rows()),
         spare(context, "hexfree::AlgebraicMultigrid::spare", matrix.rows()),
         coarse_b(context, "hexfree::AlgebraicMultigrid::coarse_b", restriction.rows()),
@@ -88,25 +86,16 @@ void check_multigrid_options(const SparseMatrix<double>& matrix, const Algebraic
 }
 
 /// The hierarchy on rank 0, and an empty one elsewhere. Collective.
-HostHierarchy gathered_hierarchy(const SparseMatrix<double>& matrix, const AlgebraicMultigridOptions& options) {
+AggregationHierarchy gathered_hierarchy(const SparseMatrix<double>& matrix, const AlgebraicMultigridOptions& options) {
   const Context& context = matrix.context();
-  HostMatrix part{matrix.partitioner()->local_size()};
-  context.communicator().fail_together("AlgebraicMultigrid", [&] {
-    if (part.width > 0) part.starts = to_host(context, matrix.row_starts().data(), part.width + 1);
-    part.columns = to_host(context, matrix.columns().data(), matrix.nonzeros());
-    part.values = to_host(context, matrix.values().data(), matrix.nonzeros());
-  });
-  HostMatrix sum = gather_matrix(*matrix.partitioner(), std::move(part));
-  std::vector<std::vector<double>> more_modes;
-  more_modes.reserve(options.near_null_space.size());
-  for (const auto& mode : options.near_null_space)
-    more_modes.push_back(gather_values(context.communicator(), mode.to_host()));
+  SparseRows<double> sum = gather_matrix(matrix);
+  std::vector<Buffer<double>> near_null_space;
+  near_null_space.reserve(options.near_null_space.size());
+  for (const auto& mode : options.near_null_space) near_null_space.push_back(gather_vector(context, mode));
 
-  HostHierarchy hierarchy;
+  AggregationHierarchy hierarchy;
   context.communicator().fail_together("AlgebraicMultigrid", [&] {
-    if (context.rank() != 0) return;
-    Modes modes = fine_modes(sum.rows(), options.components, more_modes);
-    hierarchy = build_hierarchy(std::move(sum), std::move(modes), options.singular, options.dense_rows);
+    if (context.rank() == 0) hierarchy = build_hierarchy(context, std::move(sum), near_null_space, options);
   });
   return hierarchy;
 }
@@ -117,12 +106,13 @@ template <Real Number>
 struct AlgebraicMultigrid<Number>::State {
   State(const SparseMatrix<double>& matrix, const AlgebraicMultigridOptions& options)
       : context(matrix.context()), partitioner(matrix.partitioner()) {
-    const detail::HostHierarchy hierarchy = detail::gathered_hierarchy(matrix, options);
+    const detail::AggregationHierarchy hierarchy = detail::gathered_hierarchy(matrix, options);
     level_count = context.communicator().max(static_cast<int>(hierarchy.levels.size()) + 1);
     cycles = level_count > 1 ? options.cycles : 1;
     counts = context.communicator().all_gather(partitioner->owned_size());
     context.communicator().fail_together("AlgebraicMultigrid", [&] {
-      for (const detail::HostLevel& level : hierarchy.levels) levels.emplace_back(context, level);
+      const detail::Region region("hexfree::AlgebraicMultigrid::store_levels");
+      for (const detail::AggregationLevel& level : hierarchy.levels) levels.emplace_back(context, level);
       inverse = {context, hierarchy.inverse};
       if (context.ranks() == 1) return;
       starts.resize(counts.size());

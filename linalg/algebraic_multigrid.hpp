@@ -31,8 +31,8 @@ struct AlgebraicMultigridOptions {
 template <Real Number>
 class AlgebraicMultigrid {
  public:
-  /// Builds the levels on the host. The matrix is not needed afterwards. Collective.
-  /// Throws Error on all ranks if it proves indefinite, or singular without that option.
+  /// Builds the levels on the context's instance. The matrix is not needed afterwards. Collective.
+  /// Throws Error on all ranks if it proves indefinite, or singular without that option, or if memory runs out.
   explicit AlgebraicMultigrid(const SparseMatrix<double>& matrix, const AlgebraicMultigridOptions& options = {});
 
   /// Overwrites x with an approximate solution of A x = b. Both need the matrix's owned ranges, and any ghosts.

@@ -1,7 +1,6 @@
 #include <hexfree/linalg/chebyshev.hpp>
 
 #include <cmath>
-#include <limits>
 #include <utility>
 #include <vector>
 
@@ -12,68 +11,30 @@
 namespace hexfree {
 namespace detail {
 
-/// A number in [-1, 1) that looks random and depends only on the index.
-KOKKOS_INLINE_FUNCTION double noise_at(GlobalIndex index) {
-  auto bits = static_cast<std::uint64_t>(index) + 1;
-  for (int round = 0; round < 3; ++round) {
-    bits *= 0x9e3779b97f4a7c15U;
-    bits ^= bits >> 29U;
-  }
-  return static_cast<double>(bits >> 11U) * 0x1p-52 - 1;
-}
-
-/// Fills v with noise that weighs all eigenvectors alike, and returns v . D v.
+/// A work vector whose owned entries are written before they are read.
 template <class Number>
-double begin_lanczos(const Vector<Number>& inverse_diagonal, Number* v) {
-  const GlobalIndex first = inverse_diagonal.owned_range().begin;
-  return stream_sum<1>(
-             inverse_diagonal.context(), "hexfree::Chebyshev::lanczos_start",
-             inputs(inverse_diagonal.owned_size(), inverse_diagonal.data()),
-             KOKKOS_LAMBDA(LocalIndex i, double di) {
-               const double noise = noise_at(first + i);
-               v[i] = static_cast<Number>(noise * std::sqrt(di));
-               return Sums<1>{{noise * noise}};
-             })
-      .value[0];
+Vector<Number> work_vector_like(const Vector<Number>& other) {
+  Vector<Number> vector(other.context(), other.partitioner(), Init::none);
+  vector.zero_out_ghosts();
+  return vector;
 }
 
-/// Sets w = product / D - alpha v - beta w, and returns w . D w.
-template <class Number>
-double advance_lanczos(const Vector<Number>& inverse_diagonal, const Number* product, double alpha, const Number* v,
-                       double beta, Number* w) {
-  return stream_sum<1>(
-             inverse_diagonal.context(), "hexfree::Chebyshev::lanczos",
-             inputs(inverse_diagonal.owned_size(), inverse_diagonal.data(), product, v, w),
-             KOKKOS_LAMBDA(LocalIndex i, double di, double ti, double vi, double wi) {
-               const double next = di * ti - alpha * vi - beta * wi;
-               w[i] = static_cast<Number>(next);
-               return Sums<1>{{next * next / di}};
-             })
-      .value[0];
-}
-
-/// The largest Ritz value of A / D, by Lanczos in the inner product of D. Overwrites v and product.
+/// The largest Ritz value of A / D. Overwrites v and product.
 template <class Number>
 double estimate_largest_eigenvalue(OperatorRef<Number> A, const Vector<Number>& inverse_diagonal, int iterations,
                                    Vector<Number>& v, Vector<Number>& product) {
   if (v.size() == 0) return 1;
-  Vector<Number> previous(v.context(), v.partitioner());
-  std::vector<double> alphas;
-  std::vector<double> betas;
-  v /= std::sqrt(begin_lanczos(inverse_diagonal, v.data()));
-  for (double beta = 0;;) {
-    A.apply(v, product);
-    const double alpha = v.dot(product);
-    beta = std::sqrt(advance_lanczos(inverse_diagonal, product.data(), alpha, v.data(), beta, previous.data()));
-    if (!std::isfinite(beta)) throw Error("Chebyshev", "A gives values that are not finite.");
-    alphas.push_back(alpha);
-    const bool space_is_exhausted = beta <= 100 * std::numeric_limits<Number>::epsilon() * std::abs(alphas[0]);
-    if (space_is_exhausted || static_cast<int>(alphas.size()) == iterations) break;
-    betas.push_back(beta);
-    v.swap(previous);
-    v /= beta;
-  }
-  const double largest = largest_tridiagonal_eigenvalue(alphas, betas);
+  const Vector<Number> w = work_vector_like(v);
+  const double largest = largest_ritz_value<Number>(v.context(),
+                                                    {.size = v.owned_size(),
+                                                     .first = v.owned_range().begin,
+                                                     .on_all_ranks = true,
+                                                     .inverse_diagonal = inverse_diagonal.data(),
+                                                     .basis = {v.data(), w.data()},
+                                                     .product = product.data(),
+                                                     .apply = [&](int which) { A.apply(which == 0 ? v : w, product); }},
+                                                    iterations);
+  if (!std::isfinite(largest)) throw Error("Chebyshev", "A gives values that are not finite.");
   if (!(largest > 0))
     throw Error("Chebyshev", "the largest eigenvalue is about ", largest, ", but A must be positive definite.");
   return largest;
@@ -181,8 +142,8 @@ void Chebyshev<Number>::set_up(std::shared_ptr<const void> owner, detail::Operat
   detail::check_chebyshev_options(options);
   state_ = std::make_shared<State>(State{std::move(owner), A, detail::invert_diagonal("Chebyshev", diagonal, true)});
   State& state = *state_;
-  state.product.reinit(diagonal);
-  state.other.reinit(diagonal);
+  state.product = detail::work_vector_like(diagonal);
+  state.other = detail::work_vector_like(diagonal);
   state.largest_eigenvalue = options.largest_eigenvalue
                                  ? *options.largest_eigenvalue
                                  : detail::lanczos_margin * detail::estimate_largest_eigenvalue(

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 
+#include <hexfree/core/detail/access.hpp>
 #include <hexfree/linalg/vector.hpp>
 
 namespace hexfree {
@@ -17,13 +18,8 @@ class SparseMatrix {
   /// The type of an entry.
   using value_type = Number;
 
-  /// Takes the arrays without a copy. Local row i has the places row_starts[i] to row_starts[i + 1], by rising column.
+  /// Takes the Views without a copy. Local row i has the places row_starts[i] to row_starts[i + 1], by rising column.
   /// Collective. Throws Error on all ranks, and names the row, if the arrays do not form such a matrix.
-  SparseMatrix(const Context& context, std::shared_ptr<const Partitioner> partitioner,
-               detail::Buffer<std::int64_t> row_starts, detail::Buffer<LocalIndex> columns,
-               detail::Buffer<Number> values);
-
-  /// The same, on the caller's Views.
   SparseMatrix(const Context& context, std::shared_ptr<const Partitioner> partitioner,
                const DeviceView<std::int64_t>& row_starts, const DeviceView<LocalIndex>& columns,
                const DeviceView<Number>& values)
@@ -58,6 +54,12 @@ class SparseMatrix {
   DeviceView<Number> values() const { return values_.view(); }
 
  private:
+  friend struct detail::Access;
+
+  SparseMatrix(const Context& context, std::shared_ptr<const Partitioner> partitioner,
+               detail::Buffer<std::int64_t> row_starts, detail::Buffer<LocalIndex> columns,
+               detail::Buffer<Number> values);
+
   Context context_;
   std::shared_ptr<const Partitioner> partitioner_;
   detail::Buffer<std::int64_t> row_starts_;

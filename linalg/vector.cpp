@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <hexfree/comm/detail/routing.hpp>
+#include <hexfree/core/detail/listed_entries.hpp>
 #include <hexfree/linalg/detail/stream.hpp>
 
 namespace hexfree {
@@ -47,17 +48,6 @@ void put_entries(const Context& context, Number* x, const std::vector<LocalIndex
       context, "hexfree::Vector::import_from", inputs(static_cast<LocalIndex>(entries.size()), entry_buffer.data()),
       KOKKOS_LAMBDA(LocalIndex k, LocalIndex i) { x[i] = combine == Combine::add ? x[i] + value[k] : value[k]; });
   context.fence("hexfree::Vector::import_from: the staged values go away");
-}
-
-template <class Number>
-std::vector<Number> get_entries(const Context& context, const Number* x, const std::vector<LocalIndex>& entries) {
-  const auto entry_buffer = to_device(context, "hexfree::Vector::export_entries", entries);
-  const Buffer<Number> value_buffer(context, "hexfree::Vector::export_values", entries.size());
-  Number* value = value_buffer.data();
-  stream(
-      context, "hexfree::Vector::export_to", inputs(static_cast<LocalIndex>(entries.size()), entry_buffer.data()),
-      KOKKOS_LAMBDA(LocalIndex k, LocalIndex i) { value[k] = x[i]; });
-  return to_host(context, value, entries.size());
 }
 
 /// The way to the owners of a list of entries, and the local indices that arrive at this rank.
@@ -291,7 +281,7 @@ void Vector<Number>::export_to(std::span<Number> values, std::span<const GlobalI
   const auto route = route_to_owners("Vector::export_to", on, *partitioner_, values.size(), indices);
   std::vector<Number> answers;
   on.communicator().fail_together("Vector::export_to",
-                                  [&] { answers = detail::get_entries<Number>(on, data(), route.entries); });
+                                  [&] { answers = detail::entries_at<Number>(on, data(), route.entries); });
   combine_on_host(values, route.routing.reply(answers), combine);
 }
 

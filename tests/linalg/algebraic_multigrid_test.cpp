@@ -1,5 +1,6 @@
 #include <hexfree/linalg/algebraic_multigrid.hpp>
 #include <hexfree/linalg/cg.hpp>
+#include <hexfree/linalg/detail/amg/aggregation.hpp>
 
 #include "core/recorder.hpp"
 #include "linalg/matrices.hpp"
@@ -109,6 +110,22 @@ TEST(AlgebraicMultigrid, GivesThePseudoInverseOfASmallSingularMatrix) {
   EXPECT_LT(std::sqrt(inner(of_rotation, of_rotation)), 1e-11);
 }
 
+TEST(AlgebraicMultigrid, GivesThePseudoInverseOfManyFloatingBodies) {
+  TestMatrix problem;
+  for (int body = 0; body < 40; ++body) {
+    const TestMatrix part = rod(2 + body % 3, 0);
+    for (const auto& term : part.terms)
+      problem.terms.push_back({problem.size + term.row, problem.size + term.column, term.value});
+    problem.size += part.size;
+  }
+  const auto A = problem.on(world());
+  const Values in_range = problem.times(noise(problem.size));
+
+  const Values x = multigrid_times(AlgebraicMultigrid<double>(A, {.singular = true}), A, problem.times(in_range));
+
+  EXPECT_LT(distance(x, in_range), 1e-12);
+}
+
 TEST(AlgebraicMultigrid, ItsIterationsHardlyGrowWithTheMesh) {
   EXPECT_LE(multigrid_iterations(Grid{{8, 8, 8}}.clamped()), 10);
   EXPECT_LE(multigrid_iterations(Grid{{20, 20, 20}}.clamped()), 10);
@@ -165,6 +182,109 @@ TEST(AlgebraicMultigrid, ACycleTakesSixLaunchesALevelAndNoAllocationOrFence) {
   EXPECT_GT(multigrid.memory_consumption(), A.nonzeros() * sizeof(double));
 }
 
+/// The matrix as the set-up holds it.
+detail::SparseRows<double> sparse_rows_of(const TestMatrix& problem) {
+  const auto A = problem.on(self());
+  const auto starts = detail::to_host(self(), A.row_starts().data(), problem.size + 1);
+  return {.starts = detail::to_device(self(), "starts", std::vector<LocalIndex>(starts.begin(), starts.end())),
+          .columns = detail::Buffer<LocalIndex>(A.columns()),
+          .weights = detail::Buffer<double>(A.values())};
+}
+
+TEST(AlgebraicMultigrid, BothMethodsGiveTheExactProductWithRisingColumns) {
+  // Rows of 0 to 69 entries, in pairs with the same columns. The sums of these values are exact.
+  TestMatrix factor{140};
+  const Values values = noise(140 * 70);
+  for (int i = 0; i < 140; ++i)
+    for (int k = 0; k < i / 2; ++k) factor.terms.push_back({i, (i / 2 + 37 * k) % 140, values[70 * i + k]});
+  TestMatrix square{140};
+  for (const auto& left : factor.terms)
+    for (const auto& right : factor.terms)
+      if (left.column == right.row) square.terms.push_back({left.row, right.column, left.value * right.value});
+  const auto rows = sparse_rows_of(factor);
+  const auto expected = sparse_rows_of(square);
+
+  for (const auto method : {detail::ProductMethod::accumulate, detail::ProductMethod::merge}) {
+    const auto product = detail::sparse_product(self(), rows, rows, 140, method);
+
+    EXPECT_EQ(detail::to_host(self(), product.starts), detail::to_host(self(), expected.starts));
+    EXPECT_EQ(detail::to_host(self(), product.columns), detail::to_host(self(), expected.columns));
+    EXPECT_EQ(detail::to_host(self(), product.weights), detail::to_host(self(), expected.weights));
+  }
+}
+
+/// The number of nodes in each aggregate.
+std::vector<int> aggregate_sizes(const TestMatrix& problem, const std::vector<detail::Buffer<double>>& modes = {}) {
+  const auto graph =
+      detail::node_graph(self(), sparse_rows_of(problem), detail::fine_modes(self(), problem.size, 1, modes));
+  const detail::Aggregates aggregates = detail::find_aggregates(self(), graph);
+  std::vector<int> sizes(aggregates.count);
+  for (const LocalIndex aggregate : detail::to_host(self(), aggregates.of_node)) ++sizes.at(aggregate);
+  return sizes;
+}
+
+TEST(AlgebraicMultigrid, PacksAggregatesCloselyAlongALongLine) {
+  TestMatrix line = rod(100000);
+  for (auto& term : line.terms) term.value = term.row == term.column ? 1 : -1;
+
+  const std::vector<int> sizes = aggregate_sizes(line);
+
+  EXPECT_THAT(sizes, testing::Each(testing::AllOf(testing::Ge(2), testing::Le(5))));
+  EXPECT_GT(std::count(sizes.begin(), sizes.end(), 3), 33320);
+}
+
+TEST(AlgebraicMultigrid, CutsAChainOfNodesThatNoRootPullsIntoSmallAggregates) {
+  // The last line along z lies beside no root, and is pulled only along itself. A further mode makes all pulls strong.
+  const TestMatrix problem = Grid{{3, 2, 200}, {1, 1, 0.05}}.matrix();
+  TestMatrix along_z{problem.size};
+  for (const auto& term : problem.terms)
+    along_z.terms.push_back({term.row, term.column, term.value * ((term.row - term.column) % 6 == 0 ? 1 : 1e-3)});
+
+  const auto sizes = aggregate_sizes(along_z, {detail::to_device(self(), "mode", noise(problem.size))});
+
+  EXPECT_THAT(sizes, testing::Each(testing::AllOf(testing::Ge(2), testing::Le(16))));
+}
+
+TEST(AlgebraicMultigrid, SetsUpInLabelledPhasesOnTheContextsInstance) {
+  const Context context(MPI_COMM_SELF, new_instance());
+  const auto A = Grid{{6, 6, 6}}.clamped().on(context);
+
+  const Events events = record([&] { return AlgebraicMultigrid<float>(A, {.dense_rows = 20}); });
+
+  for (const std::string phase : {"gather", "check", "eigenvalue_bound", "strength", "aggregate",
+                                  "tentative_prolongation", "smooth_prolongation", "galerkin_product", "dense_inverse"})
+    EXPECT_THAT(events.regions, testing::Contains("hexfree::AlgebraicMultigrid::" + phase));
+  EXPECT_THAT(events.kernels, testing::Each(testing::StartsWith("hexfree::")));
+  EXPECT_THAT(events.instances, testing::Each(record([&] { return A.make_vector(1); }).instances.at(0)));
+}
+
+TEST(AlgebraicMultigrid, RaisesEachFailedAllocationOnAllRanks) {
+  namespace tools = Kokkos::Tools::Experimental;
+  const auto A = rod(30).on(world());
+  const AlgebraicMultigridOptions options{.near_null_space = {scattered(A, noise(30))}, .dense_rows = 25};
+  static int allocations_left = 0;
+
+  for (const int failing_rank : {0, world().ranks() - 1}) {
+    for (int granted = 0;; ++granted) {
+      allocations_left = world().rank() == failing_rank ? granted : -1;
+      const tools::EventSet before = tools::get_callbacks();
+      tools::set_allocate_data_callback(
+          [](const Kokkos::Tools::SpaceHandle, const char* label, const void*, const std::uint64_t) {
+            if (std::string_view(label).starts_with("hexfree::") && allocations_left-- == 0) throw std::bad_alloc();
+          });
+      const std::string error = error_of([&] { return AlgebraicMultigrid<float>(A, options); });
+      tools::set_callbacks(before);
+
+      if (world().communicator().max(allocations_left) >= 0) {
+        EXPECT_EQ(error, "no error");
+        EXPECT_GT(granted, 0);
+        break;
+      }
+      ASSERT_THAT(error, HasSubstr("out of memory"));
+    }
+  }
+}
+
 TEST(AlgebraicMultigrid, RaisesBadInputOnAllRanks) {
   const auto refusal = [](const TestMatrix& problem, const AlgebraicMultigridOptions& options = {}) {
     return error_of([&] { return AlgebraicMultigrid<float>(problem.on(world()), options); });
@@ -180,6 +300,9 @@ TEST(AlgebraicMultigrid, RaisesBadInputOnAllRanks) {
   EXPECT_THAT(refusal(rod(10), {.components = 3}), HasSubstr("components is 3"));
   EXPECT_THAT(refusal(rod(10), {.cycles = 0}), HasSubstr("cycles is 0"));
   EXPECT_THAT(refusal(rod(9), {.near_null_space = {x}}), HasSubstr("near_null_space[0] has"));
+  EXPECT_THAT(refusal(rod(10), {.near_null_space = {scattered(A, {1, 1, 1, 1, 1, 1, 1, INFINITY, 1, 1})}}),
+              HasSubstr("entry 7 of near_null_space[0] is inf"));
+  EXPECT_THAT(refusal(rod(50000), {.dense_rows = 50000}), HasSubstr("a level has 2500000000 entries"));
   EXPECT_THAT(error_of([&] { AlgebraicMultigrid<double>(A).apply(x, x); }), HasSubstr("share their storage"));
 }
 

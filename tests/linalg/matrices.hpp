@@ -121,9 +121,9 @@ struct TestMatrix {
       starts.push_back(static_cast<std::int64_t>(columns.size()));
     }
     return {context, std::make_shared<const Partitioner>(context.communicator(), owned, ghosts),
-            detail::to_device(context, "hexfree::test::starts", starts),
-            detail::to_device(context, "hexfree::test::columns", columns),
-            detail::to_device(context, "hexfree::test::values", values)};
+            detail::to_device(context, "hexfree::test::starts", starts).view(),
+            detail::to_device(context, "hexfree::test::columns", columns).view(),
+            detail::to_device(context, "hexfree::test::values", values).view()};
   }
 };
 

@@ -1,212 +1,163 @@
+// An aggregate is a root with its strong neighbours, and the nodes left over that then join it. No two roots lie within
+// two strong couplings of each other: they are a maximal independent set of distance 2.
+//
+// Kokkos Kernels' MIS-2 (as of 4.7) takes no instance, so it would run on the default one. By default it also picks the
+// roots in a random order, which leaves wider gaps between them: elasticity took up to a quarter more iterations.
 #include <hexfree/linalg/detail/amg/aggregation.hpp>
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 namespace hexfree::detail {
 namespace {
 
-constexpr LocalIndex none = -1;
+constexpr const char* aggregate_label = "hexfree::AlgebraicMultigrid::aggregate";
 
-/// How strongly nodes pull each other: minus the energy between their constants, summed over the components.
-class NodeGraph {
- public:
-  NodeGraph(const HostMatrix& matrix, const Modes& modes)
-      : all_strong_(!modes.only_constants()), pulls_{modes.nodes}, strongest_(modes.nodes) {
-    const HostMatrix rows = members_of(modes.node, modes.nodes);
-    RowSum sum(modes.nodes);
-    for (LocalIndex node = 0; node < modes.nodes; ++node) {
-      rows.for_row(node, [&](LocalIndex i, double) {
-        matrix.for_row(i, [&](LocalIndex j, double value) {
-          if (modes.node[j] == node) return;
-          sum.add(modes.node[j],
-                  -value * std::inner_product(modes.at(i), modes.at(i) + modes.components, modes.at(j), 0.0));
-        });
-      });
-      sum.move_to(pulls_);
-    }
-    if (all_strong_)
-      for (double& pull : pulls_.values) pull = std::abs(pull);
-    for (LocalIndex node = 0; node < modes.nodes; ++node)
-      pulls_.for_row(node, [&](LocalIndex, double pull) { strongest_[node] = std::max(strongest_[node], pull); });
-  }
+enum class Role : std::uint8_t { undecided, root, barred };
 
-  LocalIndex nodes() const { return pulls_.rows(); }
-
-  /// The neighbours whose pull is strong for both nodes, which keeps aggregates within one material.
-  template <class Use>
-  void for_strong(LocalIndex node, const Use& use) const {
-    pulls_.for_row(node, [&](LocalIndex other, double pull) {
-      if (all_strong_ || pull > strong * std::sqrt(strongest_[node]) * std::sqrt(strongest_[other])) use(other);
-    });
-  }
-
-  /// The neighbours whose pull is strong for this node.
-  template <class Use>
-  void for_influential(LocalIndex node, const Use& use) const {
-    pulls_.for_row(node, [&](LocalIndex other, double pull) {
-      if (pull > influential * strongest_[node]) use(other, pull);
-    });
-  }
-
- private:
-  // On stretched trilinear cells the pulls across the strong direction reach 0.25 of the largest, and 0.35 beside a
-  // boundary. On cubes the least that counts is 0.5.
-  static constexpr double strong = 0.4;
-  static constexpr double influential = 0.3;
-
-  bool all_strong_;  // Dropping couplings would spoil other modes than the constants.
-  HostMatrix pulls_;
-  std::vector<double> strongest_;
-};
-
-struct Aggregates {
-  std::vector<LocalIndex> of_node;
-  LocalIndex count = 0;
-};
-
-/// Each aggregate has two nodes or more, so coarsening always ends.
-Aggregates find_aggregates(const NodeGraph& graph) {
-  Aggregates aggregates{std::vector<LocalIndex>(graph.nodes(), none)};
-  std::vector<LocalIndex>& of = aggregates.of_node;
-  for (LocalIndex root = 0; root < graph.nodes(); ++root) {
-    if (of[root] != none) continue;
-    int neighbours = 0;
-    int taken = 0;
-    graph.for_strong(root, [&](LocalIndex other) {
-      ++neighbours;
-      if (of[other] != none) ++taken;
-    });
-    if (neighbours == 0 || taken > 0) continue;
-    of[root] = aggregates.count++;
-    graph.for_strong(root, [&](LocalIndex other) { of[other] = of[root]; });
-  }
-
-  // The rest join the neighbour that pulls hardest, by preference one of the first round, or aggregates grow in chains.
-  const std::vector<LocalIndex> first_round = of;
-  for (LocalIndex node = 0; node < graph.nodes(); ++node) {
-    if (of[node] != none) continue;
-    LocalIndex best = none;
-    std::pair<bool, double> best_rank{false, 0};
-    graph.for_influential(node, [&](LocalIndex other, double pull) {
-      const std::pair rank{first_round[other] != none, pull};
-      if (rank <= best_rank) return;
-      best = other;
-      best_rank = rank;
-    });
-    if (best == none) continue;
-    if (of[best] == none) of[best] = aggregates.count++;
-    of[node] = of[best];
-  }
-  return aggregates;
+/// The order in which nodes may become roots: that of the rows, but the even blocks of rows before the odd ones.
+/// Without the blocks, each root of a long thin mesh would wait for the one before it, from end to end.
+KOKKOS_INLINE_FUNCTION LocalIndex turn_of(LocalIndex node) {
+  constexpr LocalIndex block = 1 << 15;
+  return (node & block) != 0 ? node + static_cast<LocalIndex>(max_local_size) : node;
 }
 
-/// The prolongation before smoothing. Its columns are the modes on one aggregate, made orthonormal.
-struct Tentative {
-  HostMatrix prolongation;
-  Modes coarse;
-  std::vector<int> mode_of_row;         // The mode that each coarse row comes from.
-  std::vector<LocalIndex> row_of_mode;  // [aggregate * modes + mode], or none if the mode depends on earlier ones.
+/// One round of the search for roots. A node becomes a root once all nodes within two couplings whose turn is earlier
+/// are barred, and it then bars all within two couplings. A role never changes once it is decided, so a thread that
+/// misses another's decision merely waits for a round: the roots are those that one thread would pick, turn by turn.
+struct RootRound {
+  RowPointers<double> strong;
+  volatile Role* roles;
+  LocalIndex* awaited;  // What held each node up in its last search, or no_index. It saves most searches.
+
+  KOKKOS_FUNCTION void operator()(LocalIndex node) const {
+    if (roles[node] != Role::undecided) return;
+    if (awaited[node] != no_index && roles[awaited[node]] != Role::barred) return;
+    const LocalIndex begin = strong.starts[node];
+    const LocalIndex end = strong.starts[node + 1];
+    LocalIndex rival = rival_beside(node, node);
+    for (LocalIndex k = begin; k < end && rival == no_index; ++k) rival = rival_beside(strong.columns[k], node);
+    awaited[node] = rival;
+    if (rival != no_index) return;
+
+    roles[node] = Role::root;
+    for (LocalIndex k = begin; k < end; ++k) {
+      const LocalIndex neighbour = strong.columns[k];
+      roles[neighbour] = Role::barred;
+      for (LocalIndex m = strong.starts[neighbour], last = strong.starts[neighbour + 1]; m < last; ++m) {
+        const LocalIndex other = strong.columns[m];
+        if (other != node) roles[other] = Role::barred;
+      }
+    }
+  }
+
+  /// A neighbour of `middle` that is not barred and has its turn before `node`, or no_index.
+  KOKKOS_FUNCTION LocalIndex rival_beside(LocalIndex middle, LocalIndex node) const {
+    for (LocalIndex k = strong.starts[middle + 1] - 1, first = strong.starts[middle]; k >= first; --k) {
+      const LocalIndex other = strong.columns[k];
+      if (turn_of(other) < turn_of(node) && roles[other] != Role::barred) return other;
+    }
+    return no_index;
+  }
 };
 
-/// Makes column `mode` of `basis` on the given rows orthonormal to the columns before it, and records its parts.
-/// Returns what is left of its norm, and zeroes the column if that is only rounding.
-double orthonormalize(Modes& basis, std::span<const LocalIndex> rows, int mode, std::vector<double>& parts) {
-  const auto dot = [&](int other) {
-    double sum = 0;
-    for (const LocalIndex i : rows) sum += basis.at(i)[mode] * basis.at(i)[other];
-    return sum;
-  };
-  const double given_norm = std::sqrt(dot(mode));
-  parts.assign(mode, 0);
-  for (int pass = 0; pass < 2; ++pass) {
-    for (int other = 0; other < mode; ++other) {
-      const double part = dot(other);
-      parts[other] += part;
-      for (const LocalIndex i : rows) basis.at(i)[mode] -= part * basis.at(i)[other];
-    }
+/// Each node's role, which is root or barred. `work` has an entry for each node.
+Buffer<Role> pick_roots(const Context& context, const SparseRows<double>& neighbours, const Buffer<LocalIndex>& work) {
+  const LocalIndex nodes = neighbours.size();
+  const RowPointers<double> strong = neighbours.pointers();
+  Buffer<Role> roles = tabulate<Role>(
+      context, aggregate_label, nodes,
+      KOKKOS_LAMBDA(LocalIndex node) { return strong.length(node) > 0 ? Role::undecided : Role::barred; });
+  fill(context, work, no_index);
+  const Role* role = roles.data();
+  const auto is_undecided = KOKKOS_LAMBDA(std::int64_t node) { return role[node] == Role::undecided; };
+  // One thread needs two rounds, and a GPU hundreds, so the host looks less and less often.
+  for (int rounds = 2; first_where(context, aggregate_label, nodes, is_undecided) < nodes;
+       rounds = std::min(2 * rounds, 64)) {
+    for (int round = 0; round < rounds; ++round)
+      for_each_index(context, aggregate_label, nodes, RootRound{strong, roles.data(), work.data()});
   }
-  const double norm = std::sqrt(dot(mode));
-  const bool independent = norm > 1e-10 * given_norm;
-  for (const LocalIndex i : rows) basis.at(i)[mode] *= independent ? 1 / norm : 0;
-  return independent ? norm : 0;
+  return roles;
 }
 
-Tentative tentative_prolongation(const std::vector<LocalIndex>& aggregate_of_row, LocalIndex aggregates, Modes basis) {
-  const std::size_t count = basis.count;
-  Tentative result{{}, {basis.components, basis.count}, {}, std::vector<LocalIndex>(aggregates * count, none)};
-  Modes& coarse = result.coarse;
-  coarse.nodes = aggregates;
-  const HostMatrix members = members_of(aggregate_of_row, aggregates);
-  std::vector<double> parts;
-  for (LocalIndex aggregate = 0; aggregate < aggregates; ++aggregate) {
-    const auto rows = std::span(members.columns).subspan(members.starts[aggregate], members.length(aggregate));
-    LocalIndex* row_of = result.row_of_mode.data() + aggregate * count;
-    for (int mode = 0; mode < basis.count; ++mode) {
-      const double norm = orthonormalize(basis, rows, mode, parts);
-      for (int other = 0; other < mode; ++other)
-        if (row_of[other] != none) coarse.at(row_of[other])[mode] = parts[other];
-      if (norm == 0) continue;
-      row_of[mode] = static_cast<LocalIndex>(coarse.node.size());
-      coarse.node.push_back(aggregate);
-      coarse.values.resize(coarse.node.size() * count);
-      coarse.at(row_of[mode])[mode] = norm;
-      result.mode_of_row.push_back(mode);
-    }
+/// A number that looks random, and differs for any two nodes.
+KOKKOS_INLINE_FUNCTION std::uint32_t lot_of(LocalIndex node) {
+  auto bits = static_cast<std::uint32_t>(node);
+  for (int round = 0; round < 2; ++round) {
+    bits *= 0x9e3779b1U;
+    bits ^= bits >> 15U;
   }
+  return bits;
+}
 
-  HostMatrix& prolongation = result.prolongation;
-  prolongation.width = static_cast<LocalIndex>(coarse.node.size());
-  for (LocalIndex i = 0; i < static_cast<LocalIndex>(aggregate_of_row.size()); ++i) {
-    for (std::size_t mode = 0; mode < count && aggregate_of_row[i] != none; ++mode)
-      if (basis.at(i)[mode] != 0)
-        prolongation.append(result.row_of_mode[aggregate_of_row[i] * count + mode], basis.at(i)[mode]);
-    prolongation.end_row();
+/// The influential neighbour that pulls hardest, or no_index. One beside a root is preferred, or aggregates would
+/// grow in chains.
+KOKKOS_INLINE_FUNCTION LocalIndex best_neighbour(const PullPointers& pulls, const LocalIndex* root_of,
+                                                 LocalIndex node) {
+  LocalIndex best = no_index;
+  bool best_has_root = false;
+  double best_pull = 0;
+  for (LocalIndex k = pulls.starts[node]; k < pulls.starts[node + 1]; ++k) {
+    if (!pulls.is_influential(node, k)) continue;
+    const bool has_root = root_of[pulls.columns[k]] != no_index;
+    if (has_root == best_has_root ? pulls.weights[k] <= best_pull : best_has_root) continue;
+    best = pulls.columns[k];
+    best_has_root = has_root;
+    best_pull = pulls.weights[k];
   }
-  return result;
+  return best;
 }
 
 }  // namespace
 
-Coarsening aggregate_and_smooth(const HostMatrix& matrix, const std::vector<double>& inverse_diagonal, double bound,
-                                const Modes& modes) {
-  const NodeGraph graph(matrix, modes);
-  const Aggregates aggregates = find_aggregates(graph);
-  std::vector<LocalIndex> aggregate_of_row(matrix.rows());
-  for (LocalIndex i = 0; i < matrix.rows(); ++i)
-    aggregate_of_row[i] = matrix.length(i) > 1 ? aggregates.of_node[modes.node[i]] : none;
-  Tentative tentative = tentative_prolongation(aggregate_of_row, aggregates.count, modes);
-  const Modes& coarse = tentative.coarse;
+Aggregates find_aggregates(const Context& context, const NodeGraph& graph) {
+  const Region region(aggregate_label);
+  const LocalIndex nodes = graph.pulls.size();
+  const PullPointers pulls = graph.pointers();
+  const SparseRows<double> neighbours = strong_neighbours(context, graph);
+  const RowPointers<double> strong = neighbours.pointers();
+  Aggregates aggregates{Buffer<LocalIndex>(context, aggregate_label, nodes)};
+  const Buffer<Role> roles = pick_roots(context, neighbours, aggregates.of_node);
+  Role* role = roles.data();
 
-  // A row interpolates only from aggregates that influence it, or the stencils would grow along weak directions.
-  // What it would take from others moves to its own aggregate, which keeps the constants exact.
-  const double damping = 1.7 / bound;
-  HostMatrix smoothed{tentative.prolongation.width};
-  RowSum sum(smoothed.width);
-  std::vector<LocalIndex> influenced_row(aggregates.count, none);
-  for (LocalIndex i = 0; i < matrix.rows(); ++i) {
-    const LocalIndex own = aggregate_of_row[i];
-    const auto add = [&](LocalIndex column, double value) {
-      if (!modes.only_constants() || influenced_row[coarse.node[column]] == i) return sum.add(column, value);
-      const int mode = tentative.mode_of_row[column];
-      const LocalIndex target = tentative.row_of_mode[static_cast<std::size_t>(own) * modes.count + mode];
-      if (target == none) return sum.add(column, value);
-      sum.add(target, value * coarse.at(column)[mode] / coarse.at(target)[mode]);
-    };
-    if (own != none) {
-      influenced_row[own] = i;
-      graph.for_influential(modes.node[i], [&](LocalIndex other, double) {
-        if (aggregates.of_node[other] != none) influenced_row[aggregates.of_node[other]] = i;
+  const Buffer<LocalIndex> roots = tabulate<LocalIndex>(
+      context, aggregate_label, nodes, KOKKOS_LAMBDA(LocalIndex node)->LocalIndex {
+        if (role[node] == Role::root) return node;
+        for (LocalIndex k = strong.starts[node]; k < strong.starts[node + 1]; ++k)
+          if (role[strong.columns[k]] == Role::root) return strong.columns[k];
+        return no_index;
       });
-      matrix.for_row(i, [&](LocalIndex j, double entry) {
-        const double weight = (j == i ? 1 : 0) - damping * inverse_diagonal[i] * entry;
-        tentative.prolongation.for_row(j, [&](LocalIndex column, double value) { add(column, weight * value); });
+  const LocalIndex* root_of = roots.data();
+  const Buffer<LocalIndex> leaders = tabulate<LocalIndex>(
+      context, aggregate_label, nodes, KOKKOS_LAMBDA(LocalIndex node) {
+        return root_of[node] != no_index ? root_of[node] : best_neighbour(pulls, root_of, node);
       });
-    }
-    sum.move_to(smoothed);
-  }
-  return {std::move(smoothed), std::move(tentative.coarse)};
+  const LocalIndex* leader_of = leaders.data();
+
+  // Each node joins its leader's aggregate. Far from the roots, leaders may form long chains, or rings. There a node
+  // whose lot beats both a follower's and its leader's becomes a root too. That follower cannot, so the two stay
+  // joined.
+  for_each_index(
+      context, aggregate_label, nodes, KOKKOS_LAMBDA(LocalIndex follower) {
+        const LocalIndex node = leader_of[follower];
+        if (node == no_index || root_of[node] != no_index || lot_of(node) < lot_of(follower)) return;
+        const LocalIndex leader = leader_of[node];
+        if (leader == no_index || (root_of[leader] == no_index && lot_of(node) > lot_of(leader)))
+          role[node] = Role::root;
+      });
+
+  LocalIndex* aggregate_of = aggregates.of_node.data();
+  aggregates.count = static_cast<LocalIndex>(scan(
+      context, aggregate_label, nodes, KOKKOS_LAMBDA(std::int64_t node) { return role[node] == Role::root ? 1 : 0; },
+      KOKKOS_LAMBDA(std::int64_t node, std::int64_t before, std::int64_t is_root) {
+        if (is_root != 0) aggregate_of[node] = static_cast<LocalIndex>(before);
+      }));
+  for_each_index(
+      context, aggregate_label, nodes, KOKKOS_LAMBDA(LocalIndex node) {
+        LocalIndex root = node;
+        while (root != no_index && role[root] != Role::root) root = leader_of[root];
+        if (root != node) aggregate_of[node] = root != no_index ? aggregate_of[root] : no_index;
+      });
+  return aggregates;
 }
 
 }  // namespace hexfree::detail

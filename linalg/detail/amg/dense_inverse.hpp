@@ -1,6 +1,6 @@
 #pragma once
 
-#include <hexfree/linalg/detail/amg/host_matrix.hpp>
+#include <hexfree/core/detail/sparse_rows.hpp>
 
 namespace hexfree::detail {
 
@@ -8,7 +8,9 @@ namespace hexfree::detail {
 inline constexpr double null_energy = 1e-9;
 
 /// The inverse of a symmetric positive definite matrix, or the pseudo-inverse of a semidefinite one if `singular`.
-/// Only the rows that couple to others take part in the dense work. Throws Error for any other matrix.
-HostMatrix dense_inverse(const HostMatrix& matrix, bool singular);
+/// Only the rows that couple to others, which `coupled` lists, take part in the dense work. Throws Error for any other
+/// matrix.
+SparseRows<double> dense_inverse(const Context& context, const SparseRows<double>& matrix,
+                                 const Buffer<LocalIndex>& coupled, bool singular);
 
 }  // namespace hexfree::detail

@@ -1,141 +1,154 @@
 #include <hexfree/linalg/detail/amg/hierarchy.hpp>
 
-#include <algorithm>
+#include <cfloat>
 #include <cmath>
-#include <limits>
-#include <numeric>
 #include <utility>
 
-#include <hexfree/core/error.hpp>
 #include <hexfree/linalg/detail/amg/dense_inverse.hpp>
+#include <hexfree/linalg/detail/amg/prolongation.hpp>
+#include <hexfree/linalg/detail/amg/row_kernel.hpp>
+#include <hexfree/linalg/detail/lanczos.hpp>
 
 namespace hexfree::detail {
 namespace {
 
-template <class T>
-std::vector<T> gather(const Communicator& communicator, std::vector<T> values, MPI_Datatype type) {
-  if (communicator.size() == 1) return values;
-  const GlobalIndex total = communicator.sum(static_cast<GlobalIndex>(values.size()));
-  if (total > std::numeric_limits<int>::max())
-    throw Error("AlgebraicMultigrid", "the matrix has ", total,
-                " entries, too many to gather on one rank. Start from a coarser mesh.");
-  const std::vector<int> counts = communicator.all_gather(static_cast<int>(values.size()));
-  std::vector<int> starts(counts.size());
-  std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
-  std::vector<T> all;
-  communicator.fail_together("AlgebraicMultigrid", [&] { all.resize(communicator.rank() == 0 ? total : 0); });
-  MPI_Gatherv(values.data(), counts[communicator.rank()], type, all.data(), counts.data(), starts.data(), type, 0,
-              communicator.get());
-  return all;
-}
+constexpr const char* check_label = "hexfree::AlgebraicMultigrid::check";
 
-void check_entries(const HostMatrix& matrix, bool singular) {
-  const std::vector<double> diagonal = diagonal_of(matrix);
-  for (LocalIndex i = 0; i < matrix.rows(); ++i) {
-    matrix.for_row(i, [&](LocalIndex j, double value) {
-      if (!std::isfinite(value))
-        throw Error("AlgebraicMultigrid", "the entry (", i, ", ", j, ") is ", value, ", which is not finite.");
-    });
-    if (diagonal[i] <= 0 && !(singular && matrix.length(i) == 0))
-      throw Error("AlgebraicMultigrid", "the entry (", i, ", ", i, ") is ", diagonal[i],
-                  ", but the matrix must be positive definite.");
+KOKKOS_INLINE_FUNCTION bool is_finite(double value) { return std::fabs(value) <= DBL_MAX; }
+
+void check_near_null_space(const Context& context, const std::vector<Buffer<double>>& vectors) {
+  for (std::size_t k = 0; k < vectors.size(); ++k) {
+    const double* values = vectors[k].data();
+    const auto size = static_cast<std::int64_t>(vectors[k].size());
+    const std::int64_t bad = first_where(
+        context, check_label, size, KOKKOS_LAMBDA(std::int64_t i) { return !is_finite(values[i]); });
+    if (bad < size)
+      throw Error("AlgebraicMultigrid", "entry ", bad, " of near_null_space[", k, "] is ",
+                  to_host(context, values + bad, 1)[0], ".");
   }
 }
 
-LocalIndex coupled_rows(const HostMatrix& matrix) {
-  LocalIndex count = 0;
-  for (LocalIndex i = 0; i < matrix.rows(); ++i) count += matrix.length(i) > 1 ? 1 : 0;
-  return count;
+void check_entries(const Context& context, const SparseRows<double>& matrix, bool singular) {
+  const RowPointers<double> rows = matrix.pointers();
+  const std::int64_t bad = first_where(
+      context, check_label, matrix.size(), KOKKOS_LAMBDA(LocalIndex i) {
+        for (LocalIndex k = rows.starts[i]; k < rows.starts[i + 1]; ++k)
+          if (!is_finite(rows.weights[k])) return true;
+        return entry_at(rows, i, i) <= 0 && !(singular && rows.length(i) == 0);
+      });
+  if (bad == matrix.size()) return;
+  const auto places = to_host(context, rows.starts + bad, 2);
+  const auto columns = to_host(context, rows.columns + places[0], places[1] - places[0]);
+  const auto values = to_host(context, rows.weights + places[0], places[1] - places[0]);
+  double diagonal = 0;
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    if (!is_finite(values[k]))
+      throw Error("AlgebraicMultigrid", "the entry (", bad, ", ", columns[k], ") is ", values[k],
+                  ", which is not finite.");
+    if (columns[k] == bad) diagonal = values[k];
+  }
+  throw Error("AlgebraicMultigrid", "the entry (", bad, ", ", bad, ") is ", diagonal,
+              ", but the matrix must be positive definite.");
+}
+
+Buffer<LocalIndex> coupled_rows(const Context& context, const SparseRows<double>& matrix) {
+  const RowPointers<double> rows = matrix.pointers();
+  return select(
+      context, "hexfree::AlgebraicMultigrid::coupled_rows", matrix.size(),
+      KOKKOS_LAMBDA(LocalIndex i) { return rows.length(i) > 1; });
+}
+
+Buffer<double> inverse_diagonal_of(const Context& context, const SparseRows<double>& matrix) {
+  const RowPointers<double> rows = matrix.pointers();
+  return tabulate<double>(
+      context, "hexfree::AlgebraicMultigrid::diagonal", matrix.size(), KOKKOS_LAMBDA(LocalIndex i) {
+        const double diagonal = entry_at(rows, i, i);
+        return diagonal > 0 ? 1 / diagonal : 0;
+      });
+}
+
+/// A Lanczos estimate with a margin.
+double eigenvalue_bound(const Context& context, const SparseRows<double>& matrix,
+                        const Buffer<double>& inverse_diagonal) {
+  constexpr const char* label = "hexfree::AlgebraicMultigrid::eigenvalue_bound";
+  constexpr int iterations = 15;
+  const Region region(label);
+  const LevelMatrix<double> A(context, matrix);
+  const std::size_t size = matrix.size();
+  const Buffer<double> work(context, label, 3 * size);
+  const std::array<double*, 2> basis{work.data(), work.data() + size};
+  double* product = work.data() + 2 * size;
+  const auto apply = [&](int which) { A.run(context, label, {.out = product, .x = basis[which]}); };
+  const LanczosProblem<double> problem{.size = matrix.size(),
+                                       .inverse_diagonal = inverse_diagonal.data(),
+                                       .basis = basis,
+                                       .product = product,
+                                       .apply = apply};
+  return lanczos_margin * largest_ritz_value(context, problem, iterations);
 }
 
 /// R A P. An aggregate that covers a whole floating body has rows of mere rounding, which are emptied.
-HostMatrix coarse_matrix(const HostLevel& level, bool singular) {
-  const HostMatrix product = multiply(level.restriction, multiply(level.matrix, level.prolongation));
-  const std::vector<double> diagonal = diagonal_of(product);
-  std::vector<bool> is_null(product.rows());
-  for (LocalIndex i = 0; i < product.rows(); ++i) {
-    double scale = 0;
-    level.restriction.for_row(
-        i, [&](LocalIndex j, double weight) { scale += weight * weight / level.inverse_diagonal[j]; });
-    if (diagonal[i] < -null_energy * scale)
-      throw Error("AlgebraicMultigrid", "the matrix is indefinite, but it must be positive definite.");
-    is_null[i] = diagonal[i] <= (singular ? null_energy : std::numeric_limits<double>::epsilon()) * scale;
-  }
-  HostMatrix coarse{product.width};
-  for (LocalIndex i = 0; i < product.rows(); ++i) {
-    product.for_row(i, [&](LocalIndex j, double value) {
-      if (!is_null[i] && !is_null[j]) coarse.append(j, value);
-    });
-    coarse.end_row();
-  }
-  return coarse;
+SparseRows<double> coarse_matrix(const Context& context, const AggregationLevel& level, bool singular) {
+  constexpr const char* label = "hexfree::AlgebraicMultigrid::coarse_matrix";
+  const LocalIndex size = level.restriction.size();
+  const SparseRows<double> whole =
+      sparse_product(context, level.restriction, sparse_product(context, level.matrix, level.prolongation, size), size);
+  const RowPointers<double> product = whole.pointers();
+  const RowPointers<double> restriction = level.restriction.pointers();
+  const double* inverse_diagonal = level.inverse_diagonal.data();
+  // Each coarse row's energy, as a share of the energy that the fine diagonal gives it.
+  const Buffer<double> shares = tabulate<double>(
+      context, label, size, KOKKOS_LAMBDA(LocalIndex i) {
+        double scale = 0;
+        for (LocalIndex k = restriction.starts[i]; k < restriction.starts[i + 1]; ++k)
+          scale += restriction.weights[k] * restriction.weights[k] / inverse_diagonal[restriction.columns[k]];
+        return scale > 0 ? entry_at(product, i, i) / scale : 0;
+      });
+  const double* share = shares.data();
+  const auto is_negative = KOKKOS_LAMBDA(std::int64_t i) { return share[i] < -null_energy; };
+  if (first_where(context, label, size, is_negative) < size)
+    throw Error("AlgebraicMultigrid", "the matrix is indefinite, but it must be positive definite.");
+  const double null_share = singular ? null_energy : DBL_EPSILON;
+  return build_rows<double>(
+      context, label, size, true, KOKKOS_LAMBDA(LocalIndex i, RowWriter<double> & write) {
+        if (share[i] <= null_share) return;
+        for (LocalIndex k = product.starts[i]; k < product.starts[i + 1]; ++k)
+          if (product.weights[k] != 0 && !(share[product.columns[k]] <= null_share))
+            write(product.columns[k], product.weights[k]);
+      });
 }
 
 }  // namespace
 
-HostMatrix gather_matrix(const Partitioner& partitioner, HostMatrix part) {
-  const Communicator& communicator = partitioner.communicator();
-  if (partitioner.global_size() > max_local_size)
-    throw Error("AlgebraicMultigrid", "the matrix has ", partitioner.global_size(),
-                " rows, too many to gather on one rank. Start from a coarser mesh.");
-  const auto size = static_cast<LocalIndex>(partitioner.global_size());
-  std::vector<LocalIndex> rows(part.rows());
-  std::vector<LocalIndex> lengths(part.rows());
-  for (LocalIndex i = 0; i < part.rows(); ++i) {
-    rows[i] = static_cast<LocalIndex>(partitioner.local_to_global(i));
-    lengths[i] = static_cast<LocalIndex>(part.length(i));
+AggregationHierarchy build_hierarchy(const Context& context, SparseRows<double> matrix,
+                                     const std::vector<Buffer<double>>& near_null_space,
+                                     const AlgebraicMultigridOptions& options) {
+  {
+    const Region region(check_label);
+    check_near_null_space(context, near_null_space);
+    check_entries(context, matrix, options.singular);
   }
-  for (LocalIndex& column : part.columns) column = rows[column];
+  AggregationHierarchy hierarchy;
+  Modes modes;
+  Buffer<LocalIndex> coupled = coupled_rows(context, matrix);
+  while (std::cmp_greater(coupled.size(), options.dense_rows)) {
+    if (hierarchy.levels.empty()) modes = fine_modes(context, matrix.size(), options.components, near_null_space);
+    AggregationLevel& level = hierarchy.levels.emplace_back();
+    level.matrix = matrix;
+    level.inverse_diagonal = inverse_diagonal_of(context, matrix);
+    level.eigenvalue_bound = eigenvalue_bound(context, matrix, level.inverse_diagonal);
+    const Coarsening coarsening =
+        aggregate_and_smooth(context, matrix, level.inverse_diagonal, level.eigenvalue_bound, modes);
+    level.prolongation = coarsening.prolongation;
+    modes = coarsening.modes;
 
-  HostMatrix stacked{size};
-  for (const LocalIndex length : gather(communicator, std::move(lengths), MPI_INT32_T))
-    stacked.starts.push_back(stacked.starts.back() + length);
-  stacked.columns = gather(communicator, std::move(part.columns), MPI_INT32_T);
-  stacked.values = gather(communicator, std::move(part.values), MPI_DOUBLE);
-  rows = gather(communicator, std::move(rows), MPI_INT32_T);
-  HostMatrix sum;
-  communicator.fail_together("AlgebraicMultigrid", [&] {
-    if (communicator.rank() == 0) sum = multiply(members_of(rows, size), stacked);
-  });
-  return sum;
-}
-
-std::vector<double> gather_values(const Communicator& communicator, std::vector<double> values) {
-  return gather(communicator, std::move(values), MPI_DOUBLE);
-}
-
-Modes fine_modes(LocalIndex rows, int components, const std::vector<std::vector<double>>& more) {
-  Modes modes{components, components + static_cast<int>(more.size())};
-  modes.nodes = rows / components;
-  modes.values.resize(static_cast<std::size_t>(rows) * modes.count);
-  for (LocalIndex i = 0; i < rows; ++i) {
-    modes.node.push_back(i / components);
-    modes.at(i)[i % components] = 1;
-    for (std::size_t k = 0; k < more.size(); ++k) {
-      if (!std::isfinite(more[k][i]))
-        throw Error("AlgebraicMultigrid", "entry ", i, " of near_null_space[", k, "] is ", more[k][i], ".");
-      modes.at(i)[components + k] = more[k][i];
-    }
+    const Region region("hexfree::AlgebraicMultigrid::galerkin_product");
+    level.restriction =
+        transposed(context, level.prolongation, static_cast<LocalIndex>(modes.node.size()), EmptyRows::keep);
+    matrix = coarse_matrix(context, level, options.singular);
+    coupled = coupled_rows(context, matrix);
   }
-  return modes;
-}
-
-HostHierarchy build_hierarchy(HostMatrix matrix, Modes modes, bool singular, int dense_rows) {
-  check_entries(matrix, singular);
-  HostHierarchy hierarchy;
-  while (coupled_rows(matrix) > dense_rows) {
-    HostLevel& level = hierarchy.levels.emplace_back();
-    level.inverse_diagonal = diagonal_of(matrix);
-    for (double& entry : level.inverse_diagonal) entry = entry > 0 ? 1 / entry : 0;
-    level.eigenvalue_bound = eigenvalue_bound(matrix, level.inverse_diagonal);
-    Coarsening coarsening = aggregate_and_smooth(matrix, level.inverse_diagonal, level.eigenvalue_bound, modes);
-    level.matrix = std::move(matrix);
-    level.prolongation = std::move(coarsening.prolongation);
-    level.restriction = transpose(level.prolongation);
-    matrix = coarse_matrix(level, singular);
-    modes = std::move(coarsening.modes);
-  }
-  hierarchy.inverse = dense_inverse(matrix, singular);
+  hierarchy.inverse = dense_inverse(context, matrix, coupled, options.singular);
   return hierarchy;
 }
 

@@ -3,17 +3,14 @@
 // The one kernel of the algebraic V-cycle. Its levels are small, so a launch costs more than the work: each takes a
 // sparse product together with the vector update that follows it.
 
-#include <limits>
-#include <vector>
-
-#include <hexfree/core/detail/buffer.hpp>
-#include <hexfree/linalg/detail/amg/host_matrix.hpp>
+#include <hexfree/core/detail/sparse_rows.hpp>
+#include <hexfree/linalg/detail/amg/row_lanes.hpp>
 
 namespace hexfree::detail {
 
 /// out_i = of_u u_i + of_v v_i + d_i (of_b b_i + of_sum sum_j M_ij e_j x_j).
 /// A missing u, v or b counts as 0, and a missing d or e as 1. `out` may be any array but x.
-/// With a d, a row of M that has no entry is solved exactly: out_i = d_i b_i.
+/// With a d, a row of M that holds at most its diagonal is solved exactly: out_i = d_i b_i.
 template <class Number>
 struct RowUpdate {
   Number* out;
@@ -31,36 +28,25 @@ struct RowUpdate {
 
 template <class Number>
 struct RowKernel {
-  using Policy = Kokkos::TeamPolicy<ExecutionSpace>;
-
-  const int* start;
-  const LocalIndex* column;
-  const Number* value;
-  LocalIndex rows;
-  int rows_per_team;
+  RowPointers<Number> matrix;
   RowUpdate<Number> update;
 
-  KOKKOS_FUNCTION void operator()(const Policy::member_type& team) const {
-    const LocalIndex first = team.league_rank() * rows_per_team;
-    const LocalIndex count = rows - first < rows_per_team ? rows - first : rows_per_team;
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count), [&](LocalIndex offset) {
-      const LocalIndex i = first + offset;
-      const int begin = start[i];
-      const int length = start[i + 1] - begin;
-      Number sum = 0;
-      Kokkos::parallel_reduce(
-          Kokkos::ThreadVectorRange(team, length),
-          [&](int k, Number& part) {
-            const LocalIndex j = column[begin + k];
-            part += value[begin + k] * (update.e ? update.e[j] * update.x[j] : update.x[j]);
-          },
-          sum);
-      Kokkos::single(Kokkos::PerThread(team), [&] { update.out[i] = result(i, sum, length); });
-    });
+  KOKKOS_FUNCTION void operator()(const RowTeam& team, LocalIndex i) const {
+    const int begin = matrix.starts[i];
+    const int length = matrix.starts[i + 1] - begin;
+    Number sum = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(team, length),
+        [&](int k, Number& part) {
+          const LocalIndex j = matrix.columns[begin + k];
+          part += matrix.weights[begin + k] * (update.e ? update.e[j] * update.x[j] : update.x[j]);
+        },
+        sum);
+    Kokkos::single(Kokkos::PerThread(team), [&] { update.out[i] = result(i, sum, length); });
   }
 
   KOKKOS_FUNCTION Number result(LocalIndex i, Number sum, int length) const {
-    if (update.d && length == 0) return update.d[i] * update.b[i];
+    if (update.d && length <= 1) return update.d[i] * update.b[i];
     Number total = update.of_sum * sum;
     if (update.b) total += update.of_b * update.b[i];
     if (update.d) total *= update.d[i];
@@ -70,53 +56,26 @@ struct RowKernel {
   }
 };
 
-template <class To, class From>
-Buffer<To> converted_to_device(const Context& context, const char* label, const std::vector<From>& values) {
-  return to_device(context, label, std::vector<To>(values.begin(), values.end()));
-}
-
-/// A matrix of the hierarchy, on the device.
+/// A matrix of the hierarchy.
 template <class Number>
 class LevelMatrix {
  public:
   LevelMatrix() = default;
 
-  LevelMatrix(const Context& context, const HostMatrix& matrix) : rows_(matrix.rows()) {
-    if (matrix.starts.back() > std::numeric_limits<int>::max())
-      throw Error("AlgebraicMultigrid", "a level has ", matrix.starts.back(),
-                  " entries, too many for one rank. Start from a coarser mesh.");
-    starts_ = converted_to_device<int>(context, "hexfree::AlgebraicMultigrid::starts", matrix.starts);
-    columns_ = to_device(context, "hexfree::AlgebraicMultigrid::columns", matrix.columns);
-    values_ = converted_to_device<Number>(context, "hexfree::AlgebraicMultigrid::values", matrix.values);
-    // Lanes share a row until each has about four entries, or fewer while the rows alone cannot fill a GPU.
-    constexpr std::int64_t threads_of_a_gpu = 1 << 16;
-    while (!runs_on_host && lanes_ < 32) {
-      const std::int64_t threads = std::int64_t{rows_} * lanes_;
-      if (matrix.starts.back() <= (threads < threads_of_a_gpu ? 1 : 4) * threads) break;
-      lanes_ *= 2;
-    }
-  }
+  /// Shares the arrays, but for weights that change their precision.
+  LevelMatrix(const Context& context, const SparseRows<double>& matrix)
+      : matrix_(converted<Number>(context, matrix)), lanes_(lanes_for(matrix.size(), matrix.columns.size())) {}
 
-  LocalIndex rows() const { return rows_; }
-  std::size_t bytes() const { return starts_.bytes() + columns_.bytes() + values_.bytes(); }
+  LocalIndex rows() const { return matrix_.size(); }
+  std::size_t bytes() const { return matrix_.bytes(); }
 
   void run(const Context& context, const char* label, const RowUpdate<Number>& update) const {
-    if (rows_ == 0) return;
-    const int team_size = runs_on_host ? 1 : 128 / lanes_;
-    const int rows_per_team = runs_on_host ? 64 : team_size;
-    const typename RowKernel<Number>::Policy policy(context.execution_space(),
-                                                    (rows_ + rows_per_team - 1) / rows_per_team, team_size, lanes_);
-    Kokkos::parallel_for(
-        label, policy,
-        RowKernel<Number>{starts_.data(), columns_.data(), values_.data(), rows_, rows_per_team, update});
+    for_each_row(context, label, rows(), lanes_, RowKernel<Number>{matrix_.pointers(), update});
   }
 
  private:
-  LocalIndex rows_ = 0;
+  SparseRows<Number> matrix_;
   int lanes_ = 1;
-  Buffer<int> starts_;
-  Buffer<LocalIndex> columns_;
-  Buffer<Number> values_;
 };
 
 }  // namespace hexfree::detail
