@@ -12,7 +12,7 @@ bench() {
     "--unstructured=$(dirname "${BASH_SOURCE[0]}")/meshes/tet_hexes.msh" >>"$results/$1.json"
 }
 
-(($# > 0)) || set -- peers degrees meshes sizes
+(($# > 0)) || set -- peers degrees meshes sizes solves
 for part in "$@"; do
   rm -f "$results/$part".{json,csv}
   case $part in
@@ -23,17 +23,21 @@ for part in "$@"; do
     bench degrees 1e7 'apply/(helmholtz/warped/colored|helmholtz/curved/atomic|(helmholtz|bp.)/warped/atomic)/p[1-8]$'
     ;;
   meshes)
-    bench meshes 1e7 '(apply/(helmholtz/[a-z2]*|(helmholtz_float|elasticity)/warped)|(cg|setup)/.*)/(colored|atomic)/p4$'
+    bench meshes 1e7 '(apply/(helmholtz/[a-z2]*|(helmholtz_float|elasticity)/warped)|cg/jacobi/warped)/(colored|atomic)/p4$'
     bench meshes 1e6 'spmv/p[124]$|apply/helmholtz/warped/atomic/p[124]$'
     bench meshes 1e8 'vector/'
     ;;
   sizes)
     for dofs in 1e4 3e4 1e5 3e5 1e6 3e6 1e7 3e7; do bench sizes $dofs 'apply/helmholtz/warped/.*/p4$'; done
-    bench sizes 1e8 '(apply|setup)/helmholtz/warped/(colored|atomic)/p4$'
-    for dofs in 1e5 1e6 7e6 6e7; do bench sizes $dofs 'solve/.*/(colored|atomic)/p4$'; done
+    bench sizes 1e8 'apply/helmholtz/warped/(colored|atomic)/p4$'
+    ;;
+  solves)
+    for dofs in 1e5 1e6 7e6 6e7; do bench solves $dofs 'solve/.*/(colored|atomic)/p4$'; done
+    for dofs in 6e7 4.5e8; do bench solves $dofs '(setup|update)/multigrid/warped/colored/p4$'; done
+    for dofs in 1e7 1e8; do bench solves $dofs 'setup/helmholtz/warped/(colored|atomic)/p4$'; done
     ;;
   *)
-    echo "measure.sh: the part is '$part', but must be peers, degrees, meshes or sizes." >&2
+    echo "measure.sh: the part is '$part', but must be peers, degrees, meshes, sizes or solves." >&2
     exit 2
     ;;
   esac

@@ -5,7 +5,7 @@ import argparse
 import csv
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -102,26 +102,53 @@ def case_table(cases: list[Case], pattern: str, columns: dict[str, str]) -> str:
     return table(["Case", *columns], rows)
 
 
-def tables(results: Path) -> dict[str, str]:
-    degrees, meshes, sizes = (list(read_cases(results / f"{part}.json")) for part in ("degrees", "meshes", "sizes"))
-    plot_rates_by_size(sizes)
-    dofs = {"DoFs": "{dofs:.1e}"}
+DOFS = {"DoFs": "{dofs:.1e}"}
+
+
+def tables_of_meshes(cases: list[Case]) -> dict[str, str]:
     rate = {"1e9 DoFs/s": "{giga:.1f}"}
     memory = {"Bytes per DoF": "{bytes_per_dof:.1f}"}
     share = {"Share of bandwidth": "{memory_share:.0%}"}
-    large = [case for case in meshes if case["dofs"] > 2e6]
-    small = [case for case in meshes if case["dofs"] <= 2e6]
+    large = [case for case in cases if case["dofs"] > 2e6]
+    small = [case for case in cases if case["dofs"] <= 2e6]
     return {
-        "degrees": rates_by_degree(degrees, read_peers(results / "peers.csv")),
-        "meshes": case_table(large, "^apply/", dofs | rate | memory | share | {"Colors": "{colors:.0f}"}),
+        "meshes": case_table(large, "^apply/", DOFS | rate | memory | share | {"Colors": "{colors:.0f}"}),
         "spmv": case_table(small, "^(apply|spmv)/", rate | memory),
-        "latency": case_table([case for case in sizes if 5e4 < case["dofs"] < 2e5], "^apply/", dofs | {"µs": "{us:.1f}"}),
-        "setup": case_table(meshes + sizes, "^setup/", dofs | {"Seconds": "{seconds:.2f}"}),
-        "cg": case_table(meshes, "^cg/", {"µs an iteration": "{us:.0f}", "Passes": "{passes:.1f}"}),
-        "vectors": ", ".join(f"`{c['name'][7:]}` {c['memory_share']:.0%}" for c in meshes if c["name"].startswith("vector/")),
-        "solves": case_table(sizes, "^solve/", dofs | {"Iterations": "{cg_iterations:.0f}", "Solve, ms": "{ms:.1f}",
-                                                       "1e6 DoFs/s": "{mega:.0f}", "Set-up, s": "{setup_seconds:.2f}"}),
+        "cg": case_table(cases, "^cg/", {"µs an iteration": "{us:.0f}", "Passes": "{passes:.1f}"}),
+        "vectors": ", ".join(f"`{c['name'][7:]}` {c['memory_share']:.0%}" for c in cases if c["name"].startswith("vector/")),
     }
+
+
+def tables_of_sizes(cases: list[Case]) -> dict[str, str]:
+    plot_rates_by_size(cases)
+    small = [case for case in cases if 5e4 < case["dofs"] < 2e5]
+    return {"latency": case_table(small, "^apply/", DOFS | {"µs": "{us:.1f}"})}
+
+
+def tables_of_solves(cases: list[Case]) -> dict[str, str]:
+    solve = {"Iterations": "{cg_iterations:.0f}", "Solve, ms": "{ms:.1f}", "1e6 DoFs/s": "{mega:.0f}"}
+    return {
+        "solves": case_table(cases, "^solve/", DOFS | solve | {"Set-up, s": "{setup_seconds:.2f}"}),
+        "setup": case_table(cases, "^setup/", DOFS | {"Seconds": "{seconds:.3f}"}),
+        "update": case_table(cases, "^update/", DOFS | {"Seconds": "{seconds:.3f}", "Share of a solve": "{solves:.0%}"}),
+    }
+
+
+def tables(results: Path) -> dict[str, str]:
+    """The tables of the parts that were measured."""
+    parts: dict[str, Callable[[list[Case]], dict[str, str]]] = {
+        "degrees": lambda cases: {"degrees": rates_by_degree(cases, read_peers(results / "peers.csv"))},
+        "meshes": tables_of_meshes,
+        "sizes": tables_of_sizes,
+        "solves": tables_of_solves,
+    }
+    made: dict[str, str] = {}
+    for part, make in parts.items():
+        if (path := results / f"{part}.json").exists():
+            made |= make(list(read_cases(path)))
+    if not made:
+        raise SystemExit(f"{results} holds no results of measure.sh")
+    return made
 
 
 def main() -> None:

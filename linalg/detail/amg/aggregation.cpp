@@ -14,11 +14,12 @@ constexpr const char* aggregate_label = "hexfree::AlgebraicMultigrid::aggregate"
 
 enum class Role : std::uint8_t { undecided, root, barred };
 
-/// The order in which nodes may become roots: that of the rows, but the even blocks of rows before the odd ones.
-/// Without the blocks, each root of a long thin mesh would wait for the one before it, from end to end.
-KOKKOS_INLINE_FUNCTION LocalIndex turn_of(LocalIndex node) {
-  constexpr LocalIndex block = 1 << 15;
-  return (node & block) != 0 ? node + static_cast<LocalIndex>(max_local_size) : node;
+/// Nodes may become roots in the order of the rows, but the even blocks of rows go before the odd ones. Without the
+/// blocks, each root of a long thin mesh would wait for the one before it, from end to end. Where blocks meet, the
+/// aggregates are uneven, which can cost an iteration. So the blocks are small only where the couplings form lines.
+LocalIndex rows_of_block(const SparseRows<double>& neighbours) {
+  const bool forms_lines = neighbours.columns.size() < 4 * static_cast<std::size_t>(neighbours.size());
+  return forms_lines ? 1 << 15 : 1 << 20;
 }
 
 /// One round of the search for roots. A node becomes a root once all nodes within two couplings whose turn is earlier
@@ -28,6 +29,11 @@ struct RootRound {
   RowPointers<double> strong;
   volatile Role* roles;
   LocalIndex* awaited;  // What held each node up in its last search, or no_index. It saves most searches.
+  LocalIndex block;
+
+  KOKKOS_FUNCTION LocalIndex turn_of(LocalIndex node) const {
+    return (node & block) != 0 ? node + static_cast<LocalIndex>(max_local_size) : node;
+  }
 
   KOKKOS_FUNCTION void operator()(LocalIndex node) const {
     if (roles[node] != Role::undecided) return;
@@ -74,7 +80,8 @@ Buffer<Role> pick_roots(const Context& context, const SparseRows<double>& neighb
   for (int rounds = 2; first_where(context, aggregate_label, nodes, is_undecided) < nodes;
        rounds = std::min(2 * rounds, 64)) {
     for (int round = 0; round < rounds; ++round)
-      for_each_index(context, aggregate_label, nodes, RootRound{strong, roles.data(), work.data()});
+      for_each_index(context, aggregate_label, nodes,
+                     RootRound{strong, roles.data(), work.data(), rows_of_block(neighbours)});
   }
   return roles;
 }

@@ -55,10 +55,11 @@ struct Samples {
   }
 
   template <int dim, class Number = double>
-  KOKKOS_FUNCTION PointSite<Number, dim> site(int item) const {
+  KOKKOS_FORCEINLINE_FUNCTION PointSite<Number, dim> site(int item) const {
     const LocalIndex* cell = cell_ids + item / points;
     Matrix<double, dim> tangents;
     Tensor<double, dim> position;
+    HEXFREE_UNROLL
     for (int c = 0; c < dim; ++c) {
       const std::int64_t coordinate = std::int64_t{*cell} * dim + c;
       Tensor<double, 1 + dim> parts;
