@@ -95,6 +95,22 @@ std::vector<T> to_host(const Context& context, const Buffer<T>& buffer) {
   return to_host(context, buffer.data(), buffer.size());
 }
 
+/// to_host for the queries of a finished object. Users may make those inside a parallel loop of the host, or after
+/// Kokkos has ended, so a host backend copies without Kokkos. Throws an Error of `function` if the device is gone.
+template <class T>
+std::vector<T> host_copy(std::string_view function, const Context& context, const T* values, std::size_t size) {
+  if (values == nullptr) return {};
+  if (runs_on_host) return {values, values + size};
+  if (kokkos_has_ended())
+    throw Error(function, "Kokkos has ended, and the answer was still on the device. Ask before it ends.");
+  return to_host(context, values, size);
+}
+
+template <class T>
+std::vector<T> host_copy(std::string_view function, const Context& context, const Buffer<T>& buffer) {
+  return host_copy(function, context, buffer.data(), buffer.size());
+}
+
 /// Host values where kernels can read them. A host backend reads them in place, so they must outlive the result.
 template <class T>
 Buffer<T> readable_on_device(const Context& context, const std::string& label, const std::vector<T>& values) {

@@ -1,7 +1,8 @@
 #pragma once
 
 // The parallel steps that set-up is made of: loops, scans and selections on the context's instance. Each gives the
-// same result in every run, since threads meet only in integer sums, minima and maxima, where order does not matter.
+// same result in every run. Threads meet only in integer sums, minima and maxima, where order does not matter, or else
+// in atomic_count and atomic_claim, whose callers sort or take a minimum afterwards.
 // nvcc wants a KOKKOS_LAMBDA in a free function or a public member, and never inside another lambda or a constructor.
 #include <cstdint>
 #include <limits>

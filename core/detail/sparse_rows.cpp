@@ -3,6 +3,13 @@
 namespace hexfree::detail {
 namespace {
 
+/// Whether entry k may stand before one with this column and weight.
+template <class Number>
+KOKKOS_FUNCTION bool stays_before(const LocalIndex* columns, const Number* weights, std::int64_t k, LocalIndex column,
+                                  Number weight) {
+  return columns[k] < column || (columns[k] == column && (weights == nullptr || weights[k] <= weight));
+}
+
 /// Shell sort, by one thread: rows are short, or nearly in order already.
 template <class Number>
 KOKKOS_FUNCTION void sort_entries(LocalIndex* columns, Number* weights, LocalIndex length) {
@@ -13,15 +20,36 @@ KOKKOS_FUNCTION void sort_entries(LocalIndex* columns, Number* weights, LocalInd
       const LocalIndex column = columns[k];
       const Number weight = weights != nullptr ? weights[k] : Number(1);
       LocalIndex to = k;
-      for (; to >= gap; to -= gap) {
-        const LocalIndex before = columns[to - gap];
-        if (before < column || (before == column && (weights == nullptr || weights[to - gap] <= weight))) break;
-        columns[to] = before;
+      for (; to >= gap && !stays_before(columns, weights, to - gap, column, weight); to -= gap) {
+        columns[to] = columns[to - gap];
         if (weights != nullptr) weights[to] = weights[to - gap];
       }
       if (to == k) continue;
       columns[to] = column;
       if (weights != nullptr) weights[to] = weight;
+    }
+}
+
+/// A bitonic sort, by many threads, for a row that would take one of them seconds. Tying many DoFs to one gives such a
+/// row. Every exchange puts the lesser entry first, so the missing ones of a power of two count as the greatest.
+template <class Number>
+void sort_long_row(const Context& context, LocalIndex* columns, Number* weights, LocalIndex length) {
+  for (std::int64_t half = 1; half < length; half *= 2)
+    for (std::int64_t step = half; step > 0; step /= 2) {
+      const std::int64_t partner_bits = step == half ? 2 * half - 1 : step;
+      for_each_index(
+          context, "hexfree::rows::sort_long", length, KOKKOS_LAMBDA(std::int64_t k) {
+            const std::int64_t other = k ^ partner_bits;
+            if (other < k || other >= length) return;
+            const LocalIndex column = columns[other];
+            const Number weight = weights != nullptr ? weights[other] : Number(1);
+            if (stays_before(columns, weights, k, column, weight)) return;
+            columns[other] = columns[k];
+            columns[k] = column;
+            if (weights == nullptr) return;
+            weights[other] = weights[k];
+            weights[k] = weight;
+          });
     }
 }
 
@@ -75,11 +103,20 @@ void sort_rows(const Context& context, const SparseRows<Number>& rows) {
   const LocalIndex* starts = rows.starts.data();
   LocalIndex* columns = rows.columns.data();
   Number* weights = rows.weights.data();
+  constexpr const char* label = "hexfree::rows::sort";
+  constexpr LocalIndex most_for_one_thread = 1 << 14;
+  const auto is_long = KOKKOS_LAMBDA(std::int64_t row) { return starts[row + 1] - starts[row] > most_for_one_thread; };
   for_each_index(
-      context, "hexfree::rows::sort", rows.size(), KOKKOS_LAMBDA(LocalIndex row) {
-        sort_entries(columns + starts[row], weights != nullptr ? weights + starts[row] : nullptr,
-                     starts[row + 1] - starts[row]);
+      context, label, rows.size(), KOKKOS_LAMBDA(LocalIndex row) {
+        const LocalIndex length = starts[row + 1] - starts[row];
+        if (length <= most_for_one_thread)
+          sort_entries(columns + starts[row], weights != nullptr ? weights + starts[row] : nullptr, length);
       });
+  if (rows.columns.size() <= most_for_one_thread) return;
+  for (const LocalIndex row : to_host(context, select(context, label, rows.size(), is_long))) {
+    const std::vector<LocalIndex> ends = to_host(context, starts + row, 2);
+    sort_long_row(context, columns + ends[0], weights != nullptr ? weights + ends[0] : nullptr, ends[1] - ends[0]);
+  }
 }
 
 template <Real Number>

@@ -86,8 +86,8 @@ class MatrixFree {
     std::vector<LocalIndex> cells;
     for (const detail::CellGroup& group : schedule.groups) {
       if (group.color != color) continue;
-      const std::vector<LocalIndex> some =
-          detail::to_host(context(), schedule.cell_ids.data() + group.first, group.size);
+      const std::vector<LocalIndex> some = detail::host_copy("MatrixFree::cells_of_color", context(),
+                                                             schedule.cell_ids.data() + group.first, group.size);
       cells.insert(cells.end(), some.begin(), some.end());
     }
     return cells;

@@ -33,7 +33,8 @@ class Hierarchy;
 template <int dim, Real Number>
 class MultigridHierarchy {
  public:
-  /// Collective. Throws Error unless the MatrixFree has a Space and all its constraints are boundaries.
+  /// Collective. Throws the Errors of make_multigrid unless the MatrixFree has a Space and all its constraints are
+  /// boundaries.
   explicit MultigridHierarchy(const MatrixFree<dim, Number>& matrix_free, const HierarchyOptions& options = {});
 
   /// The MatrixFree that it was made from.

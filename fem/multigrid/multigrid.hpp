@@ -18,7 +18,7 @@ struct MultigridOptions {
   ChebyshevOptions smoother = {.degree = 4, .smoothing_range = 12, .lanczos_iterations = 15};
   /// A level with stretched cells takes up to four times the smoother's steps, over a range widened to suit them.
   bool follow_stretch = true;
-  /// See HierarchyOptions. A MultigridHierarchy has its own value, and this may not name another.
+  /// See HierarchyOptions. With a MultigridHierarchy, that one's value holds: leave this alone, or give the same.
   GlobalIndex coarse_size = HierarchyOptions().coarse_size;
   /// Makes the solver of the coarsest level from its matrix, and again at each Multigrid::update. The default is an
   /// AlgebraicMultigrid. If the solver is not a fixed linear operator, set SolverOptions::flexible.
@@ -61,17 +61,23 @@ class Multigrid {
   /// Overwrites x with the result of one cycle from a zero start. Collective. It allocates nothing.
   void apply(const Vector<Number>& b, Vector<Number>& x) const { state_->cycle->apply(b, x); }
 
-  /// Takes another functor of the same type, such as one with new coefficients, and keeps the levels and the boundary
-  /// terms. It finds only the diagonals, the smoothers' spectra and the coarse solver anew, and the result is that of
+  /// Takes another functor of the same type, such as one with new coefficients, and keeps the levels and the transfers.
+  /// It makes each level's operator, diagonal and smoother and the coarse solver anew, with the result of
   /// make_multigrid. Collective. If it throws, as it does for a functor of another type, the multigrid stays as it was.
+  /// For that, it holds the old smoothers until the new ones are complete.
   template <class Functor>
   void update(const Functor& functor) {
     state_->update(&functor, {});
   }
-  /// The same with new boundary terms.
+  /// The same with new boundary terms. An empty `BoundaryTerms<dim>()` removes them.
   template <class Functor, int dim>
   void update(const Functor& functor, const std::vector<BoundaryTerm<dim>>& boundary_terms) {
     state_->update(&functor, &boundary_terms);
+  }
+  /// The same for terms in braces.
+  template <class Functor, int dim>
+  void update(const Functor& functor, std::initializer_list<BoundaryTerm<dim>> boundary_terms) {
+    update(functor, std::vector<BoundaryTerm<dim>>(boundary_terms));
   }
 
   /// The levels, the finest first.

@@ -128,7 +128,7 @@ std::shared_ptr<const Cycle<Number>> build_cycle(const MultigridHierarchy<dim, N
   set_up_coarsest(hierarchy, on_coarsest(hierarchy.coarsest).assemble(), options, *cycle);
   cycle->bytes += hierarchy.coarsest.memory_consumption();
 
-  // A user's solver may count its calls.
+  // The first cycle is left out with a user's coarse solver, which should not see a call that the user did not make.
   if (first_time && !options.coarse_solver) {
     Vector<Number> x = hierarchy.finest.make_vector();
     cycle->apply(hierarchy.finest.make_vector(), x);

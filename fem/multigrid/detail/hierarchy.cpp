@@ -9,12 +9,13 @@ namespace {
 
 template <int dim, Real Number>
 void require_coarsenable(const MatrixFree<dim, Number>& matrix_free) {
+  const Communicator& comm = matrix_free.context().communicator();  // Throws if it holds nothing.
   if (!matrix_free.has_space())
     throw Error("make_multigrid", "the MatrixFree was made from Views, which have no coarser levels. Make it from a ",
                 "Space, or use Chebyshev or AlgebraicMultigrid.");
   const Constraints& constraints = matrix_free.constraints();
   const auto single = static_cast<GlobalIndex>(constraints.affine.size() + constraints.dirichlet_dofs.size());
-  if (matrix_free.context().communicator().max(single) > 0)
+  if (comm.max(single) > 0)
     throw Error("make_multigrid", "constraints on single DoFs have no meaning on coarser levels. Give Dirichlet ",
                 "boundaries by id, or use Chebyshev or AlgebraicMultigrid.");
 }

@@ -146,7 +146,7 @@ std::int64_t number_owned(const DofMap& map, const std::vector<LocalIndex>& ghos
   return owned;
 }
 
-/// Those of SharedEntities that hold nodes at this degree. They are its first.
+/// Those of SharedEntities that hold nodes at this degree. Vertices come first there, so the positions agree.
 struct SharedNodes {
   std::vector<LocalIndex> entities;
   std::vector<LocalIndex> ghost_entities;

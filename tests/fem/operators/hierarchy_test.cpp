@@ -68,7 +68,7 @@ TEST_F(SharedLevels, AnUpdateGivesTheBitsOfANewMultigridAndMakesNoLevelAgain) {
   for (const char* phase :
        {"hexfree::Space", "hexfree::MatrixFree", "hexfree::Transfer", "hexfree::Multigrid::stretch"})
     EXPECT_THAT(events.regions, testing::Not(testing::Contains(phase)));
-  multigrid.update(soft, fast);
+  multigrid.update(soft, {fast.front()});
   EXPECT_EQ(cycle_of(multigrid), cycle_of(make_multigrid<2>(matrix_free, soft, fast, options)));
 }
 

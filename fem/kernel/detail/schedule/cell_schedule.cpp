@@ -163,7 +163,7 @@ void pad_groups(CellSchedule& schedule) {
         const int group = first_not_below(end, groups, place - place % block + 1);
         if (place < end[group]) return 2U * group + (repeats[cell_ids[place]] ? 1 : 0);
         cell_ids[place] = cell_ids[end[group] - 1];
-        return CellSchedule::padding + 0;
+        return std::uint32_t{CellSchedule::padding};
       });
 }
 

@@ -62,11 +62,12 @@ struct CellSchedule {
   CellSchedule(std::shared_ptr<const CellSet> cell_set, const CellNeeds& needs, const MatrixFreeOptions& options,
                const OrderTuning& tuning);
 
-  /// Whether it serves for these arguments, given the same CellNeeds. Any spacing does.
+  /// Whether it serves for these arguments, given the same CellNeeds. The spacing of the runs affects only speed, so it
+  /// may differ.
   bool suits(const MatrixFreeOptions& options, const OrderTuning& tuning) const;
 
   std::shared_ptr<const CellSet> cells;
-  bool follows_needs;  // Else it serves all fields that have none.
+  bool follows_needs;  // If not, it serves every field whose CellNeeds are empty.
   bool colored;
   bool ordered;  // The launches have a RunOrder.
   Geometry geometry;

@@ -133,7 +133,7 @@ struct ColoringRound {
 /// Runs rounds until no listed cell waits any more.
 void color_listed(const Context& context, ColoringRound& state, Buffer<LocalIndex> list) {
   constexpr const char* label = "hexfree::coloring::round";
-  constexpr int rounds_between_lists = 8;  // What a grid takes.
+  constexpr int rounds_between_lists = 8;  // A grid is done after one round for each class.
   while (!list.empty()) {
     const LocalIndex* cells = list.data();
     const int* colors = state.colors;

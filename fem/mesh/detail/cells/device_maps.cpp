@@ -36,7 +36,7 @@ void classify(const Context& context, DeviceMaps& maps) {
   GeometryKind* kinds = maps.kinds.data();
   Kokkos::parallel_for(
       "hexfree::maps::classify", index_range(context.execution_space(), cells), KOKKOS_LAMBDA(LocalIndex cell) {
-        double departure[4] = {};  // By the kind that it takes to hold it.
+        double departure[4] = {};  // [kind]: the largest term that needs at least this kind.
         const auto note = [&](GeometryKind kind, double value) {
           double& most = departure[static_cast<int>(kind)];
           most = magnitude(value) > most ? magnitude(value) : most;

@@ -38,8 +38,8 @@ using Orientation = std::uint8_t;
 /// The vertices of a cell, or its sides, in rising order. A table has a column for each.
 struct EntityColumns {
   int count = 0;
-  std::int8_t entity[max_entities] = {};  // [column]
-  std::int8_t column[max_entities] = {};  // [entity], for those that have one
+  std::uint8_t entity[max_entities] = {};  // [column]
+  std::uint8_t column[max_entities] = {};  // [entity], for those that have one
 
   static constexpr EntityColumns vertices(int dim) { return of_dimensions(dim, 0, 0); }
   static constexpr EntityColumns sides(int dim) { return of_dimensions(dim, 1, dim - 1); }
@@ -48,8 +48,8 @@ struct EntityColumns {
     EntityColumns result;
     for (int k = 0; k < power(3, dim); ++k) {
       if (entity_dimension(k) < least || entity_dimension(k) > most) continue;
-      result.column[k] = static_cast<std::int8_t>(result.count);
-      result.entity[result.count++] = static_cast<std::int8_t>(k);
+      result.column[k] = static_cast<std::uint8_t>(result.count);
+      result.entity[result.count++] = static_cast<std::uint8_t>(k);
     }
     return result;
   }
