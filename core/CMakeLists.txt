@@ -2,4 +2,5 @@ hexfree_library(core hexfree::kokkos MPI::MPI_CXX)
 target_compile_features(hexfree_core PUBLIC cxx_std_20)
 target_include_directories(hexfree_core PUBLIC
   $<BUILD_INTERFACE:${HEXFREE_INCLUDE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-hexfree_sources(hexfree_core KOKKOS context.cpp detail/sparse_rows.cpp PLAIN communicator.cpp detail/host_memory.cpp)
+hexfree_sources(hexfree_core KOKKOS context.cpp detail/sparse_rows.cpp
+  PLAIN communicator.cpp detail/agreement.cpp detail/host_memory.cpp)
