@@ -3,7 +3,9 @@
 // Kokkos, the spaces that hexfree runs in, and all that differs between Kokkos 3.4 and 5.
 #include <Kokkos_Core.hpp>
 
+#include <cstdint>
 #include <string>
+#include <type_traits>
 
 namespace hexfree {
 
@@ -19,7 +21,8 @@ using DeviceView = Kokkos::View<T*, MemorySpace>;
 
 namespace detail {
 
-inline constexpr bool runs_on_host = Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible;
+/// With unified memory the host can read a GPU's memory too, so access would be the wrong test.
+inline constexpr bool runs_on_host = std::is_same_v<MemorySpace, Kokkos::HostSpace>;
 
 /// Host memory that kernels can read and write in place.
 #if KOKKOS_VERSION >= 40000

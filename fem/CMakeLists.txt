@@ -12,13 +12,16 @@ hexfree_group(hexfree_fem schedule
   kernel/detail/engine/cell_views.cpp)
 hexfree_group(hexfree_fem engine
   kernel/detail/engine/cell_geometry.cpp kernel/detail/engine/engine_loop.cpp kernel/detail/engine/engine_set_up.cpp
-  kernel/detail/sampling/sampler.cpp)
+  kernel/detail/engine/singular_maps.cpp kernel/detail/sampling/sampler.cpp
+  kernel/detail/data/point_binding.cpp kernel/detail/data/point_store.cpp)
 hexfree_group(hexfree_fem operators
   operators/detail/assembly.cpp operators/detail/diagonal.cpp operators/detail/element_matrices.cpp
-  operators/detail/error_indicator.cpp operators/detail/face_integral.cpp operators/fields.cpp operators/operator.cpp)
+  operators/detail/error_indicator.cpp operators/detail/face_integral.cpp operators/detail/linearity.cpp
+  operators/fields.cpp operators/integrals.cpp operators/operator.cpp)
 hexfree_group(hexfree_fem multigrid
   multigrid/detail/coarse_cover.cpp multigrid/detail/cycle.cpp multigrid/detail/hierarchy.cpp
-  multigrid/detail/level_smoother.cpp multigrid/detail/transfer.cpp)
+  multigrid/detail/level_data.cpp multigrid/detail/level_smoother.cpp multigrid/detail/transfer.cpp
+  multigrid/detail/user_code.cpp)
 hexfree_sources(hexfree_fem KOKKOS multigrid/detail/transfer_kernel.cpp operators/detail/builtin/builtin.cpp)
 
 foreach(degree IN LISTS HEXFREE_BUILT_DEGREES)

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include <hexfree/linalg/detail/cg_scalars.hpp>
-#include <hexfree/linalg/detail/iteration.hpp>
+#include <hexfree/linalg/detail/verification.hpp>
 
 namespace hexfree {
 namespace detail {
@@ -256,7 +256,9 @@ SolverReport ConjugateGradient<Number>::run(Ref A, Vector<Number>& x, const Vect
   Work& work = *work_;
   work.prepare(x, options);
 
-  const double first_norm = detail::first_residual(A, x, b, work.null_space, work.r);
+  const detail::VerifiedSolve<Number> solve{"conjugate_gradient", A,      x,      b,     work.null_space,
+                                            options.verify,       work.r, work.p, work.q};
+  const double first_norm = solve.start();
   const detail::StopRules rules(x.context().communicator(), options, first_norm);
   std::optional<SolverReport> report = rules.at_start();
   if (!report) {
@@ -267,8 +269,7 @@ SolverReport ConjugateGradient<Number>::run(Ref A, Vector<Number>& x, const Vect
     report = fused ? work.iterate_fused(steps, A, x, inverse_diagonal, rules, options)
                    : work.iterate(steps, A, preconditioner, rules, options.flexible);
   }
-  work.null_space.project_out(x);
-  return *report;
+  return solve.finish(*report, first_norm, rules.tolerance());
 }
 
 template class ConjugateGradient<float>;

@@ -24,7 +24,8 @@ class ConjugateGradient {
   ~ConjugateGradient();
 
   /// Solves A x = b, starting from the given x, whose ghost layout the work vectors take. A zero b gives a zero x.
-  /// Collective. Throws Error if x and b differ in size or share storage, or if an option is out of range.
+  /// Collective. Throws Error if x and b differ in size or share storage, if an option is out of range, or if
+  /// the functors of A are not linear.
   template <LinearOperator<Number> Operator, LinearOperator<Number> Preconditioner = Identity>
   SolverReport solve(const Operator& A, Vector<Number>& x, const Vector<Number>& b,
                      const Preconditioner& preconditioner = {}, const SolverOptions& options = {}) {

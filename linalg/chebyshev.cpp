@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/linalg/detail/chebyshev_steps.hpp>
 #include <hexfree/linalg/detail/lanczos.hpp>
 #include <hexfree/linalg/detail/stream.hpp>
@@ -139,7 +140,15 @@ template <Real Number>
 void Chebyshev<Number>::set_up(std::shared_ptr<const void> owner, detail::OperatorRef<Number> A,
                                const Vector<Number>& diagonal, const ChebyshevOptions& options) {
   const detail::Region region("hexfree::Chebyshev::set_up");
+  if (diagonal.partitioner())
+    detail::require_same_on_all_ranks(diagonal.context().communicator(), "Chebyshev",
+                                      {{"degree", options.degree},
+                                       {"smoothing_range", options.smoothing_range},
+                                       {"lanczos_iterations", options.lanczos_iterations},
+                                       {"kind", static_cast<int>(options.kind)},
+                                       {"largest_eigenvalue", options.largest_eigenvalue.value_or(0)}});
   detail::check_chebyshev_options(options);
+  A.require_linear("Chebyshev");
   state_ = std::make_shared<State>(State{std::move(owner), A, detail::invert_diagonal("Chebyshev", diagonal, true)});
   State& state = *state_;
   state.product = detail::work_vector_like(diagonal);

@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include <hexfree/linalg/detail/iteration.hpp>
+#include <hexfree/linalg/detail/verification.hpp>
 
 namespace hexfree::detail {
 
@@ -138,7 +138,10 @@ SolverReport run_flexible_gmres(OperatorRef<Number> A, Vector<Number>& x, const 
   Gmres<Number> gmres{A, preconditioner, x};
   gmres.null_space.reinit("flexible_gmres", options.null_space, x);
   Vector<Number>& r = gmres.at(gmres.basis, 0);
-  const double first_norm = first_residual(A, x, b, gmres.null_space, r);
+  const VerifiedSolve<Number> solve{
+      "flexible_gmres",        A, x, b, gmres.null_space, options.verify, r, gmres.at(gmres.basis, 1),
+      gmres.at(gmres.basis, 2)};
+  const double first_norm = solve.start();
   const StopRules rules(x.context().communicator(), options, first_norm);
 
   std::optional<SolverReport> report = rules.at_start();
@@ -148,8 +151,7 @@ SolverReport run_flexible_gmres(OperatorRef<Number> A, Vector<Number>& x, const 
     norm = first_residual(A, x, b, gmres.null_space, r);
     if (norm / first_norm <= rules.tolerance()) report = {gmres.iterations, norm / first_norm, StopReason::converged};
   }
-  gmres.null_space.project_out(x);
-  return *report;
+  return solve.finish(*report, first_norm, rules.tolerance());
 }
 
 template SolverReport run_flexible_gmres(OperatorRef<float>, Vector<float>&, const Vector<float>&, OperatorRef<float>,

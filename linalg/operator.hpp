@@ -47,6 +47,11 @@ class Jacobi {
 
 namespace detail {
 
+/// What an operator knows of itself beside its apply. A specialization has the static functions
+/// `require_linear(A, function)` and `copy_constrained_rows(A, function, b, x)`, as OperatorRef describes them.
+template <class Operator>
+struct OperatorFacts {};
+
 /// Refers to any operator, so that the solvers are compiled once. It does not keep the operator alive.
 template <Real Number>
 class OperatorRef {
@@ -60,10 +65,29 @@ class OperatorRef {
     };
     ref.is_identity_ = std::is_same_v<Operator, Identity>;
     if constexpr (std::is_same_v<Operator, Jacobi<Number>>) ref.inverse_diagonal_ = &A.inverse_diagonal();
+    if constexpr (requires { OperatorFacts<Operator>::require_linear; }) {
+      ref.require_linear_ = [](const void* object, const char* function) {
+        OperatorFacts<Operator>::require_linear(*static_cast<const Operator*>(object), function);
+      };
+      ref.copy_constrained_rows_ = [](const void* object, const char* function, const Vector<Number>& b,
+                                      Vector<Number>& x) {
+        OperatorFacts<Operator>::copy_constrained_rows(*static_cast<const Operator*>(object), function, b, x);
+      };
+    }
     return ref;
   }
 
   void apply(const Vector<Number>& x, Vector<Number>& y) const { apply_(object_, x, y); }
+
+  /// Throws an Error of `function` on all ranks if the operator can tell that it is not linear. Collective.
+  void require_linear(const char* function) const {
+    if (require_linear_ != nullptr) require_linear_(object_, function);
+  }
+  /// Sets x to b in the constrained rows. Returns false, and does nothing, if the operator does not know them.
+  bool copy_constrained_rows(const char* function, const Vector<Number>& b, Vector<Number>& x) const {
+    if (copy_constrained_rows_ != nullptr) copy_constrained_rows_(object_, function, b, x);
+    return copy_constrained_rows_ != nullptr;
+  }
 
   bool is_identity() const { return is_identity_; }
   /// Null unless the operator is a Jacobi.
@@ -74,6 +98,8 @@ class OperatorRef {
 
   const void* object_ = nullptr;
   void (*apply_)(const void*, const Vector<Number>&, Vector<Number>&) = nullptr;
+  void (*require_linear_)(const void*, const char*) = nullptr;
+  void (*copy_constrained_rows_)(const void*, const char*, const Vector<Number>&, Vector<Number>&) = nullptr;
   const Vector<Number>* inverse_diagonal_ = nullptr;
   bool is_identity_ = false;
 };

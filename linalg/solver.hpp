@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <string>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include <hexfree/linalg/vector.hpp>
@@ -15,7 +18,8 @@ enum class StopReason {
   monitor,         ///< The monitor returned false.
   not_finite,      ///< A NaN or an infinity appeared.
   breakdown,       ///< The next step would divide by zero, as with a singular operator.
-  indefinite       ///< CG found that the operator or the preconditioner is not positive definite.
+  indefinite,      ///< CG found that the operator or the preconditioner is not positive definite.
+  inaccurate       ///< The recurrence met the tolerance, but b - A x is far above it, and not because of rounding.
 };
 
 /// The enumerator's name, such as "not_finite".
@@ -36,12 +40,16 @@ struct SolverOptions {
   bool flexible = false;
   /// Vectors that span the null space of a singular operator, such as the constant. They need not be orthogonal.
   /// The solver ignores the part of b in their span, and returns the solution that has no part in it.
+  /// It throws Error if a vector is not in the null space and that spoils the solution.
   std::vector<Vector<double>> null_space = {};
   /// GMRES only: the iterations between restarts. Each keeps two vectors.
   int restart = 30;
   /// CG with Jacobi or Identity only: the iterations that are queued between two looks at the residual. The result
   /// does not depend on it. 0 lets the solver choose; a monitor or a null space makes it 1.
   int check_interval = 0;
+  /// Check the result by its true residual, which takes one more apply. An operator that make_operator did not make
+  /// takes a second, which finds its constrained rows. Turn this off for a short solve inside a preconditioner.
+  bool verify = true;
 };
 
 /// How a solve ended.
@@ -52,9 +60,38 @@ struct SolverReport {
   double residual = 0;
   /// Why it stopped.
   StopReason reason = StopReason::converged;
+  /// The 2-norm of b - A x, computed anew and relative to the first residual. Not a number if `verify` is off.
+  double true_residual = 0;
+  /// The relative residual that rtol and atol asked for.
+  double tolerance = 0;
+  /// Whether rounding errors hold the true residual above ten times the tolerance. The solve has converged even so.
+  bool at_rounding_floor = false;
+  /// The norm of the part of b that was ignored since it lies in the null space, relative to that of b.
+  double ignored_share = 0;
 
   /// Whether the residual met rtol or atol.
   bool converged() const { return reason == StopReason::converged; }
+  /// Sentences on what is legal but may be a mistake. The library prints nothing, so show them to your user.
+  std::vector<std::string> notes() const;
+
+  /// Lets `auto [iterations, residual, reason] = report;` take the first three members.
+  template <std::size_t k>
+  constexpr auto& get() {
+    return std::get<k>(std::tie(iterations, residual, reason));
+  }
+  /// The same for a const report.
+  template <std::size_t k>
+  constexpr const auto& get() const {
+    return std::get<k>(std::tie(iterations, residual, reason));
+  }
 };
 
 }  // namespace hexfree
+
+/// @cond
+template <>
+struct std::tuple_size<hexfree::SolverReport> : std::tuple_size<std::tuple<int, double, hexfree::StopReason>> {};
+template <std::size_t k>
+struct std::tuple_element<k, hexfree::SolverReport>
+    : std::tuple_element<k, std::tuple<int, double, hexfree::StopReason>> {};
+/// @endcond

@@ -25,6 +25,12 @@ struct Access {
     return point.submitted_;
   }
 
+  /// Where a QuadraturePoint lies.
+  template <class Point>
+  HEXFREE_PORTABLE static const auto& site(const Point& point) {
+    return point.site_;
+  }
+
   /// The internal object behind a public one.
   template <class T>
   static const auto& internals(const T& object) {

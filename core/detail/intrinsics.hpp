@@ -1,6 +1,6 @@
 #pragma once
 
-// Hints to the compiler. This file, portable.hpp and team_sync.hpp alone name CUDA. Each function has a portable form.
+// Hints to the compiler. Each function has a form for CUDA and a portable one.
 #include <hexfree/core/detail/portable.hpp>
 #include <hexfree/core/kokkos.hpp>
 

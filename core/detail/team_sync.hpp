@@ -32,16 +32,14 @@ class TeamMember {
   KOKKOS_FORCEINLINE_FUNCTION unsigned team() const { return member_.league_rank(); }
 
   /// The team's place among those of its launch, in the order in which they started. So a team may wait for any with
-  /// a lower place. `started` is zero before the launch. CUDA starts its blocks in order, which spares the counter.
-  KOKKOS_FORCEINLINE_FUNCTION unsigned starting_place([[maybe_unused]] unsigned* started) const {
-#ifdef __CUDA_ARCH__
-    return team();
-#else
+  /// a lower place. It draws a ticket from `started`, which is zero before the launch, or is null on a device whose
+  /// teams are known to start in order.
+  KOKKOS_FORCEINLINE_FUNCTION unsigned starting_place(unsigned* started) const {
+    if (started == nullptr) return team();
     unsigned place = 0;
     Kokkos::single(
         Kokkos::PerTeam(member_), [&](unsigned& taken) { taken = Kokkos::atomic_fetch_add(started, 1U); }, place);
     return place;
-#endif
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void barrier() const { team_barrier(member_); }
@@ -67,29 +65,37 @@ class TeamMember {
 #endif
   }
 
-  /// Waits until a counter has reached `count`.
-  KOKKOS_FORCEINLINE_FUNCTION static void await_count(const unsigned* counter, unsigned count) {
+  /// Waits until a counter has reached `count`. This thread's later accesses then come after the counted writes.
+  /// After `patience` looks it ends the launch with an error, or on a host the program, since only a fault can keep a
+  /// team waiting so long. It counts looks and not seconds, so that a debugger may stop the program.
+  KOKKOS_FORCEINLINE_FUNCTION static void await_count(const unsigned* counter, unsigned count,
+                                                      unsigned patience = most_looks) {
 #ifdef __CUDA_ARCH__
-    for (unsigned seen = 0; seen < count;)
+    // An acquire empties the L1 cache of all resident teams, so only the last look has one.
+    unsigned seen;
+    do {
+      if (patience-- == 0) __trap();
       asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+    } while (seen < count);
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+#elif defined(HEXFREE_ON_DEVICE)
+    while (Kokkos::atomic_load(const_cast<unsigned*>(counter)) < count)
+      if (patience-- == 0) Kokkos::abort(waited_in_vain);
+    Kokkos::memory_fence();
 #else
-    while (*static_cast<const volatile unsigned*>(counter) < count) {
-#ifndef HEXFREE_ON_DEVICE
+    while (__atomic_load_n(counter, __ATOMIC_ACQUIRE) < count) {
+      if (patience-- == 0) Kokkos::abort(waited_in_vain);
       std::this_thread::yield();  // The awaited thread may need this core.
-#endif
     }
 #endif
   }
 
-  /// Puts this thread's later stores and add_if after the writes whose counts it has seen. On CUDA both act in the L2
-  /// cache, so it needs no fence, which would empty the L1 cache of all resident teams.
-  KOKKOS_FORCEINLINE_FUNCTION static void acquire_counted_writes() {
-#ifndef __CUDA_ARCH__
-    Kokkos::memory_fence();
-#endif
-  }
-
  private:
+  /// About a minute on a GPU, and a quarter of an hour on a host.
+  static constexpr unsigned most_looks = runs_on_host ? 1U << 31 : 1U << 28;
+  static constexpr const char* waited_in_vain =
+      "hexfree: a team of Scatter::colored has waited in vain for another. Use Scatter::two_pass.";
+
   const KokkosMember& member_;
 };
 

@@ -27,7 +27,8 @@ namespace detail {
 /// Collective. Throws Error on all ranks for arrays that do not fit together.
 ConstrainedDofs field_of_views(const Context& context, int dim, const CellViews& views, const Constraints& constraints);
 
-/// Throws Error on all ranks if a cell's Jacobian is not positive at a point of the rule. Collective.
+/// Throws Error on all ranks if a cell's Jacobian is not positive at a Gauss point, of as many as the rule has.
+/// Collective.
 void require_positive_cells(const Restriction& restriction, const Quadrature& rule);
 
 }  // namespace detail

@@ -5,6 +5,7 @@
 #include <hexfree/fem/kernel/cell_views.hpp>
 #include <hexfree/fem/kernel/detail/engine/kernel_work.hpp>
 #include <hexfree/fem/kernel/functors.hpp>
+#include <hexfree/fem/kernel/point_data.hpp>
 #include <hexfree/fem/space/space.hpp>
 
 namespace hexfree {
@@ -100,7 +101,9 @@ class MatrixFree {
   void cell_loop(const Functor& functor, const Vector<Number>& src, Vector<Number>& dst) const {
     if constexpr (detail::check_cell_functor<Functor, dim, Number>()) {
       using Shape = detail::ShapeOf<Functor, dim, element_degree, Rule, Number, threads>;
-      const detail::KernelWork<Shape, Functor> work("MatrixFree::cell_loop", *internals(), functor);
+      const detail::KernelWork<Shape, Functor> work(
+          "MatrixFree::cell_loop", *internals(),
+          detail::bound_to(internals()->kernel_points("MatrixFree::cell_loop", false), functor));
       engine_->run({"MatrixFree::cell_loop", "src", "dst"}, work, src, dst, detail::LoopMode::add);
     }
   }

@@ -67,6 +67,7 @@ struct PointSite {
   const int* material_id;
   int point;
   int points_per_cell;
+  int* asked_for_index = nullptr;  // Where per-point data may belong to another rule, index() sets this and gives 0.
 };
 
 /// The first entry of a tensor that has only one, or else the tensor.
@@ -149,8 +150,13 @@ class QuadraturePoint {
   KOKKOS_FORCEINLINE_FUNCTION int material_id() const { return *site_.material_id; }
   /// The point's number within its cell, with x fastest.
   KOKKOS_FORCEINLINE_FUNCTION int index_in_cell() const { return site_.point; }
-  /// The point's place in per-point data: cell_id() * (points per cell) + index_in_cell().
+  /// The point's place in a View of per-point data: cell_id() * (points per cell) + index_in_cell(). Such a View is
+  /// right only for the mesh and the rule that it was made with. A PointData checks that.
   KOKKOS_FORCEINLINE_FUNCTION GlobalIndex index() const {
+    if (site_.asked_for_index != nullptr) {
+      Kokkos::atomic_exchange(site_.asked_for_index, 1);
+      return 0;
+    }
     return GlobalIndex{cell_id()} * site_.points_per_cell + site_.point;
   }
   /// The point's position.

@@ -2,7 +2,9 @@
 
 #include <any>
 #include <functional>
+#include <optional>
 
+#include <hexfree/fem/multigrid/detail/level_data.hpp>
 #include <hexfree/fem/multigrid/hierarchy.hpp>
 #include <hexfree/fem/operators/operator.hpp>
 #include <hexfree/linalg/chebyshev.hpp>
@@ -14,7 +16,8 @@ using CoarseSolver = std::function<void(const Vector<double>& b, Vector<double>&
 
 /// The options of make_multigrid.
 struct MultigridOptions {
-  /// The smoother of every level, before and after the coarse correction.
+  /// The smoother of every level, before and after the coarse correction. To change one value, assign to it:
+  /// `{.smoother = {.degree = 2}}` would give the others the defaults of ChebyshevOptions.
   ChebyshevOptions smoother = {.degree = 4, .smoothing_range = 12, .lanczos_iterations = 15};
   /// A level with stretched cells takes up to four times the smoother's steps, over a range widened to suit them.
   bool follow_stretch = true;
@@ -107,13 +110,20 @@ std::shared_ptr<const Cycle<Number>> build_cycle(const MultigridHierarchy<dim, N
                                                  const LevelFactory<dim, double>& on_coarsest,
                                                  const MultigridOptions& options, bool first_time);
 
+/// Calls code of the user that may communicate. If it throws on some ranks, these pass their exception on, and the
+/// others throw an Error with its message. Collective.
+void call_user_code(const Context& context, const std::function<void()>& code);
+
 /// The functor for one level: what its `rebind` returns, or else itself.
 template <int dim, Real Number, class Functor>
 auto rebound(const Functor& functor, const MatrixFree<dim, Number>& level) {
-  if constexpr (requires { functor.template rebind<Number>(level); })
-    return functor.template rebind<Number>(level);
-  else
+  if constexpr (requires { functor.template rebind<Number>(level); }) {
+    std::optional<std::decay_t<decltype(functor.template rebind<Number>(level))>> result;
+    call_user_code(level.context(), [&] { result.emplace(functor.template rebind<Number>(level)); });
+    return *result;  // NOLINT(bugprone-unchecked-optional-access): the call has set it, or has thrown.
+  } else {
     return functor;
+  }
 }
 
 /// Stands in for the degree where the library holds the kernels.
@@ -122,13 +132,16 @@ inline constexpr int built_in = -1;
 /// The level's degree is `degree` or one of its halvings.
 template <int degree, int dim, Real Number, class Functor>
 Operator<Number> level_operator(const MatrixFree<dim, Number>& level, const Functor& functor,
-                                const BoundaryTerms<dim>& terms) {
+                                const BoundaryTerms<dim>& terms, LevelData& data) {
   if constexpr (degree == built_in) {
     return make_operator(level, functor, terms);
   } else {
     if constexpr (degree > 1)
-      if (level.degree() < degree) return level_operator<degree / 2>(level, functor, terms);
-    return make_operator<degree>(level, rebound(functor, level), terms);
+      if (level.degree() < degree) return level_operator<degree / 2>(level, functor, terms, data);
+    const auto on_level = [&](const SharedStore& given) {
+      return data.on_level(given, internals(level)->restriction().schedule, level.quadrature());
+    };
+    return make_operator<degree>(level, with_stores(rebound(functor, level), on_level), terms);
   }
 }
 
@@ -152,10 +165,11 @@ class MultigridOf final : public MultigridState<Number> {
       throw Error("Multigrid::update", "the boundary terms are not for ", dim, " dimensions, as the multigrid is.");
     BoundaryTerms<dim> terms = given_terms != nullptr ? **given_terms : terms_;
     constexpr int lowest = degree == built_in ? built_in : 1;
+    LevelData data(internals(hierarchy_.matrix_free())->restriction().schedule);
     this->cycle = build_cycle<dim, Level>(
         hierarchy_,
-        [&](const MatrixFree<dim, Level>& level) { return level_operator<degree>(level, **functor, terms); },
-        [&](const MatrixFree<dim, double>& level) { return level_operator<lowest>(level, **functor, terms); },
+        [&](const MatrixFree<dim, Level>& level) { return level_operator<degree>(level, **functor, terms, data); },
+        [&](const MatrixFree<dim, double>& level) { return level_operator<lowest>(level, **functor, terms, data); },
         *options_, !this->cycle);
     this->smoothing_steps = this->cycle->smoothing_steps;
     terms_ = std::move(terms);
@@ -185,9 +199,9 @@ void require_degree(const MatrixFree<dim, Number>& matrix_free, int degree) {
 }  // namespace detail
 
 /// Makes a multigrid for a PointFunctor on the levels of a hierarchy. They work in the precision `Level`, with
-/// degree + 1 Gauss points. A functor that holds per-point data needs a member
-/// `template <class Number> auto rebind(const MatrixFree<dim, Number>& level) const` that makes it for a level.
-/// Collective.
+/// degree + 1 Gauss points. A PointData in the functor is brought to each level. A functor that holds Views of
+/// per-point data needs a member `template <class Number> auto rebind(const MatrixFree<dim, Number>& level) const` that
+/// makes it for a level. Collective. Throws Error if a functor is not linear.
 template <int degree, Real Level = float, int dim, Real Number, class Functor>
 Multigrid<Number> make_multigrid(const MultigridHierarchy<dim, Number>& hierarchy, const Functor& functor,
                                  const BoundaryTerms<dim>& boundary_terms = {}, const MultigridOptions& options = {}) {

@@ -69,6 +69,15 @@ std::span<const int> builtin_degrees();
 
 namespace detail {
 
+template <>
+inline constexpr bool known_linear<Mass> = true;
+template <>
+inline constexpr bool known_linear<Laplace> = true;
+template <>
+inline constexpr bool known_linear<Helmholtz> = true;
+template <int dim>
+inline constexpr bool known_linear<LinearElasticity<dim>> = true;
+
 template <int dim, Real Number, class Functor>
 std::shared_ptr<const PointPhysics<Number>> builtin_physics(const Engine<Number>& engine, const Functor& functor);
 

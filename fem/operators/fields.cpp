@@ -1,5 +1,6 @@
 #include <hexfree/fem/operators/fields.hpp>
 
+#include <hexfree/fem/operators/detail/index_watch.hpp>
 #include <hexfree/fem/space/detail/dof_flags.hpp>
 #include <hexfree/fem/space/detail/first_holders.hpp>
 
@@ -30,12 +31,31 @@ void write_nodes(const Restriction& restriction, const CellBatch& batch, const F
       });
 }
 
+/// A trial pass, so that a refusal leaves the vector as it was. Collective.
+template <class Number>
+void refuse_views_of_other_rules(std::string_view function, const Engine<Number>& engine, const PointValues& values,
+                                 const Quadrature& nodes) {
+  if (!views_have_other_rules(engine.cells(), nodes)) return;
+  const IndexWatch watch(function, engine.context(), true);
+  engine.context().communicator().fail_together(function, [&] {
+    const Sampler sampler(engine.restriction(), nodes);
+    const Buffer<double> at_nodes = sampler.point_array();
+    for (const CellBatch& batch : sampler.batches()) values(watch.watched(sampler.sample(batch)), at_nodes.data());
+  });
+  if (watch.has_seen_index())
+    throw Error(function,
+                "the function reads per-point data at q.index(), but it is called at the nodes, and not at the ",
+                "points of the data's quadrature rule. To project the data, use add_source and solve with Mass.");
+}
+
 template <class Number>
 void interpolate_chosen(std::string_view function, const Engine<Number>& engine, const PointValues& values,
                         const ChosenDofs& chosen, Vector<Number>& x) {
   const Region region("hexfree::interpolate");
+  const Quadrature nodes = gauss_lobatto(engine.element().degree + 1);
+  refuse_views_of_other_rules(function, engine, values, nodes);
   engine.context().communicator().fail_together(function, [&] {
-    const Sampler sampler(engine.restriction(), gauss_lobatto(engine.element().degree + 1));
+    const Sampler sampler(engine.restriction(), nodes);
     const Buffer<double> at_nodes = sampler.point_array();
     const FirstHolders holders(engine.dofs());
     for (const CellBatch& batch : sampler.batches()) {
@@ -51,6 +71,10 @@ void require_components(std::string_view function, const Element& element, int c
   if (components != element.components)
     throw Error(function, "the function has ", components, " components, but the MatrixFree has ", element.components,
                 ".");
+}
+
+void remember_view(const CellSet& cells, const Quadrature& rule) {
+  if (!has_view_with(cells, rule)) cells.rules_of_views.push_back(rule);
 }
 
 template <Real Number>

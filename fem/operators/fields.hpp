@@ -26,14 +26,19 @@ struct EvaluateFunction {
   }
 };
 
+/// Where a function is evaluated.
+enum class At { nodes, points_times_JxW };
+
 template <int dim, Real Number, class Function>
 PointValues point_values(std::string_view caller, const MatrixFree<dim, Number>& matrix_free, const Function& function,
-                         bool times_JxW) {
-  require_components(caller, detail::internals(matrix_free)->element(), numbers_of<Function, dim>());
-  return [&matrix_free, &function, times_JxW](const Samples& samples, double* values) {
-    Kokkos::parallel_for("hexfree::evaluate_function",
-                         index_range(matrix_free.context().execution_space(), samples.size()),
-                         EvaluateFunction<dim, Function>{function, samples, values, times_JxW});
+                         At where) {
+  const Engine<Number>& engine = *detail::internals(matrix_free);
+  require_components(caller, engine.element(), numbers_of<Function, dim>());
+  const Quadrature rule = where == At::nodes ? gauss_lobatto(matrix_free.degree() + 1) : matrix_free.quadrature();
+  return [&engine, bound = sampled_with(caller, engine, rule, function), where](const Samples& samples,
+                                                                                double* values) {
+    Kokkos::parallel_for("hexfree::evaluate_function", index_range(engine.context().execution_space(), samples.size()),
+                         EvaluateFunction<dim, Function>{bound, samples, values, where == At::points_times_JxW});
   };
 }
 
@@ -52,6 +57,9 @@ struct FillPointData {
   }
 };
 
+/// Notes that a View of per-point data has this rule, so that a read of it under another can be refused.
+void remember_view(const CellSet& cells, const Quadrature& rule);
+
 /// Throws an Error with the bytes asked for, on all ranks.
 template <class View, class... Extents>
 View allocate_together(const Context& context, std::size_t bytes, Extents... extents) {
@@ -68,17 +76,19 @@ View allocate_together(const Context& context, std::size_t bytes, Extents... ext
 }
 
 template <int components, int dim, Real Number, class Function>
-auto make_point_data(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>* u, const Function& function) {
+auto make_point_view(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>* u, const Function& function) {
   using Fill = FillPointData<dim, components, Number, Function>;
   const Context& context = matrix_free.context();
   const std::int64_t size = std::int64_t{matrix_free.local_cells()} * matrix_free.points_per_cell();
   const std::size_t bytes = size * Fill::numbers * sizeof(Number);
+  const Engine<Number>& engine = *detail::internals(matrix_free);
+  const Function bound = sampled_with("point_data", engine, matrix_free.quadrature(), function);
+  remember_view(engine.cells(), matrix_free.quadrature());
   const auto fill = [&](const auto& data) {
-    for_each_batch("point_data", *detail::internals(matrix_free), matrix_free.quadrature(), u,
-                   [&](const Samples& samples) {
-                     Kokkos::parallel_for("hexfree::point_data", index_range(context.execution_space(), samples.size()),
-                                          Fill{function, samples, data.data(), size});
-                   });
+    for_each_batch("point_data", engine, matrix_free.quadrature(), u, [&](const Samples& samples) {
+      Kokkos::parallel_for("hexfree::point_data", index_range(context.execution_space(), samples.size()),
+                           Fill{bound, samples, data.data(), size});
+    });
     return data;
   };
   if constexpr (Fill::numbers == 1)
@@ -86,6 +96,45 @@ auto make_point_data(const MatrixFree<dim, Number>& matrix_free, const Vector<Nu
   else
     return fill(allocate_together<Kokkos::View<Number**, Kokkos::LayoutLeft, MemorySpace>>(context, bytes, size,
                                                                                            Fill::numbers));
+}
+
+template <int dim, int components, class Function>
+struct FillPointStore {
+  using Result = std::decay_t<std::invoke_result_t<const Function&, const SamplePoint<dim, components>&>>;
+  using Value = PointValue<Result>;
+  Function function;
+  Samples samples;
+  PointArray array;
+  LocalIndex first_place;
+
+  KOKKOS_FUNCTION void operator()(int item) const {
+    const auto point = Access::make_in_kernel<SamplePoint<dim, components>>(samples, item);
+    const std::size_t first = array.position(first_place + item / array.points, Value::words, 0, item % array.points);
+    Value::write(function(point), static_cast<typename Value::Word*>(array.first) + first,
+                 std::size_t(array.points) << array.block_shift);
+  }
+};
+
+template <int components, int dim, Real Number, class Function>
+auto fill_point_store(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>* u, const Function& function) {
+  static_assert(numbers_of<Function, dim, components>() > 0);  // It says what is wrong with a function.
+  using Fill = FillPointStore<dim, components, Function>;
+  using Value = typename Fill::Value;
+  constexpr const char* caller = "make_point_data";
+  const Engine<Number>& engine = *detail::internals(matrix_free);
+  const Function bound = sampled_with(caller, engine, matrix_free.quadrature(), function);
+  SharedStore store;
+  engine.context().communicator().fail_together(caller, [&] {
+    store = std::make_shared<const PointStore>(engine.restriction().schedule, matrix_free.quadrature(),
+                                               PointFormat{Value::words, sizeof(typename Value::Word), Value::is_real});
+  });
+  for_each_batch(caller, engine, store->rule, u, [&](const Samples& samples) {
+    const auto first_place = static_cast<LocalIndex>(samples.cell_ids - engine.schedule().cell_ids.data());
+    for_each_index(engine.context(), "hexfree::make_point_data", samples.size(),
+                   Fill{bound, samples, store->array, first_place});
+  });
+  store->fill_padding();
+  return Access::make<PointData<typename Fill::Result>>(store);
 }
 
 template <Real Number>
@@ -102,45 +151,59 @@ void add_source_values(const Engine<Number>& engine, const PointValues& values, 
 template <int dim, Real Number, class Function>
 void interpolate(const MatrixFree<dim, Number>& matrix_free, const Function& function, Vector<Number>& x) {
   detail::interpolate_values(*detail::internals(matrix_free),
-                             detail::point_values("interpolate", matrix_free, function, false), x);
+                             detail::point_values("interpolate", matrix_free, function, detail::At::nodes), x);
 }
 
 /// The same for the Dirichlet entries alone.
 template <int dim, Real Number, class Function>
 void interpolate_dirichlet(const MatrixFree<dim, Number>& matrix_free, const Function& function, Vector<Number>& x) {
-  detail::interpolate_dirichlet_values(*detail::internals(matrix_free),
-                                       detail::point_values("interpolate_dirichlet", matrix_free, function, false), x,
-                                       nullptr);
+  detail::interpolate_dirichlet_values(
+      *detail::internals(matrix_free),
+      detail::point_values("interpolate_dirichlet", matrix_free, function, detail::At::nodes), x, nullptr);
 }
 
 /// The same for the Dirichlet entries on the boundaries with these ids.
 template <int dim, Real Number, class Function>
 void interpolate_dirichlet(const MatrixFree<dim, Number>& matrix_free, const std::vector<int>& boundary_ids,
                            const Function& function, Vector<Number>& x) {
-  detail::interpolate_dirichlet_values(*detail::internals(matrix_free),
-                                       detail::point_values("interpolate_dirichlet", matrix_free, function, false), x,
-                                       &boundary_ids);
+  detail::interpolate_dirichlet_values(
+      *detail::internals(matrix_free),
+      detail::point_values("interpolate_dirichlet", matrix_free, function, detail::At::nodes), x, &boundary_ids);
 }
 
 /// Adds the integral of the function times each basis function to the free entries of b, with the MatrixFree's rule.
 template <int dim, Real Number, class Function>
 void add_source(const MatrixFree<dim, Number>& matrix_free, const Function& function, Vector<Number>& b) {
   detail::add_source_values(*detail::internals(matrix_free),
-                            detail::point_values("add_source", matrix_free, function, true), b);
+                            detail::point_values("add_source", matrix_free, function, detail::At::points_times_JxW), b);
+}
+
+/// The function at every quadrature point, as a PointData of the type that it returns. That may also be a plain struct.
+template <int dim, Real Number, class Function>
+auto make_point_data(const MatrixFree<dim, Number>& matrix_free, const Function& function) {
+  return detail::fill_point_store<0, dim, Number>(matrix_free, nullptr, function);
+}
+
+/// The same for a function of a SamplePoint<dim, components> that has the field of u.
+template <int components = 1, int dim, Real Number, class Function>
+auto make_point_data(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u, const Function& function) {
+  detail::require_components("make_point_data", detail::internals(matrix_free)->element(), components);
+  return detail::fill_point_store<components>(matrix_free, &u, function);
 }
 
 /// The function at every quadrature point, in a new View that a functor reads as `data(q.index())`. If the function
 /// returns a Tensor, number k of it, row by row, is `data(q.index(), k)`, and the View has Kokkos::LayoutLeft.
+/// The View may be written to, but it knows neither its mesh nor its rule. Prefer make_point_data.
 template <int dim, Real Number, class Function>
 auto point_data(const MatrixFree<dim, Number>& matrix_free, const Function& function) {
-  return detail::make_point_data<0, dim, Number>(matrix_free, nullptr, function);
+  return detail::make_point_view<0, dim, Number>(matrix_free, nullptr, function);
 }
 
 /// The same for a function of a SamplePoint<dim, components> that has the field of u.
 template <int components = 1, int dim, Real Number, class Function>
 auto point_data(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u, const Function& function) {
   detail::require_components("point_data", detail::internals(matrix_free)->element(), components);
-  return detail::make_point_data<components>(matrix_free, &u, function);
+  return detail::make_point_view<components>(matrix_free, &u, function);
 }
 
 }  // namespace hexfree

@@ -1,8 +1,12 @@
 #pragma once
 
 // Integrals over all ranks' cells, summed on the device in double. A rule of size 0 stands for degree + 2 Gauss points.
-// All calls are collective. The constrained entries of u count as they are.
+// For a function that reads per-point data it stands for the rule of that data. All calls are collective.
+// The constrained entries of u count as they are.
 #include <cmath>
+#include <functional>
+#include <optional>
+#include <vector>
 
 #include <hexfree/fem/operators/sample_point.hpp>
 
@@ -20,19 +24,25 @@ struct SumOverPoints {
   }
 };
 
+/// The sum of `sum_of_batch` over all ranks' cells. Where the function behind it reads a View at q.index(), the default
+/// rule gives way to that of the engine, and a rule that cannot be the View's is refused. Collective.
+template <Real Number>
+double sum_over_batches(const Engine<Number>& engine, const Vector<Number>* u, const Quadrature& rule,
+                        const std::function<double(const Samples&)>& sum_of_batch);
+
 template <int components, int dim, Real Number, class Function>
 double sum_over_points(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>* u, const Function& function,
                        Quadrature rule) {
   static_assert(numbers_of<Function, dim, components>() == 1, "hexfree: an integrand must return one number");
-  if (rule.size == 0) rule.size = matrix_free.degree() + 2;
-  long double total = 0;
-  for_each_batch("integral", *detail::internals(matrix_free), rule, u, [&](const Samples& samples) {
+  const Engine<Number>& engine = *detail::internals(matrix_free);
+  if (rule.size == 0) rule = rule_of_data(function).value_or(rule);
+  const Function bound = sampled_with("integral", engine, rule, function);
+  return sum_over_batches(engine, u, rule, [&](const Samples& samples) {
     double sum = 0;
-    Kokkos::parallel_reduce("hexfree::integral", index_range(matrix_free.context().execution_space(), samples.size()),
-                            SumOverPoints<dim, components, Function>{function, samples}, sum);
-    total += sum;
+    Kokkos::parallel_reduce("hexfree::integral", index_range(engine.context().execution_space(), samples.size()),
+                            SumOverPoints<dim, components, Function>{bound, samples}, sum);
+    return sum;
   });
-  return matrix_free.context().communicator().sum(static_cast<double>(total));
 }
 
 struct One {

@@ -56,6 +56,22 @@ std::size_t Operator<Number>::memory_consumption() const {
   return bytes;
 }
 
+template <Real Number>
+void detail::OperatorFacts<Operator<Number>>::require_linear(const Operator<Number>& A, const char* function) {
+  internals(A).require_linear(function);
+}
+
+template <Real Number>
+void detail::OperatorFacts<Operator<Number>>::copy_constrained_rows(const Operator<Number>& A, const char* function,
+                                                                    const Vector<Number>& b, Vector<Number>& x) {
+  const Engine<Number>& engine = *internals(A).engine;
+  engine.check_vector(function, "x", x.partitioner().get());
+  engine.set_constrained(b.data(), 0, x.data());
+}
+
+template struct detail::OperatorFacts<Operator<float>>;
+template struct detail::OperatorFacts<Operator<double>>;
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define HEXFREE_INSTANTIATE(Number)                                                          \
   template Operator<Number>::Operator(std::shared_ptr<const detail::Engine<Number>>,         \

@@ -3,6 +3,7 @@
 #include <hexfree/fem/operators/boundary_term.hpp>
 #include <hexfree/fem/operators/builtin.hpp>
 #include <hexfree/fem/operators/detail/point_physics.hpp>
+#include <hexfree/linalg/operator.hpp>
 #include <hexfree/linalg/sparse_matrix.hpp>
 
 namespace hexfree {
@@ -31,10 +32,10 @@ class Operator {
   /// Afterwards x is a start for A x = b. After the solve, call distribute_constraints if there are affine ones.
   void condense(const Vector<Number>& x, Vector<Number>& b) const;
 
-  /// The exact diagonal. The functors must be linear.
+  /// The exact diagonal. Throws Error if a functor is not linear.
   Vector<Number> diagonal() const;
 
-  /// The matrix of apply. The functors must be linear. Throws Error on all ranks if it does not fit the memory.
+  /// The matrix of apply. Throws Error on all ranks if a functor is not linear, or if it does not fit the memory.
   SparseMatrix<Number> assemble() const;
 
   /// A vector with the operator's layout, and this value in every owned entry.
@@ -51,6 +52,8 @@ class Operator {
            std::shared_ptr<const detail::PointPhysics<Number>> physics,
            const std::vector<detail::FacePhysics>& boundary_terms);
 
+  const detail::OperatorTerms<Number>& internals() const { return *terms_; }
+
   std::shared_ptr<const detail::OperatorTerms<Number>> terms_;
 };
 
@@ -59,6 +62,13 @@ template <int dim>
 using BoundaryTerms = std::type_identity_t<std::vector<BoundaryTerm<dim>>>;
 
 namespace detail {
+
+template <Real Number>
+struct OperatorFacts<Operator<Number>> {
+  static void require_linear(const Operator<Number>& A, const char* function);
+  static void copy_constrained_rows(const Operator<Number>& A, const char* function, const Vector<Number>& b,
+                                    Vector<Number>& x);
+};
 
 template <int dim>
 std::vector<FacePhysics> without_types(const std::vector<BoundaryTerm<dim>>& terms) {
@@ -73,7 +83,8 @@ std::shared_ptr<const PointPhysics<Number>> compile_physics(const Engine<Number>
   static_assert(degree >= 1 && degree <= max_degree, "hexfree: the degree must be from 1 to 10");
   static_assert(fields_of<Functor>() == 1, "hexfree: only a cell functor can have several `fields`");
   using Shape = ShapeOf<Functor, dim, degree, Rule, Number, threads>;
-  return share_until_kokkos_ends<CompiledPhysics<Shape, Functor>>(engine, functor);
+  return share_until_kokkos_ends<CompiledPhysics<Shape, Functor>>(
+      engine, bound_to(engine.kernel_points("make_operator"), functor));
 }
 
 }  // namespace detail

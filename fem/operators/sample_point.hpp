@@ -70,6 +70,13 @@ constexpr int numbers_of() {
 /// Throws an Error of `function` unless a function's result, or a field, has the space's components.
 void require_components(std::string_view function, const Element& element, int components);
 
+/// A copy of the function whose PointData can be read at the SamplePoints of this rule. Collective.
+template <Real Number, class Function>
+auto sampled_with(std::string_view caller, const Engine<Number>& engine, const Quadrature& rule,
+                  const Function& function) {
+  return bound_to({caller, engine.restriction().schedule, rule}, function);
+}
+
 /// Calls use(samples) for each batch of cells, with the field of `u` if that is given. Collective.
 template <Real Number>
 void for_each_batch(std::string_view function, const Engine<Number>& engine, const Quadrature& rule,

@@ -4,35 +4,25 @@
 #include <cmath>
 #include <limits>
 
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/linalg/detail/stream.hpp>
 
-namespace hexfree {
-
-std::string to_string(StopReason reason) {
-  switch (reason) {
-    case StopReason::converged:
-      return "converged";
-    case StopReason::max_iterations:
-      return "max_iterations";
-    case StopReason::monitor:
-      return "monitor";
-    case StopReason::not_finite:
-      return "not_finite";
-    case StopReason::breakdown:
-      return "breakdown";
-    case StopReason::indefinite:
-      return "indefinite";
-  }
-  throw Error("to_string", "reason is ", static_cast<int>(reason), ", which is no StopReason.");
-}
-
-namespace detail {
+namespace hexfree::detail {
 
 template <Real Number>
 void check_solver_arguments(const char* function, const Vector<Number>& x, const Vector<Number>& b,
                             const SolverOptions& options) {
   check_ranges(function, "b", b.partitioner().get(), "x", x.partitioner().get());
   check_distinct(function, "x and b", x, b);
+  require_same_on_all_ranks(x.context().communicator(), function,
+                            {{"rtol", options.rtol},
+                             {"atol", options.atol},
+                             {"max_iterations", options.max_iterations},
+                             {"flexible", options.flexible},
+                             {"the number of vectors in null_space", static_cast<double>(options.null_space.size())},
+                             {"restart", options.restart},
+                             {"check_interval", options.check_interval},
+                             {"verify", options.verify}});
   const auto require_at_least = [&](const char* name, double value, int least) {
     if (!(value >= least && std::isfinite(value)))
       throw Error(function, name, " is ", value, ", but it must be finite and at least ", least, ".");
@@ -73,6 +63,13 @@ void NullSpace<Number>::reinit(const char* function, const std::vector<Vector<do
 template <Real Number>
 void NullSpace<Number>::project_out(Vector<Number>& v) const {
   for (const auto& direction : basis_) remove_part(v, direction);
+}
+
+template <Real Number>
+double NullSpace<Number>::norm_of_part(const Vector<Number>& v) const {
+  double norm = 0;
+  for (const auto& direction : basis_) norm = std::hypot(norm, v.dot(direction));
+  return norm;
 }
 
 /// Sets r = b. Returns b . b, and how many entries of b and of x are not zero.
@@ -146,5 +143,4 @@ HEXFREE_INSTANTIATE(float)
 HEXFREE_INSTANTIATE(double)
 #undef HEXFREE_INSTANTIATE
 
-}  // namespace detail
-}  // namespace hexfree
+}  // namespace hexfree::detail

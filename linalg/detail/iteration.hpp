@@ -24,6 +24,9 @@ class NullSpace {
   void reinit(const char* function, const std::vector<Vector<double>>& vectors, const Vector<Number>& like);
 
   bool empty() const { return basis_.empty(); }
+  const std::vector<Vector<Number>>& basis() const { return basis_; }
+  /// The norm of the part of v in the null space.
+  double norm_of_part(const Vector<Number>& v) const;
 
   /// Removes the part of v in the null space. A v that is not finite is left for the solver to report.
   void project_out(Vector<Number>& v) const;

@@ -42,23 +42,15 @@ std::vector<LocalIndex> dofs_of_listed(const DofMap& map, const std::vector<Loca
 }
 
 /// Collective.
-FetchedCells fetch_cells(const DofMap& coarse, IndexRange wanted) {
+FetchedCells fetch_cells(const DofMap& coarse, const CoarseCells& found) {
   const Context& context = coarse.context();
   const Communicator& comm = context.communicator();
   const MeshData& mesh = *coarse.cells->mesh;
   const Partitioner& layout = *coarse.partitioner;
-  std::vector<GlobalIndex> asked;
-  for (GlobalIndex cell = wanted.begin; cell < std::min(wanted.end, mesh.range().begin); ++cell) asked.push_back(cell);
-  for (GlobalIndex cell = std::max(wanted.begin, mesh.range().end); cell < wanted.end; ++cell) asked.push_back(cell);
-  if (comm.max(static_cast<GlobalIndex>(asked.size())) == 0) return {coarse.partitioner};
+  if (comm.max(static_cast<GlobalIndex>(found.remote.size())) == 0) return {coarse.partitioner};
 
-  const std::vector<GlobalIndex> ends = comm.all_gather(mesh.range().end);
-  std::vector<int> holders;
-  holders.reserve(asked.size());
-  for (const GlobalIndex cell : asked)
-    holders.push_back(static_cast<int>(std::upper_bound(ends.begin(), ends.end(), cell) - ends.begin()));
-  const Routing routing(comm, holders);
-  const std::vector<GlobalIndex> arrived = routing.send(asked);
+  const Routing routing(comm, found.holders);
+  const std::vector<GlobalIndex> arrived = routing.send(found.remote);
   std::vector<Cell> boxes;
   std::vector<HangingCode> codes(arrived.size());
   std::vector<GlobalIndex> globals;
@@ -112,10 +104,21 @@ Buffer<LocalIndex> find_sources(const CellSet& fine, const Merging& merging, Ind
   return sources;
 }
 
+Buffer<std::int8_t> child_numbers(const CellSet& fine, const Merging& merging) {
+  return tabulate<std::int8_t>(
+      fine.context, "hexfree::transfer::child", fine.size, KOKKOS_LAMBDA(std::int64_t cell) {
+        return static_cast<std::int8_t>(merging.is_merged(cell) ? merging.boxes[cell].child_number() : -1);
+      });
+}
+
+Merging merging_of(const CellSet& fine, const CellSet& coarse) {
+  return {fine.boxes.data(), coarse.mesh->finest_level < fine.mesh->finest_level ? fine.mesh->finest_level : -1};
+}
+
 CoarseCover cover_of_sources(const CellSet& fine, const Merging& merging, const DofMap& coarse,
-                             const FetchedCells& fetched, const Buffer<LocalIndex>& sources) {
+                             const FetchedCells& fetched, const CoarseCells& cells) {
   const Context& context = fine.context;
-  const LocalIndex* source = sources.data();
+  const LocalIndex* source = cells.sources.data();
   const Cell* boxes = coarse.cells->boxes.data();
   const Cell* fetched_boxes = fetched.boxes.data();
   const auto differs = KOKKOS_LAMBDA(std::int64_t cell) {
@@ -125,10 +128,7 @@ CoarseCover cover_of_sources(const CellSet& fine, const Merging& merging, const 
   if (first_where(context, cover_label, fine.size, differs) < fine.size) throw Error(cover_function, mismatch);
 
   CoarseCover cover{fetched.partitioner};
-  cover.child = tabulate<std::int8_t>(
-      context, "hexfree::transfer::child", fine.size, KOKKOS_LAMBDA(std::int64_t cell) {
-        return static_cast<std::int8_t>(merging.is_merged(cell) ? merging.boxes[cell].child_number() : -1);
-      });
+  cover.child = cells.child;
   const HangingCode* codes = coarse.cells->hanging_codes.data();
   const HangingCode* fetched_codes = fetched.codes.data();
   if (!coarse.cells->mesh->is_uniform())
@@ -152,29 +152,40 @@ CoarseCover cover_of_sources(const CellSet& fine, const Merging& merging, const 
 
 }  // namespace
 
+CoarseCells find_coarse_cells(const CellSet& fine, const CellSet& coarse) {
+  const Communicator& comm = fine.context.communicator();
+  const Merging merging = merging_of(fine, coarse);
+  GlobalIndex starts = 0;
+  comm.fail_together(cover_function, [&] { starts = sum_of(fine.context, cover_label, fine.size, merging); });
+  IndexRange wanted = consecutive_range(comm, starts);
+  if (comm.max(wanted.end) != coarse.mesh->global_cells) throw Error(cover_function, mismatch);
+  if (fine.size > 0 && !Merging{fine.mesh->cells.data(), merging.level}(0)) --wanted.begin;
+
+  const IndexRange held = coarse.mesh->range();
+  const std::vector<GlobalIndex> ends = comm.all_gather(held.end);
+  CoarseCells found;
+  comm.fail_together(cover_function, [&] {
+    found.sources = find_sources(fine, merging, wanted, held);
+    found.child = child_numbers(fine, merging);
+    for (GlobalIndex cell = wanted.begin; cell < std::min(wanted.end, held.begin); ++cell) found.remote.push_back(cell);
+    for (GlobalIndex cell = std::max(wanted.begin, held.end); cell < wanted.end; ++cell) found.remote.push_back(cell);
+    for (const GlobalIndex cell : found.remote)
+      found.holders.push_back(static_cast<int>(std::upper_bound(ends.begin(), ends.end(), cell) - ends.begin()));
+  });
+  return found;
+}
+
 CoarseCover coarse_cover(const DofMap& fine, const DofMap& coarse) {
   const Region region("hexfree::CoarseCover");
   if (fine.element.components != coarse.element.components)
     throw Error(cover_function, "fine has ", fine.element.components, " components, but coarse has ",
                 coarse.element.components, ".");
   const CellSet& cells = *fine.cells;
-  const MeshData& fine_mesh = *cells.mesh;
-  const MeshData& coarse_mesh = *coarse.cells->mesh;
-  const Communicator& comm = cells.context.communicator();
-  const Merging merging{cells.boxes.data(),
-                        coarse_mesh.finest_level < fine_mesh.finest_level ? fine_mesh.finest_level : -1};
-
-  GlobalIndex starts = 0;
-  comm.fail_together(cover_function, [&] { starts = sum_of(cells.context, cover_label, cells.size, merging); });
-  IndexRange wanted = consecutive_range(comm, starts);
-  if (comm.max(wanted.end) != coarse_mesh.global_cells) throw Error(cover_function, mismatch);
-  if (cells.size > 0 && !Merging{fine_mesh.cells.data(), merging.level}(0)) --wanted.begin;
-
-  const FetchedCells fetched = fetch_cells(coarse, wanted);
+  const CoarseCells found = find_coarse_cells(cells, *coarse.cells);
+  const FetchedCells fetched = fetch_cells(coarse, found);
   CoarseCover cover;
-  comm.fail_together(cover_function, [&] {
-    cover =
-        cover_of_sources(cells, merging, coarse, fetched, find_sources(cells, merging, wanted, coarse_mesh.range()));
+  cells.context.communicator().fail_together(cover_function, [&] {
+    cover = cover_of_sources(cells, merging_of(cells, *coarse.cells), coarse, fetched, found);
   });
   return cover;
 }

@@ -1,10 +1,22 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include <hexfree/fem/space/detail/dof_map.hpp>
 
 namespace hexfree::detail {
+
+/// For each local cell of a fine mesh, the cell of a coarse mesh that contains it.
+struct CoarseCells {
+  Buffer<LocalIndex> sources{};     // [fine cell]: the coarse cell's local number, or -1 - k for remote[k].
+  Buffer<std::int8_t> child{};      // [fine cell], as in CoarseCover.
+  std::vector<GlobalIndex> remote;  // The coarse cells that other ranks hold, rising.
+  std::vector<int> holders;         // The rank of each.
+};
+
+/// `coarse` is the same mesh or its coarsened(). Collective.
+CoarseCells find_coarse_cells(const CellSet& fine, const CellSet& coarse);
 
 /// For each local cell of a fine space, the cell of a coarse space that contains it.
 struct CoarseCover {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/fem/multigrid/detail/level_smoother.hpp>
 #include <hexfree/fem/multigrid/detail/levels.hpp>
 #include <hexfree/linalg/algebraic_multigrid.hpp>
@@ -76,8 +77,12 @@ void set_up_coarsest(const Hierarchy<dim, Number>& hierarchy, const SparseMatrix
   const MatrixFree<dim, double>& level = hierarchy.coarsest;
   if (options.coarse_solver) {
     const auto vectors = std::make_shared<std::vector<Vector<double>>>(2, level.make_vector());
-    cycle.solve_coarsest = [solver = share_until_kokkos_ends<CoarseSolver>(options.coarse_solver(matrix)), vectors](
-                               const Vector<Level>& b, Vector<Level>& x) {
+    std::shared_ptr<const CoarseSolver> solver;
+    call_user_code(level.context(), [&] {
+      solver = share_until_kokkos_ends<CoarseSolver>(options.coarse_solver(matrix));
+      if (!*solver) throw Error("make_multigrid", "coarse_solver has returned an empty function.");
+    });
+    cycle.solve_coarsest = [solver, vectors](const Vector<Level>& b, Vector<Level>& x) {
       vectors->front() = b;
       (*solver)(vectors->front(), vectors->back());
       x = vectors->back();
@@ -106,6 +111,11 @@ std::shared_ptr<const Cycle<Number>> build_cycle(const MultigridHierarchy<dim, N
                                                  const MultigridOptions& options, bool first_time) {
   const Region region(first_time ? "hexfree::make_multigrid" : "hexfree::Multigrid::update");
   const Hierarchy<dim, Number>& hierarchy = *internals(shared);
+  require_same_on_all_ranks(hierarchy.finest.context().communicator(), "make_multigrid",
+                            {{"the bytes of a number on the levels", sizeof(Level)},
+                             {"follow_stretch", options.follow_stretch},
+                             {"coarse_size", options.coarse_size},
+                             {"whether coarse_solver is given", static_cast<bool>(options.coarse_solver)}});
   if (options.coarse_size != hierarchy.options.coarse_size && options.coarse_size != HierarchyOptions().coarse_size)
     throw Error("make_multigrid", "coarse_size is ", options.coarse_size, ", but the hierarchy was made with ",
                 hierarchy.options.coarse_size, ". Give it to the MultigridHierarchy.");
@@ -117,6 +127,7 @@ std::shared_ptr<const Cycle<Number>> build_cycle(const MultigridHierarchy<dim, N
 
   for (std::size_t k = 0; k < levels.smoothed.size(); ++k) {
     const Operator<Level> A = on_level(levels.smoothed[k]);
+    OperatorFacts<Operator<Level>>::require_linear(A, "make_multigrid");
     const ChebyshevOptions smoother =
         options.follow_stretch ? smoother_for(hierarchy.steps_for_stretch()[k], options.smoother) : options.smoother;
     cycle->smoothing_steps.push_back(smoother.degree);
@@ -125,7 +136,9 @@ std::shared_ptr<const Cycle<Number>> build_cycle(const MultigridHierarchy<dim, N
     cycle->bytes += A.memory_consumption() + 3 * levels.workspace->descents[k].product.memory_consumption() +
                     hierarchy.spaces[k + 1].memory_consumption();
   }
-  set_up_coarsest(hierarchy, on_coarsest(hierarchy.coarsest).assemble(), options, *cycle);
+  const Operator<double> coarsest = on_coarsest(hierarchy.coarsest);
+  OperatorFacts<Operator<double>>::require_linear(coarsest, "make_multigrid");
+  set_up_coarsest(hierarchy, coarsest.assemble(), options, *cycle);
   cycle->bytes += hierarchy.coarsest.memory_consumption();
 
   // The first cycle is left out with a user's coarse solver, which should not see a call that the user did not make.

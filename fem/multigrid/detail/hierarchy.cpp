@@ -1,5 +1,6 @@
 #include <hexfree/fem/multigrid/detail/levels.hpp>
 
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/fem/multigrid/detail/level_smoother.hpp>
 #include <hexfree/fem/operators/fields.hpp>
 
@@ -99,6 +100,7 @@ Hierarchy<dim, Number>::Hierarchy(const MatrixFree<dim, Number>& matrix_free, co
     : finest(matrix_free), options(given) {
   const Region region("hexfree::MultigridHierarchy");
   require_coarsenable(finest);
+  require_same_on_all_ranks(finest.context().communicator(), "make_multigrid", {{"coarse_size", options.coarse_size}});
   for (Space<dim> space = finest.space();;) {
     spaces.push_back(space);
     levels.push_back({space.degree(), space.mesh().global_cells(), space.global_size()});

@@ -101,6 +101,7 @@ void set_identity_rows(const Restriction& restriction, const MatrixTarget<Number
 template <Real Number>
 SparseMatrix<Number> Operator<Number>::assemble() const {
   const detail::Region region("hexfree::Operator::assemble");
+  terms_->require_linear("Operator::assemble");
   const detail::Engine<Number>& engine = *terms_->engine;
   const detail::Restriction& restriction = engine.restriction();
   detail::MatrixArrays<Number> arrays;

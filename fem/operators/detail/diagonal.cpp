@@ -162,6 +162,7 @@ void add_diagonal_of_other_cells(const Engine<Number>& engine, const CellWork<Nu
 template <Real Number>
 Vector<Number> Operator<Number>::diagonal() const {
   const detail::Region region("hexfree::Operator::diagonal");
+  terms_->require_linear("Operator::diagonal");
   const detail::Engine<Number>& engine = *terms_->engine;
   Vector<Number> result = make_vector();
   engine.context().communicator().fail_together("Operator::diagonal", [&] {

@@ -4,6 +4,7 @@
 
 #include <hexfree/fem/element/detail/hanging_nodes.hpp>
 #include <hexfree/fem/kernel/detail/sampling/sampler.hpp>
+#include <hexfree/fem/operators/detail/linearity.hpp>
 #include <hexfree/fem/space/detail/dof_flags.hpp>
 
 namespace hexfree::detail {
@@ -102,6 +103,30 @@ SparseRows<Number> without_dirichlet_columns(const Context& context, const Spars
       });
 }
 
+/// `points.values` has room for the three trials, one after another.
+template <class Number>
+void run_linearity_trials(const Context& context, const FaceKernel<Number>& kernel, FacePoints<Number> points,
+                          int components, int* worst) {
+  constexpr const char* label = "hexfree::boundary_term::linearity";
+  Number* values = points.values;
+  const std::int64_t size = points.size * components;
+  const int per_face = points.per_face;
+  for_each_index(
+      context, label, 3 * size, KOKKOS_LAMBDA(std::int64_t k) {
+        const auto component = static_cast<int>(k / per_face % components);
+        values[k] = static_cast<Number>(probe_factor(static_cast<int>(k / size)) * probe_entry(component));
+      });
+  for (int trial = 0; trial < 3; ++trial, points.values += size) kernel(context, points);
+  for_each_index(
+      context, label, points.size, KOKKOS_LAMBDA(std::int64_t item) {
+        TrialResults<Number> results;
+        const Number* at_zero = values + item / per_face * components * per_face + item % per_face;
+        for (int c = 0; c < components; ++c, at_zero += per_face)
+          results.add(*at_zero, at_zero[size], at_zero[2 * size]);
+        raise_verdict(results.verdict(), worst);
+      });
+}
+
 }  // namespace
 
 template <Real Number>
@@ -189,6 +214,15 @@ ElementMatrices<Number> FaceIntegral<Number>::matrices() const {
   return {nodes_per_face_ * engine_.element().components, 1, engine_.partitioner()->local_size(),
           engine_.constraints().template on_free_dofs<Number>(engine_.context(), nodes_),
           [this](const Number* in, Number* out) { multiply(in, out); }};
+}
+
+template <Real Number>
+void FaceIntegral<Number>::try_linearity(int* worst) const {
+  if (labels_.empty()) return;
+  const Buffer<Number> trials(engine_.context(), "hexfree::boundary_term::trials", 3 * at_points_.size());
+  const FacePoints<Number> points{static_cast<std::int64_t>(labels_.size()) * points_per_face_, points_per_face_,
+                                  labels_.data(), geometry_.data(), trials.data()};
+  run_linearity_trials(engine_.context(), kernel_, points, engine_.element().components, worst);
 }
 
 template <Real Number>

@@ -24,6 +24,8 @@ class FaceIntegral {
   /// Adds to all but the Dirichlet entries of dst. `plain` reads the Dirichlet entries of src too.
   void add(const Number* src, Number* dst, bool plain) const;
   ElementMatrices<Number> matrices() const;
+  /// Raises `worst` to the Linearity of each point.
+  void try_linearity(int* worst) const;
   std::size_t bytes() const;
 
  private:

@@ -17,9 +17,16 @@ class OperatorTerms final : public CellWork<Number> {
     for (const FaceIntegral<Number>& term : faces) term.add(src, dst, plain);
   }
 
+  /// Throws an Error of `function` on all ranks unless all functors are linear in the field. Collective. Once they have
+  /// passed, it does nothing.
+  void require_linear(std::string_view function) const;
+
   std::shared_ptr<const Engine<Number>> engine;
   std::shared_ptr<const PointPhysics<Number>> cells;
   std::vector<FaceIntegral<Number>> faces;
+
+ private:
+  mutable bool found_linear_ = false;
 };
 
 }  // namespace hexfree::detail

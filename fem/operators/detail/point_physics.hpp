@@ -3,6 +3,7 @@
 #include <hexfree/fem/kernel/detail/engine/kernel_work.hpp>
 #include <hexfree/fem/kernel/detail/sampling/sampler.hpp>
 #include <hexfree/fem/kernel/functors.hpp>
+#include <hexfree/fem/operators/detail/linearity.hpp>
 
 namespace hexfree::detail {
 
@@ -18,6 +19,50 @@ class PointPhysics : public CellWork<Number> {
   virtual void diagonal_terms(const Context& context, const Samples& samples, Number* terms) const = 0;
   /// Whether the functor's flags allow D[a][b] to differ from zero.
   virtual bool couples(int a, int b) const = 0;
+  /// Raises `worst` to the Linearity of each point. A functor that is known to be linear has no such kernel.
+  virtual void try_linearity(const Context& context, const Samples& samples, int* worst) const = 0;
+  virtual bool is_known_linear() const = 0;
+};
+
+/// True for the built-in functors.
+template <class Functor>
+inline constexpr bool known_linear = false;
+
+template <int dim, class Number, class Functor>
+struct LinearityTrials {
+  static constexpr int components = components_of<Functor>();
+  using Field = FieldAtPoint<Number, dim, components>;
+
+  Functor functor;
+  Samples samples;
+  int* worst;
+
+  KOKKOS_FUNCTION void operator()(int item) const {
+    const PointSite<Number, dim> site = samples.template site<dim, Number>(item);
+    Field results[3];
+    // One copy of the functor's code serves all trials, so that they round alike.
+    HEXFREE_UNROLL_IF(false)
+    for (int trial = 0; trial < 3; ++trial) {
+      Field field;
+      for (int c = 0, k = 0; c < components; ++c) {
+        field.value[c] = static_cast<Number>(probe_factor(trial) * probe_entry(k++));
+        for (int d = 0; d < dim; ++d)
+          field.gradient[c][d] = static_cast<Number>(probe_factor(trial) * probe_entry(k++));
+      }
+      auto point = Access::make_in_kernel<PointOf<Functor, dim, Number>>(site, field);
+      functor(point);
+      results[trial] = Access::submitted(point);
+    }
+    TrialResults<Number> of_values;
+    TrialResults<Number> of_gradients;
+    for (int c = 0; c < components; ++c) {
+      of_values.add(results[0].value[c], results[1].value[c], results[2].value[c]);
+      for (int d = 0; d < dim; ++d)
+        of_gradients.add(results[0].gradient[c][d], results[1].gradient[c][d], results[2].gradient[c][d]);
+    }
+    raise_verdict(of_values.verdict(), worst);
+    raise_verdict(of_gradients.verdict(), worst);
+  }
 };
 
 template <int dim, class Number, class Functor>
@@ -54,6 +99,13 @@ struct DiagonalTerms {
   }
 };
 
+template <int dim, class Number, class Functor>
+void queue_linearity_trials(const Context& context, const Functor& functor, const Samples& samples, int* worst) {
+  if constexpr (!known_linear<Functor>)
+    for_each_index(context, "hexfree::Operator::linearity", samples.size(),
+                   LinearityTrials<dim, Number, Functor>{functor, samples, worst});
+}
+
 /// It does not depend on the degree, so the built-in operators compile it once.
 template <int dim, class Number, class Functor>
 void queue_diagonal_terms(const Context& context, const Functor& functor, const Samples& samples, Number* terms) {
@@ -80,6 +132,11 @@ class CompiledPhysics final
     return (a == 0 ? Traits::submits_values : Traits::submits_gradients) &&
            (b == 0 ? Traits::reads_values : Traits::reads_gradients);
   }
+
+  void try_linearity(const Context& context, const Samples& samples, int* worst) const override {
+    queue_linearity_trials<Shape::dim, Number>(context, functor_, samples, worst);
+  }
+  bool is_known_linear() const override { return known_linear<Functor>; }
 
  private:
   Functor functor_;

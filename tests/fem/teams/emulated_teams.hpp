@@ -58,21 +58,15 @@ class EmulatedMember {
 
   static void release_count(unsigned* counter) { std::atomic_ref(*counter).fetch_add(1, std::memory_order_release); }
 
-  void await_count(unsigned* counter, unsigned count) const {
+  static void await_count(unsigned* counter, unsigned count) {
     while (std::atomic_ref(*counter).load(std::memory_order_relaxed) < count) std::this_thread::yield();
-    awaited_.push_back(counter);
-  }
-
-  /// ThreadSanitizer does not understand fences, so this reads the counters again.
-  void acquire_counted_writes() const {
-    for (unsigned* counter : awaited_) std::atomic_ref(*counter).load(std::memory_order_acquire);
+    std::atomic_ref(*counter).load(std::memory_order_acquire);
   }
 
  private:
   TeamPlace& place_;
   unsigned team_;
   int rank_;
-  mutable std::vector<unsigned*> awaited_;
 };
 
 /// The size of a launch.

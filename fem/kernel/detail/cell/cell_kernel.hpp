@@ -46,7 +46,7 @@ class CellKernel {
   /// Queues all teams as one Kokkos launch.
   void queue(const ExecutionSpace& exec) const {
     static const std::string label = "hexfree::cell_loop";
-    using Bounds = Kokkos::LaunchBounds<Shape::team_size, Shape::resident_teams>;
+    using Bounds = Kokkos::LaunchBounds<Shape::team_size, Shape::resident_teams_on(built_multiprocessor)>;
     Kokkos::TeamPolicy<ExecutionSpace, Bounds> policy(exec, teams(), Shape::team_size, 1);
     policy.set_scratch_size(Shape::scratch_level, Kokkos::PerTeam(Shape::scratch_bytes));
     Kokkos::parallel_for(

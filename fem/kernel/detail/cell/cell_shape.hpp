@@ -64,7 +64,6 @@ struct CellShape {
   static constexpr int cells_per_team = host_form ? lanes : team.cells;
   static constexpr int cells_per_run = tuning::cells_per_run(dim, width, components, form);
   static constexpr int team_size = host_form ? 1 : per_cell ? team.cells : slots * power(width, dim - 1);
-  static constexpr int resident_teams = team.resident;
   static_assert(team_size <= 1024,
                 "hexfree: a cell with more than 32 points per direction exceeds the limit of 1024 "
                 "threads in a team. Use Threads::per_cell.");
@@ -76,6 +75,12 @@ struct CellShape {
   static constexpr int fast_scratch_bytes =
       host_form ? 30 * 1024 : tuning::team_scratch_bytes - 8 * std::max(0, team_size - 224);
   static constexpr int scratch_level = scratch_bytes > fast_scratch_bytes ? 1 : 0;
+  static constexpr int shared_bytes = scratch_level == 0 ? scratch_bytes : 0;
+
+  /// The teams that the kernel asks a multiprocessor to hold at once.
+  static constexpr int resident_teams_on(const Multiprocessor& multiprocessor) {
+    return std::min(team.resident, multiprocessor.teams(team_size, shared_bytes));
+  }
 
   /// Slots run fastest where slabs have no padding: lines in the last direction then meet no bank conflict either.
   static constexpr bool slots_fastest = width % 2 == 1 || underintegrated;

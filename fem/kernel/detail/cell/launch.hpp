@@ -25,7 +25,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr std::size_t interleaved_start(unsigned cel
 struct LaunchOrder {
   const CellRun* runs = nullptr;  // Null if the teams take the cells as they lie, and do not wait.
   const LocalIndex* predecessors = nullptr;
-  unsigned* started = nullptr;   // Teams.
+  unsigned* started = nullptr;   // Teams. Null where they start in order.
   unsigned* finished = nullptr;  // [run]: its teams.
   LocalIndex size = 0;
   int width = 0;

@@ -51,7 +51,6 @@ class TeamTurn {
       const LocalIndex predecessor = order_.predecessors[std::size_t{run_} * order_.width + k];
       if (predecessor >= 0) member_.await_count(order_.finished + predecessor, teams_per_run);
     }
-    member_.acquire_counted_writes();
     member_.barrier();
   }
 

@@ -1,9 +1,10 @@
 #pragma once
 
-// Every choice that affects only speed and the order of sums. The rules count registers and scratch, so they hold on
-// other GPUs too.
+// Every choice that affects only speed and the order of sums. They were measured on an H100. CellShape lowers the
+// resident teams to what another GPU can hold.
 #include <algorithm>
 
+#include <hexfree/core/detail/gpu_limits.hpp>
 #include <hexfree/core/detail/lanes.hpp>
 #include <hexfree/fem/element/lagrange.hpp>
 #include <hexfree/fem/kernel/detail/cell/cell_run.hpp>
@@ -78,8 +79,8 @@ constexpr RunSpacing run_spacing(int dim, int width, int components, int concurr
   const bool per_cell = fits_one_thread(dim, width, components);
   const Load load{dim, width, components, false, true, true};
   const Team team = per_cell ? per_cell_team(load) : per_line_team(load, 1);
-  const int at_once =
-      std::max(1, concurrency / 2048) * team.resident * team.cells / cells_per_run(dim, width, components, form);
+  const int at_once = std::max(1, concurrency / built_multiprocessor.threads) * team.resident * team.cells /
+                      cells_per_run(dim, width, components, form);
   return {at_once * (per_cell ? 15 : 24) / 20, at_once * 11 / 20};
 }
 

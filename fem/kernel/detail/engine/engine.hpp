@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hexfree/fem/element/detail/basis_matrices.hpp>
+#include <hexfree/fem/kernel/detail/data/point_binding.hpp>
 #include <hexfree/fem/kernel/detail/engine/cell_geometry.hpp>
 #include <hexfree/linalg/vector.hpp>
 
@@ -58,6 +59,10 @@ class Engine {
   const std::shared_ptr<const Partitioner>& partitioner() const { return constraints().partitioner; }
   const MatrixFreeOptions& options() const { return options_; }
   const BasisMatrices& basis() const { return basis_; }
+  /// The points of its cell kernels, for an Error of `function`.
+  KernelPoints kernel_points(std::string_view function, bool collective = true) const {
+    return {function, restriction_->schedule, options_.quadrature, std::is_same_v<Number, float>, collective};
+  }
   /// The launches of one pass, in their order.
   const std::vector<std::pair<Phase, Launch<Number>>>& launches() const { return launches_; }
   /// Of the arrays that a pass uses.
@@ -71,6 +76,8 @@ class Engine {
   void check_vectors(const CallNames& names, const Vector<Number>& src, const Vector<Number>& dst) const;
   /// Throws an Error of `function` unless such a kernel can run on these cells.
   void check_kernel(std::string_view function, const KernelSignature& kernel) const;
+  /// Throws an Error of `function`, on all ranks, if a cell's Jacobian has no inverse at a point of the rule.
+  void require_invertible_maps(std::string_view function) const;
 
   /// The batch must start at a whole block.
   Launch<Number> launch(const CellBatch& batch) const;
@@ -105,6 +112,7 @@ class Engine {
   std::vector<std::pair<Phase, Launch<Number>>> launches_;
   Buffer<unsigned> team_counters_;  // Of all LaunchOrders.
   mutable GhostExchange<Number> exchange_;
+  std::string singular_map_;  // Says where a Jacobian of any rank has no inverse. Mostly empty.
 
   // For Scatter::two_pass.
   Buffer<Number> cell_results_;

@@ -1,13 +1,38 @@
 #include <hexfree/fem/kernel/detail/engine/engine.hpp>
 
+#include <algorithm>
+#include <cstdlib>
+
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/fem/kernel/detail/cell/tuning.hpp>
+#include <hexfree/fem/kernel/detail/engine/singular_maps.hpp>
 
 namespace hexfree::detail {
 namespace {
 
-MatrixFreeOptions with_default_rule(MatrixFreeOptions options, int degree) {
-  if (options.quadrature.size == 0) options.quadrature.size = degree + 1;
+/// With the size of the rule filled in. Collective.
+template <class Number>
+MatrixFreeOptions agreed_options(MatrixFreeOptions options, const DofMap& dofs) {
+  if (options.quadrature.size == 0) options.quadrature.size = dofs.element.degree + 1;
+  require_same_on_all_ranks(dofs.context().communicator(), "MatrixFree",
+                            {{"the bytes of a number", sizeof(Number)},
+                             {"the degree", dofs.element.degree},
+                             {"the number of components", dofs.element.components},
+                             {"the size of the rule", options.quadrature.size},
+                             {"the kind of the rule", static_cast<int>(options.quadrature.family)},
+                             {"scatter", static_cast<int>(options.scatter)},
+                             {"needs", options.needs}});
   return options;
+}
+
+/// CUDA does not promise that blocks start in the order of their indices. It has been tried on the H100 and the H200,
+/// where tickets would cost several percent.
+bool teams_draw_tickets(const Context& context) {
+  const char* variable = std::getenv("HEXFREE_TICKETS");
+  const std::string_view choice = variable != nullptr ? variable : "";
+  if (!choice.empty() && choice != "always")
+    throw Error("MatrixFree", "HEXFREE_TICKETS is '", choice, "'. Set it to always, or unset it.");
+  return choice == "always" || card_of(context.execution_space()).capability != 90;
 }
 
 OrderTuning tuning_for(const DofMap& dofs, const Quadrature& rule) {
@@ -48,7 +73,7 @@ Buffer<MarkedIndex> own_entries(const Context& context, std::size_t count) {
 template <Real Number>
 Engine<Number>::Engine(const ConstrainedDofs& field, const MatrixFreeOptions& options,
                        const std::shared_ptr<const Restriction>& reusable, const OrderTuning* tuning)
-    : options_(with_default_rule(options, field.dofs->element.degree)),
+    : options_(agreed_options<Number>(options, *field.dofs)),
       basis_(field.dofs->element.degree, options_.quadrature),
       exchange_(field.dofs->context(), field.constraints->partitioner) {
   const Region region("hexfree::MatrixFree");
@@ -60,10 +85,16 @@ Engine<Number>::Engine(const ConstrainedDofs& field, const MatrixFreeOptions& op
     to_dependents_ = constraints().template on_free_dofs<Number>(context(), constraints().formulas);
     from_dependents_ = transposed(context(), to_dependents_, partitioner()->local_size(), EmptyRows::drop);
   });
+  singular_map_ = find_singular_map(*restriction_, options_.quadrature, std::is_same_v<Number, float> ? 1e-5 : 1e-9);
   if (constraints().has_dependents) {
     resolved_src_.reinit(context(), partitioner());
     added_dst_.reinit(context(), partitioner());
   }
+}
+
+template <Real Number>
+void Engine<Number>::require_invertible_maps(std::string_view function) const {
+  if (!singular_map_.empty()) throw Error(function, singular_map_);
 }
 
 template <Real Number>
@@ -104,6 +135,7 @@ void Engine<Number>::plan_launches() {
   for (const GroupRange& range : schedule.launches) counters += ordered ? 1 + range.order.runs.size() : 0;
   team_counters_ = {context(), "hexfree::cells::team_counters", counters};
 
+  const bool tickets = teams_draw_tickets(context());
   unsigned* counter = team_counters_.data();
   for (const GroupRange& range : schedule.launches) {
     // The colors follow one another in every array, so one launch can take them all.
@@ -119,8 +151,9 @@ void Engine<Number>::plan_launches() {
     if (two_pass) all.result_indices = result_indices_.data() + (all.dof_indices - indices.data());
     if (ordered) {
       const auto runs = static_cast<LocalIndex>(range.order.runs.size());
-      all.order = {range.order.runs.data(), range.order.predecessors.data(), counter, counter + 1, runs,
-                   range.order.width};
+      all.order = {
+          range.order.runs.data(), range.order.predecessors.data(), tickets ? counter : nullptr, counter + 1, runs,
+          range.order.width};
       counter += 1 + runs;
     }
     launches_.emplace_back(first.phase, all);
@@ -145,6 +178,7 @@ std::size_t Engine<Number>::bytes() const {
 #define HEXFREE_INSTANTIATE(Number)                                                               \
   template Engine<Number>::Engine(const ConstrainedDofs&, const MatrixFreeOptions&,               \
                                   const std::shared_ptr<const Restriction>&, const OrderTuning*); \
+  template void Engine<Number>::require_invertible_maps(std::string_view) const;                  \
   template Launch<Number> Engine<Number>::launch(const CellBatch&) const;                         \
   template std::size_t Engine<Number>::apply_bytes() const;                                       \
   template std::size_t Engine<Number>::bytes() const;

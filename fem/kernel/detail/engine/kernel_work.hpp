@@ -22,6 +22,11 @@ class KernelWork : public Interface {
  private:
   static const BasisMatrices& checked_basis(std::string_view function, const Engine<Number>& engine) {
     engine.check_kernel(function, {Shape::degree, Shape::quadrature, Shape::components, Shape::Traits::needs});
+    if (Shape::Traits::mapped && Shape::Traits::reads_gradients) engine.require_invertible_maps(function);
+    const Card card = card_of(engine.context().execution_space());
+    if (Shape::resident_teams_on(card.multiprocessor) < Shape::resident_teams_on(built_multiprocessor))
+      throw Error(function, "the kernel does not fit this GPU of compute capability ", card.capability / 10, ".",
+                  card.capability % 10, ", since Kokkos was built for a larger one. Build Kokkos and hexfree for it.");
     return engine.basis();
   }
 

@@ -30,6 +30,7 @@ struct Samples {
   const double* corners = nullptr;    // [cell id][dim][corner]
   const double* reference = nullptr;  // [dim][point]
   const double* field = nullptr;      // [value, then each derivative][cell][component][point]
+  int* asked_for_index = nullptr;     // See PointSite.
 
   KOKKOS_FUNCTION int size() const { return cells * points; }
   /// The place in an array [part][cell][component][point] with `count` components.
@@ -76,7 +77,9 @@ struct Samples {
       metric.coordinates[c] = static_cast<Number>(position[c]);
       for (int r = 0; r < dim; ++r) metric.adjugate[r][c] = static_cast<Number>(exact.adjugate[r][c]);
     }
-    return {metric, static_cast<Number>(weights[item % points]), cell, material_ids + *cell, item % points, points};
+    return {
+        metric,         static_cast<Number>(weights[item % points]), cell, material_ids + *cell, item % points, points,
+        asked_for_index};
   }
 
   /// With its gradient on the reference cell.

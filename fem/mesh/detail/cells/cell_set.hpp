@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <hexfree/fem/element/local_cells.hpp>
+#include <hexfree/fem/element/quadrature.hpp>
 #include <hexfree/fem/mesh/detail/cells/coloring.hpp>
 #include <hexfree/fem/mesh/detail/cells/device_maps.hpp>
 #include <hexfree/fem/mesh/detail/data/mesh_data.hpp>
@@ -42,7 +43,8 @@ class CellSet {
   Buffer<BoundaryFace> boundary_faces;
   std::vector<int> boundary_ids;  // Of all ranks, rising.
   Contacts contacts;
-  Buffer<bool> repeats_contacts;  // [cell]: it meets itself across a periodic boundary.
+  Buffer<bool> repeats_contacts;                   // [cell]: it meets itself across a periodic boundary.
+  mutable std::vector<Quadrature> rules_of_views;  // Those with which point_data has made a View for these cells.
 
   const DeviceMaps& maps() const;
   void set_maps(DeviceMaps maps) { maps_ = std::move(maps); }

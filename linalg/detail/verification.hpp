@@ -1,0 +1,33 @@
+#pragma once
+
+// What keeps a solver from calling a wrong answer converged: a look at the rows before the solve, and at the true
+// residual after it.
+
+#include <hexfree/linalg/detail/iteration.hpp>
+
+namespace hexfree::detail {
+
+/// One solve of A x = b, with three work vectors that have the layout of x.
+template <Real Number>
+struct VerifiedSolve {
+  const char* function;
+  OperatorRef<Number> A;
+  Vector<Number>& x;
+  const Vector<Number>& b;
+  const NullSpace<Number>& null_space;
+  bool verify;
+  Vector<Number>& r;
+  Vector<Number>& probe;
+  Vector<Number>& product;
+
+  /// Returns first_residual, and leaves it in r. Before that, it sets x to b in the rows of the identity, which stand
+  /// for constraints. Their residual has the unit of x and that of the others has the unit of A x, so that the norm of
+  /// both would see only one kind. Throws an Error of `function` if A is known not to be linear.
+  double start() const;
+
+  /// Takes the null space out of x, and completes the report from the true residual.
+  /// Throws an Error of `function` if the solve has converged only because a declared null vector is none.
+  SolverReport finish(SolverReport report, double first_norm, double tolerance) const;
+};
+
+}  // namespace hexfree::detail
