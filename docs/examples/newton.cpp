@@ -15,12 +15,12 @@ struct Residual {
 
 struct Jacobian {
   static constexpr auto evaluate = hexfree::values | hexfree::gradients;
-  hexfree::DeviceView<double> slope;  // 3 u^2 at each point.
+  hexfree::PointData<double> slope;  // 3 u^2 at each point.
 
   template <class Point>
   KOKKOS_FUNCTION void operator()(Point& q) const {
     q.submit_gradient(q.get_gradient());
-    q.submit_value(slope(q.index()) * q.get_value());
+    q.submit_value(slope(q) * q.get_value());
   }
 };
 
@@ -47,7 +47,7 @@ int main(int argc, char** argv) try {
     F.apply_plain(u, residual);
     residual -= b;
     if (residual.l2_norm() < 1e-11) break;
-    const auto J = hexfree::make_operator<4>(matrix_free, Jacobian{hexfree::point_data(matrix_free, u, slope)});
+    const auto J = hexfree::make_operator<4>(matrix_free, Jacobian{hexfree::make_point_data(matrix_free, u, slope)});
     step = 0;
     hexfree::conjugate_gradient(J, step, residual, multigrid, {.rtol = 1e-8});
     u -= step;

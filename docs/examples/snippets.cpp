@@ -5,23 +5,40 @@ struct Conductivity {
   KOKKOS_FUNCTION double operator()(const hexfree::SamplePoint<3>& q) const { return q.material_id() == 1 ? 50 : 1; }
 };
 
-template <class Number>
 struct Diffusion {
   static constexpr auto evaluate = hexfree::gradients;
-  hexfree::DeviceView<Number> coefficient;
+  hexfree::PointData<double> conductivity;
 
   template <class Point>
   KOKKOS_FUNCTION void operator()(Point& q) const {
-    q.submit_gradient(coefficient(q.index()) * q.get_gradient());
+    q.submit_gradient(conductivity(q) * q.get_gradient());
+  }
+};
+
+auto operator_with_data(const hexfree::MatrixFree<3, double>& matrix_free) {
+  const Diffusion diffusion{hexfree::make_point_data(matrix_free, Conductivity{})};
+  const auto A = hexfree::make_operator<1>(matrix_free, diffusion);
+  const auto multigrid = hexfree::make_multigrid<1>(matrix_free, diffusion);
+  return std::pair(A, multigrid);
+}
+
+template <class Number>
+struct DiffusionWithView {
+  static constexpr auto evaluate = hexfree::gradients;
+  hexfree::DeviceView<Number> conductivity;
+
+  template <class Point>
+  KOKKOS_FUNCTION void operator()(Point& q) const {
+    q.submit_gradient(conductivity(q.index()) * q.get_gradient());
   }
   template <class Other>
-  Diffusion<Other> rebind(const hexfree::MatrixFree<3, Other>& level) const {
+  DiffusionWithView<Other> rebind(const hexfree::MatrixFree<3, Other>& level) const {
     return {hexfree::point_data(level, Conductivity{})};
   }
 };
 
-auto multigrid_for_diffusion(const hexfree::MatrixFree<3, double>& matrix_free) {
-  return hexfree::make_multigrid<1>(matrix_free, Diffusion<double>{});
+auto multigrid_with_view(const hexfree::MatrixFree<3, double>& matrix_free) {
+  return hexfree::make_multigrid<1>(matrix_free, DiffusionWithView<double>{});
 }
 
 struct TimesState {

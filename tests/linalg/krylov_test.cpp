@@ -74,7 +74,8 @@ TEST_F(Krylov, CgGivesTheSameBitsHoweverSeldomItChecks) {
     const auto counting = counted(A);
     x = 0;
 
-    const SolverReport report = conjugate_gradient(counting, x, b, jacobi, {.check_interval = interval});
+    const SolverReport report =
+        conjugate_gradient(counting, x, b, jacobi, {.check_interval = interval, .verify = false});
 
     EXPECT_EQ(report.iterations, each.iterations);
     EXPECT_EQ(report.residual, each.residual);
@@ -113,7 +114,7 @@ TEST_F(Krylov, CgAppliesAnExpensivePreconditionerOnceAnIteration) {
   const auto counting = counted(A);
   const auto expensive = counted(jacobi);
 
-  const SolverReport report = conjugate_gradient(counting, x, b, expensive, {.check_interval = 10});
+  const SolverReport report = conjugate_gradient(counting, x, b, expensive, {.check_interval = 10, .verify = false});
 
   EXPECT_TRUE(report.converged());
   EXPECT_EQ(*expensive.applies, report.iterations);

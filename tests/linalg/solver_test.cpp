@@ -168,12 +168,148 @@ TEST_P(Solvers, KeepTheLastIterateWhenTheOperatorGivesNan) {
   for (const int good_applies : {4, 5}) {
     x = 0;
 
-    const SolverReport report = solve(Failing{counted(A), good_applies}, A, x, b, {.check_interval = 10});
+    const SolverReport report =
+        solve(Failing{counted(A), good_applies}, A, x, b, {.check_interval = 10, .verify = false});
 
     EXPECT_EQ(report.reason, StopReason::not_finite);
     EXPECT_EQ(report.iterations, good_applies - 1);
     EXPECT_NEAR(report.residual, problem.residual(gathered(x), host_b), 1e-14);
   }
+}
+
+TEST_P(Solvers, ReportTheTrueResidualForTwoMoreApplies) {
+  const auto checked = counted(A);
+  const auto unchecked = counted(A);
+  const SolverReport without = solve(unchecked, A, x, b, {.rtol = 1e-6, .check_interval = 1, .verify = false});
+  const Values expected = gathered(x);
+  x = 0;
+
+  const SolverReport report = solve(checked, A, x, b, {.rtol = 1e-6, .check_interval = 1});
+
+  EXPECT_NEAR(report.true_residual, problem.residual(gathered(x), host_b), 1e-14);
+  EXPECT_THAT(report.notes(), testing::IsEmpty());
+  EXPECT_EQ(gathered(x), expected);
+  EXPECT_EQ(*checked.applies, *unchecked.applies + 2);
+  EXPECT_TRUE(std::isnan(without.true_residual));
+}
+
+TEST_P(Solvers, GiveTheReportsFirstThreeMembersToAStructuredBinding) {
+  const SolverReport report = solve({.max_iterations = 3});
+
+  const auto [iterations, residual, reason] = report;
+
+  EXPECT_EQ(iterations, 3);
+  EXPECT_EQ(residual, report.residual);
+  EXPECT_EQ(reason, StopReason::max_iterations);
+}
+
+TEST_P(Solvers, SolveFromAStartWithoutTheConstrainedValuesInAnyUnit) {
+  for (const double unit : {1e-11, 1e11}) {
+    TestMatrix scaled = rod(24, 1);
+    for (auto& term : scaled.terms) term.value *= unit;
+    scaled.constrain([](int row) { return row % 12 == 0; });
+    const Values expected = noise(scaled.size);
+    const SparseMatrix<double> matrix = scaled.on(world());
+    auto solution = matrix.make_vector();
+
+    const SolverReport report = solve(matrix, matrix, solution, scattered(matrix, scaled.times(expected)));
+
+    EXPECT_TRUE(report.converged()) << unit;
+    EXPECT_LT(distance(gathered(solution), expected), 1e-8) << unit;
+  }
+}
+
+/// A x + shift, or A x + x |x| / 4 without a shift.
+struct NotLinear {
+  TestMatrix problem;
+  SparseMatrix<double> A;
+  double shift;
+
+  void apply(const Vector<double>& x, Vector<double>& y) const {
+    const Values given = gathered(x);
+    Values result = problem.times(given);
+    for (std::size_t i = 0; i < given.size(); ++i) result[i] += shift != 0 ? shift : given[i] * std::abs(given[i]) / 4;
+    y = scattered(A, result);
+  }
+};
+
+TEST_P(Solvers, CallNoWrongAnswerOfAnOperatorThatIsNotLinearConverged) {
+  for (const double shift : {0.0, 1e-3, 1.0}) {
+    const NotLinear op{problem, A, shift};
+    x = 0;
+    auto residual = x;
+
+    const SolverReport report = solve(op, A, x, b, {.max_iterations = 200});
+
+    op.apply(x, residual);
+    residual -= b;
+    if (!report.converged()) continue;
+    const double relative = residual.l2_norm() / b.l2_norm();
+    EXPECT_NEAR(report.true_residual, relative, relative / 100) << shift;
+    EXPECT_LT(relative, report.notes().empty() ? 1e-9 : 1e-5) << shift;
+  }
+}
+
+TEST_P(Solvers, RefuseANullSpaceThatIsNone) {
+  const auto constant = scattered(A, Values(problem.size, 1));
+  b += constant;
+
+  EXPECT_THAT(error_of([&] { solve({.null_space = {constant}}); }),
+              HasSubstr("null_space[0] is not in the null space"));
+}
+
+TEST_P(Solvers, NoteALoadThatIsOutOfBalance) {
+  const auto floating = rod(20, 0).on(world());
+  Values load(20, 0);
+  load[3] = 1;
+  auto solution = floating.make_vector();
+
+  const SolverReport report = solve(floating, floating, solution, scattered(floating, load),
+                                    {.null_space = {scattered(floating, Values(20, 1))}});
+
+  EXPECT_TRUE(report.converged());
+  EXPECT_NEAR(report.ignored_share, 1 / std::sqrt(20.0), 1e-12);
+  EXPECT_THAT(report.notes(), testing::ElementsAre(HasSubstr("in balance")));
+}
+
+TEST(Cg, CountsASolveAtTheRoundingFloorAsConverged) {
+  const TestMatrix problem = rod(200, 1e-4);
+  const auto A = problem.on<float>(world());
+  auto x = A.make_vector();
+
+  const SolverReport report = conjugate_gradient(A, x, scattered(A, noise(problem.size)), {}, {.rtol = 1e-10});
+
+  EXPECT_TRUE(report.converged());
+  EXPECT_TRUE(report.at_rounding_floor);
+  EXPECT_GT(report.true_residual, 1e-8);
+  EXPECT_THAT(report.notes(), testing::ElementsAre(HasSubstr("Rounding errors")));
+}
+
+TEST(Cg, SaysInaccurateIfTheOperatorChangesDuringTheSolve) {
+  const TestMatrix problem = rod(60, 1);
+  const auto A = counted(problem.on(world()));
+  const struct {
+    const Counted<SparseMatrix<double>>& matrix;
+
+    void apply(const Vector<double>& x, Vector<double>& y) const {
+      matrix.apply(x, y);
+      if (*matrix.applies > 3) y *= 1.25;
+    }
+  } drifting{A};
+  auto x = A.inner.make_vector();
+
+  const SolverReport report = conjugate_gradient(drifting, x, scattered(A.inner, noise(problem.size)));
+
+  EXPECT_EQ(to_string(report.reason), "inaccurate");
+  EXPECT_GT(report.true_residual, 0.01);
+  EXPECT_THAT(report.notes(), testing::ElementsAre(HasSubstr("may change between applies")));
+}
+
+TEST_P(Solvers, RefuseOptionsThatDifferBetweenRanks) {
+  if (world().ranks() == 1) GTEST_SKIP() << "it takes two ranks";
+
+  EXPECT_THAT(error_of([&] { solve({.max_iterations = 5 + world().rank()}); }),
+              HasSubstr("max_iterations is 5 on rank 0, but 6 on rank 1"));
 }
 
 TEST_P(Solvers, ReportABreakdown) {
