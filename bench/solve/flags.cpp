@@ -1,9 +1,14 @@
 #include "flags.hpp"
 
 #include <CLI/CLI.hpp>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <string>
+#include <system_error>
+#include <type_traits>
+#include <vector>
 
 #include <hexfree/config.hpp>
 #include <hexfree/core/error.hpp>

@@ -1,4 +1,13 @@
+#include <algorithm>
+#include <cmath>
+#include <exception>
 #include <iostream>
+#include <new>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include <hexfree/hexfree.hpp>
 

@@ -13,7 +13,10 @@ struct Cells;
 
 /// How a Gmsh file becomes a mesh.
 struct GmshOptions {
-  bool periodic = false;  ///< Joins the boundary faces that the file's `$Periodic` section pairs.
+  bool periodic = false;           ///< Joins the boundary faces that the file's `$Periodic` section pairs.
+  bool allow_nonmatching = false;  ///< See MeshOptions::allow_nonmatching.
+  /// PeriodicOptions::tolerance, for the nodes that `$Periodic` pairs by a map and does not list.
+  double periodic_tolerance = 0;
 };
 
 /// A Gmsh file that has been read, for programs that learn the dimension from it. The format is 2.0 to 2.2 or 4.1,

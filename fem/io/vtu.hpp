@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,8 @@ inline std::shared_ptr<const DofMap> numbering_of_points(const std::shared_ptr<c
 /// Writes the mesh and the fields for ParaView, in high-order cells, with each cell's `material_id` and `rank`.
 /// `fields` hold the owned values of vectors on `space`, or on a space that differs only in its components.
 /// `cell_fields` hold the same number of values for each local cell. All ranks list the same names.
+/// In 2D a field of two components is a vector, and is written with a third that is zero, as ParaView needs.
+/// For other cases, see VtuField::kind.
 ///
 /// One rank writes `path`. Several ranks, or a path that ends in .pvtu, give `<stem>_<rank>.vtu` and `<stem>.pvtu`.
 /// Returns the file to open. No earlier file is replaced until all new ones are complete.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <string>
 #include <utility>
 #include <vector>
@@ -40,7 +41,7 @@ struct CellList {
   std::vector<double> nodes{};          ///< [cell][(g + 1)^dim equally spaced nodes, x fastest][dim].
   std::vector<int> material_ids{};      ///< [cell], or empty for 0.
   std::vector<GlobalIndex> tags{};      ///< [cell], the cells' names in messages, or empty for their positions.
-  /// Boundary ids. A face may be listed with several. Interior and unknown faces are ignored.
+  /// Boundary ids. A face may be listed with several. Unknown faces are ignored, and so are inner ones, with a note.
   std::vector<TaggedFace<dim>> faces{};
   std::vector<PeriodicLink> periodic{};  ///< Periodic boundaries.
   std::vector<PhysicalGroup> groups{};   ///< Names of ids.
@@ -56,6 +57,16 @@ enum class Partition {
 /// Options of a Mesh.
 struct MeshOptions {
   Partition partition = Partition::space_filling_curve;  ///< Where the coarse cells go.
+  /// Takes hanging nodes, faces that do not match and collapsed cells as they are, with a note in place of the Error.
+  /// Cells are then joined only where they share all vertices of a face, and every other face is boundary.
+  bool allow_nonmatching = false;
+};
+
+/// Options of Mesh::periodic.
+struct PeriodicOptions {
+  /// How far a vertex may lie from its partner's image, in the mesh's unit of length. The default, 0, allows for
+  /// coordinates with 7 digits.
+  double tolerance = 0;
 };
 
 }  // namespace hexfree

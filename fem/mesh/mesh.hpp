@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -27,7 +28,8 @@ class Mesh {
   using Map = std::function<Coordinates<dim>(const Coordinates<dim>&)>;
 
   /// Joins the cells of all ranks, and mirrors those of negative orientation. Collective.
-  /// Throws Error for lists that do not fit together, tangled or overlapping cells, and a face with three cells.
+  /// Throws Error for lists that do not fit together, tangled, collapsed or overlapping cells, a face with three cells,
+  /// and cells that meet in faces that do not match.
   Mesh(const Context& context, CellList<dim> cells, const MeshOptions& options = {})
       : Mesh(context, detail::assemble_mesh(context.communicator(), std::move(cells), options)) {}
 
@@ -39,6 +41,9 @@ class Mesh {
   LocalIndex local_cells() const { return data_->size(); }
   /// The degree of the cells' maps.
   int geometry_degree() const { return data_->trees->geometry_degree; }
+  /// What is legal in this mesh but probably a mistake, in whole sentences. The notes are the same on all ranks, and
+  /// meshes that are derived from this one keep them.
+  const std::vector<std::string>& notes() const { return data_->names->notes; }
 
   /// The material id of a cell of this rank.
   int material_id(LocalIndex cell) const {
@@ -78,9 +83,9 @@ class Mesh {
   }
 
   /// Joins each boundary face of `id_a` to the face of `id_b` that `function` maps it onto. Without a function, the
-  /// map is the translation between the two boundaries. Throws Error if the faces do not match.
-  Mesh periodic(int id_a, int id_b, const Map& function = {}) const {
-    return {context_, detail::with_periodic_ids(*data_, id_a, id_b, in_three_dimensions(function))};
+  /// map is the translation between the two boundaries. Throws Error, with the distance, if the faces do not match.
+  Mesh periodic(int id_a, int id_b, const Map& function = {}, const PeriodicOptions& options = {}) const {
+    return {context_, detail::with_periodic_ids(*data_, id_a, id_b, in_three_dimensions(function), options)};
   }
 
  private:

@@ -1,6 +1,10 @@
 #include <hexfree/fem/io/detail/gmsh/cell_geometry.hpp>
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
+#include <span>
+#include <vector>
 
 namespace hexfree::detail::gmsh {
 

@@ -2,10 +2,19 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstddef>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
+#include <map>
 #include <numeric>
+#include <set>
+#include <string>
+#include <string_view>
 #include <system_error>
+#include <utility>
+#include <variant>
+#include <vector>
 
 #include <hexfree/core/detail/host_memory.hpp>
 #include <hexfree/core/detail/huge_pages.hpp>

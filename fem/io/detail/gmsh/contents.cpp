@@ -1,6 +1,11 @@
 #include <hexfree/fem/io/detail/gmsh/contents.hpp>
 
+#include <array>
+#include <cstddef>
 #include <limits>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include <hexfree/fem/io/detail/gmsh/scanner.hpp>
 

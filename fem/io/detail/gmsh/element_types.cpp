@@ -1,6 +1,8 @@
 #include <hexfree/fem/io/detail/gmsh/element_types.hpp>
 
+#include <array>
 #include <cstddef>
+#include <vector>
 
 namespace hexfree::detail::gmsh {
 namespace {

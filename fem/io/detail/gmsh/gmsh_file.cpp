@@ -1,5 +1,9 @@
 #include <hexfree/fem/io/gmsh.hpp>
 
+#include <memory>
+#include <string>
+#include <utility>
+
 #include <hexfree/core/error.hpp>
 #include <hexfree/fem/io/detail/gmsh/cells.hpp>
 

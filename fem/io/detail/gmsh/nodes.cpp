@@ -1,5 +1,8 @@
 #include <hexfree/fem/io/detail/gmsh/nodes.hpp>
 
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
 #include <numeric>
 
 #include <hexfree/fem/io/detail/gmsh/scanner.hpp>

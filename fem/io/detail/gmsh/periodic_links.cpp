@@ -1,9 +1,14 @@
 #include <hexfree/fem/io/detail/gmsh/periodic_links.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 #include <set>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/core/error.hpp>

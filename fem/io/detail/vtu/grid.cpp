@@ -1,8 +1,14 @@
 #include <hexfree/fem/io/detail/vtu/grid.hpp>
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <limits>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include <hexfree/core/error.hpp>
 #include <hexfree/fem/space/detail/host_cells.hpp>

@@ -3,7 +3,10 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <random>
+#include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
 

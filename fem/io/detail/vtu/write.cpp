@@ -1,9 +1,14 @@
 #include <hexfree/fem/io/detail/vtu/write.hpp>
 
 #include <algorithm>
+#include <cstddef>
+#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <set>
+#include <string>
+#include <vector>
 
 #include <hexfree/core/detail/host_memory.hpp>
 #include <hexfree/core/error.hpp>

@@ -12,6 +12,9 @@ namespace hexfree::detail::vtu {
 std::string write(const std::string& path, const HostCells& cells, const HostCells& point_cells,
                   const std::vector<VtuField>& fields, const std::vector<VtuField>& cell_fields);
 
+/// Whether write_vtu would replace the file `other` for this `path`, under any of its names. Collective.
+bool would_replace(const Communicator& comm, const std::string& path, const std::string& other);
+
 /// See hexfree::check_writable.
 void check_writable(const Communicator& comm, const std::string& path);
 

@@ -3,8 +3,13 @@
 #include <zlib.h>
 
 #include <bit>
+#include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <new>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include <hexfree/core/error.hpp>
 

@@ -1,5 +1,13 @@
 #include <hexfree/fem/mesh/adaptation.hpp>
 
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/core/detail/host_memory.hpp>
 #include <hexfree/fem/mesh/detail/adapt/balance.hpp>

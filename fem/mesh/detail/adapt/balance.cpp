@@ -1,5 +1,9 @@
 #include <hexfree/fem/mesh/detail/adapt/balance.hpp>
 
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
 #include <hexfree/fem/mesh/detail/topology/entities.hpp>
 #include <hexfree/fem/mesh/detail/topology/rendezvous.hpp>
 

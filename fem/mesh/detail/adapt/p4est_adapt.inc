@@ -1,8 +1,12 @@
 // Included once for each dimension, after p4est's headers. In 3D, p4est_to_p8est.h renames what it uses.
 
 #include <algorithm>
+#include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <numeric>
+#include <span>
+#include <vector>
 
 #include <hexfree/fem/mesh/adaptation.hpp>
 

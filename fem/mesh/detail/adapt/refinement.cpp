@@ -1,6 +1,9 @@
 #include <hexfree/fem/mesh/detail/adapt/refinement.hpp>
 
 #include <cmath>
+#include <cstdint>
+#include <utility>
+#include <vector>
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/core/detail/huge_pages.hpp>

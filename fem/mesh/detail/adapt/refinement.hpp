@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include <hexfree/fem/mesh/detail/data/mesh_data.hpp>
 
 namespace hexfree::detail {

@@ -1,8 +1,14 @@
 #include <hexfree/fem/mesh/detail/adapt/selection.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstddef>
+#include <cstdint>
 #include <limits>
+#include <numeric>
+#include <span>
+#include <vector>
 
 #include <hexfree/comm/detail/distribution.hpp>
 

@@ -1,5 +1,11 @@
 #include <hexfree/fem/mesh/detail/cells/cell_set.hpp>
 
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
 #include <hexfree/core/detail/sparse_rows.hpp>
 #include <hexfree/fem/mesh/detail/cells/entity_search.hpp>
 

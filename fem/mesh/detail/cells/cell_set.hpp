@@ -2,8 +2,10 @@
 
 // This folder turns one rank's part of a mesh into arrays on the device. Nothing here knows a degree or a launch, so
 // all spaces on a mesh share one CellSet, and its entities and colors are found once.
+#include <cstddef>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <hexfree/fem/element/local_cells.hpp>

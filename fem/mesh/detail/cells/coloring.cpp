@@ -2,6 +2,8 @@
 #include <hexfree/fem/mesh/detail/cells/coloring.hpp>
 
 #include <algorithm>
+#include <cstddef>
+#include <cstdint>
 #include <utility>
 
 #include <hexfree/core/detail/first_equal.hpp>

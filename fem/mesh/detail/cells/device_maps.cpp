@@ -1,5 +1,9 @@
 #include <hexfree/fem/mesh/detail/cells/device_maps.hpp>
 
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
 #include <hexfree/core/detail/parallel.hpp>
 #include <hexfree/fem/mesh/detail/data/tree_map.hpp>
 

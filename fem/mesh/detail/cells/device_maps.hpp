@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
+#include <cstdint>
 
 #include <hexfree/core/detail/buffer.hpp>
 #include <hexfree/fem/element/detail/geometry_kind.hpp>

@@ -1,5 +1,11 @@
 #include <hexfree/fem/mesh/detail/cells/entity_search.hpp>
 
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
 #include <hexfree/core/detail/listed_entries.hpp>
 
 namespace hexfree::detail {

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <memory>
+#include <vector>
+
 // Finds which vertices, edges and faces of the cells are the same, by comparing their names on the device.
 #include <hexfree/core/detail/first_equal.hpp>
 #include <hexfree/fem/element/detail/hanging_nodes.hpp>

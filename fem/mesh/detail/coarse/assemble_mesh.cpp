@@ -1,8 +1,15 @@
 #include <hexfree/fem/mesh/detail/coarse/assemble_mesh.hpp>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstddef>
 #include <numeric>
+#include <string>
 #include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/comm/detail/routing.hpp>

@@ -1,8 +1,12 @@
 #include <hexfree/fem/mesh/detail/coarse/curve_order.hpp>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstddef>
 #include <limits>
 #include <numeric>
+#include <vector>
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/comm/detail/routing.hpp>

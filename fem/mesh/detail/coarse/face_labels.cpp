@@ -1,6 +1,12 @@
 #include <hexfree/fem/mesh/detail/coarse/face_labels.hpp>
 
+#include <algorithm>
+#include <array>
+#include <cstddef>
 #include <limits>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/core/detail/huge_pages.hpp>

@@ -1,7 +1,13 @@
 #include <hexfree/fem/mesh/detail/coarse/periodic_faces.hpp>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
+#include <memory>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/fem/mesh/detail/adapt/balance.hpp>

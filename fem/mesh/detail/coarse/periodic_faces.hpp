@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include <hexfree/fem/mesh/detail/data/cell_maps.hpp>
 
 namespace hexfree::detail {
@@ -8,6 +10,7 @@ namespace hexfree::detail {
 MeshPointer with_periodic_links(const MeshPointer& mesh, const std::vector<PeriodicLink>& links);
 
 /// Pairs each face of id_a with its image among those of id_b. An empty map stands for a translation. Collective.
-MeshPointer with_periodic_ids(const MeshData& mesh, int id_a, int id_b, const PointMap& map);
+MeshPointer with_periodic_ids(const MeshData& mesh, int id_a, int id_b, const PointMap& map,
+                              const PeriodicOptions& options);
 
 }  // namespace hexfree::detail

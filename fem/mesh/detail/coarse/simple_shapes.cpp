@@ -1,7 +1,11 @@
 #include <hexfree/fem/mesh/detail/coarse/simple_shapes.hpp>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstddef>
 #include <numbers>
+#include <utility>
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/core/detail/huge_pages.hpp>

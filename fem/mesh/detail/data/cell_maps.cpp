@@ -1,6 +1,10 @@
 #include <hexfree/fem/mesh/detail/data/cell_maps.hpp>
 
+#include <array>
 #include <cmath>
+#include <memory>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include <hexfree/fem/mesh/detail/data/mesh_data.hpp>
 

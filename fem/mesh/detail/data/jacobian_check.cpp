@@ -1,8 +1,16 @@
 #include <hexfree/fem/mesh/detail/data/jacobian_check.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstddef>
+#include <functional>
 #include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include <hexfree/core/error.hpp>
 

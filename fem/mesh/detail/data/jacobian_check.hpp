@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 
 #include <hexfree/fem/mesh/detail/data/mesh_data.hpp>
 

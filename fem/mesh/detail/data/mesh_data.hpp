@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -64,11 +66,12 @@ struct Cell {
   }
 };
 
-/// The ids and names of a mesh, the same on all ranks.
+/// The ids, names and notes of a mesh, the same on all ranks.
 struct MeshNames {
   std::vector<std::vector<int>> label_ids;  // The boundary ids of the faces with each label.
   std::vector<int> boundary_ids;            // Those that are in use, sorted.
   std::vector<PhysicalGroup> groups;
+  std::vector<std::string> notes{};
 };
 
 /// One rank's part of a mesh: a run of the cells, which are ordered by tree and by Morton index within a tree.

@@ -1,5 +1,9 @@
 #include <hexfree/fem/mesh/detail/topology/periodicity.hpp>
 
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
 namespace hexfree::detail {
 
 void Periodicity::join_faces(std::string_view function, const Corners& a, const Corners& b, int count) {
