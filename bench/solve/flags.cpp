@@ -85,6 +85,8 @@ Flags parse_flags(int argc, char** argv) {
   app.option_defaults()->take_last();
   app.set_version_flag("--version", HEXFREE_VERSION);
   app.add_option("--mesh", flags.mesh, "cube, warped, shell or a Gmsh file")->capture_default_str();
+  app.add_flag("--allow-nonmatching", flags.allow_nonmatching,
+               "Take a file with hanging nodes or collapsed cells as it is");
   add_number(app, "--dim", flags.dim, "1, 2 or 3. Default: 3, or the file's own", 1, 3);
   add_number(app, "--cells", flags.cells, "Cells per side of cube and warped. Default: 1", 1);
   add_number(app, "--refine", flags.refine, "Uniform refinements. Default: 0", 0);

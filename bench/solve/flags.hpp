@@ -26,6 +26,7 @@ struct Flags {
   std::string scatter = "colored";
   std::string geometry = "auto";
   std::string output;
+  bool allow_nonmatching = false;
   bool json = false;
 
   bool mesh_is_file() const { return mesh != "cube" && mesh != "warped" && mesh != "shell"; }

@@ -34,6 +34,7 @@ class Run {
   Report solve(const std::optional<GmshFile>& file) {
     progress_.step("Building the mesh");
     const Mesh<dim> mesh = adapted(coarse_mesh(file).refined(flags_.refine));
+    progress_.notes(mesh.notes());
     progress_.step(detail::join("Numbering the DoFs of ", mesh.global_cells(), " cells"));
     const Space space(mesh, {.degree = flags_.degree});
     progress_.step(detail::join("Setting up the operator on ", space.global_size(), " DoFs"));
@@ -74,7 +75,7 @@ class Run {
 
  private:
   Mesh<dim> coarse_mesh(const std::optional<GmshFile>& file) const {
-    if (file) return file->mesh<dim>();
+    if (file) return file->mesh<dim>({.allow_nonmatching = flags_.allow_nonmatching});
     if (flags_.mesh == "shell") return shell<dim>(context_, flags_.degree);
     return flags_.mesh == "warped" ? warped_cube<dim>(context_, flags_.cells) : cube<dim>(context_, flags_.cells);
   }
@@ -160,6 +161,10 @@ Report solve(const Context& context, const Flags& flags) {
   if (std::find(degrees.begin(), degrees.end(), flags.degree) == degrees.end())
     throw Exit{bad_flags, detail::join("--degree is ", flags.degree,
                                        ", which this build leaves out. Add it to the CMake option HEXFREE_DEGREES.")};
+  if (!flags.output.empty() && flags.mesh_is_file() &&
+      detail::vtu::would_replace(context.communicator(), flags.output, flags.mesh))
+    throw Exit{bad_flags, detail::join("--output is ", flags.output, ", which would overwrite the mesh file ",
+                                       flags.mesh, ". Choose another name.")};
   if (!flags.output.empty()) check_writable(context, flags.output);
 
   std::optional<GmshFile> file;

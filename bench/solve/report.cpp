@@ -6,6 +6,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <string>
+#include <vector>
 
 #include <hexfree/core/error.hpp>
 
@@ -67,6 +68,10 @@ void Progress::iteration(int number, double residual) {
 void Progress::note(const std::string& text) const {
   step("");
   if (speaks_) std::cerr << "hexfree-solve: " << text << '\n';
+}
+
+void Progress::notes(const std::vector<std::string>& texts) const {
+  for (const std::string& text : texts) note("note: " + text);
 }
 
 }  // namespace hexfree::solve

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace hexfree::solve {
 
@@ -45,6 +46,8 @@ class Progress {
   void iteration(int number, double residual);
   /// A line that stays, on a terminal or not.
   void note(const std::string& text) const;
+  /// Prints the notes that an object of the library keeps, each on a line that stays.
+  void notes(const std::vector<std::string>& texts) const;
 
  private:
   bool speaks_;

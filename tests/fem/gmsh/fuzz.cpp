@@ -20,7 +20,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     const auto cells = detail::gmsh::parse_cells({reinterpret_cast<const char*>(data), size}, "input");
     std::visit(
-        [](const auto& list) {
+        [&](auto list) {
+          if (cells.has_periodic_section) list.periodic = detail::gmsh::periodic_links(cells.periodic, 0, "input");
           detail::DofMap::number(self, detail::assemble_mesh(self.communicator(), list, {}), 3, 1);
         },
         cells.list);

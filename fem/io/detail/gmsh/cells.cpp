@@ -20,6 +20,7 @@
 #include <hexfree/core/detail/huge_pages.hpp>
 #include <hexfree/fem/io/detail/gmsh/cell_geometry.hpp>
 #include <hexfree/fem/io/detail/gmsh/contents.hpp>
+#include <hexfree/fem/io/detail/gmsh/inner_nodes.hpp>
 #include <hexfree/fem/io/detail/gmsh/nodes.hpp>
 #include <hexfree/fem/io/detail/gmsh/periodic_links.hpp>
 #include <hexfree/fem/io/detail/gmsh/scanner.hpp>
@@ -184,7 +185,6 @@ CellList<dim> make_list(const Contents& file, const std::vector<Cell>& cells) {
   for (const PhysicalGroup& group : file.names)
     for (const int group_dim : {dim, dim - 1})
       if (group.dim == group_dim || group.dim == -1) list.groups.push_back({group_dim, group.id, group.name});
-  list.periodic = periodic_links(file, dim);
   return list;
 }
 
@@ -209,7 +209,10 @@ Cells make_cells(Contents file) {
   if (dim == 1) result.list = make_list<1>(file, cells);
   if (dim == 2) result.list = make_list<2>(file, cells);
   if (dim == 3) result.list = make_list<3>(file, cells);
-  std::visit([&](const auto& list) { result.periodic_fault = periodic_fault(file, dim, list.periodic); }, result.list);
+  result.periodic = periodic_boundaries(file, dim);
+  std::vector<const Element*> elements(cells.size());
+  std::transform(cells.begin(), cells.end(), elements.begin(), [](const Cell& cell) { return cell.element; });
+  result.closed_crack = describe_unshared_face_nodes(file, elements);
   return result;
 }
 

@@ -4,15 +4,17 @@
 #include <string_view>
 #include <variant>
 
+#include <hexfree/fem/io/detail/gmsh/periodic_links.hpp>
 #include <hexfree/fem/mesh/cell_list.hpp>
 
 namespace hexfree::detail::gmsh {
 
-/// The cells of a file, with its boundary ids, names and periodic links. Vertices have the file's node tags.
+/// The cells of a file, with its boundary ids and names. Vertices have the file's node tags.
 struct Cells {
   std::variant<CellList<1>, CellList<2>, CellList<3>> list;
   bool has_periodic_section = false;
-  std::string periodic_fault;  ///< Why the links cannot be used, or empty.
+  PeriodicBoundaries periodic;
+  std::string closed_crack;  ///< See describe_unshared_face_nodes.
 
   int dim() const { return static_cast<int>(list.index()) + 1; }
 };

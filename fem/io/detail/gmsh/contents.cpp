@@ -3,10 +3,12 @@
 #include <array>
 #include <cstddef>
 #include <limits>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <hexfree/fem/io/detail/gmsh/foreign_formats.hpp>
 #include <hexfree/fem/io/detail/gmsh/scanner.hpp>
 
 namespace hexfree::detail::gmsh {
@@ -27,7 +29,8 @@ class Parser {
     }
     if (file_.version == 0)
       refuse(file_.source, "this is not a Gmsh mesh: it has no $MeshFormat section. ",
-             "From a .geo script, gmsh -3 (or -2) makes the .msh file.");
+             "From a .geo script, gmsh -3 (or -2) makes the .msh file. ",
+             "meshio converts many other formats: meshio convert --output-format gmsh22 FILE converted.msh");
     return std::move(file_);
   }
 
@@ -132,14 +135,17 @@ class Parser {
 
   void read_entity(int dim, bool partitioned) {
     Entity& entity = file_.entities[dim][in_.integer("an entity tag")];
+    bool is_cut = false;
     if (partitioned) {
       const int parent_dim = in_.integer("the dimension of a parent entity");
       const int parent = in_.integer("a parent entity");
+      is_cut = parent_dim > dim;
       if (parent_dim == dim) entity.parent = parent;
       entity.partitions = read_tags("a partition");
     }
     in_.skip_reals(dim == 0 ? 3 : 6);
     entity.groups = read_tags("a physical group");
+    if (is_cut) entity.groups.clear();  // A cut between partitions lists the groups of the entity that it cuts.
     if (dim > 0) read_tags("a bounding entity");
   }
 
@@ -291,6 +297,9 @@ Contents parse(std::string_view bytes, std::string_view source) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
     refuse(source, "the file is in UTF-16, which is not a Gmsh format. Save it as UTF-8.");
   if (bytes.starts_with("\x1F\x8B")) refuse(source, "the file is compressed, not a Gmsh mesh. Unpack it with gunzip.");
+  // Other formats have lines that start with $ too, so they must not reach the parser.
+  if (bytes.find("$MeshFormat") == std::string_view::npos)
+    if (const std::string foreign = describe_foreign_file(bytes, source); !foreign.empty()) refuse(source, foreign);
   return Parser(bytes, source).run();
 }
 

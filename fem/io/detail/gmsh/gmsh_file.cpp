@@ -1,11 +1,15 @@
 #include <hexfree/fem/io/gmsh.hpp>
 
+#include <cmath>
 #include <memory>
 #include <string>
 #include <utility>
 
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/core/error.hpp>
 #include <hexfree/fem/io/detail/gmsh/cells.hpp>
+#include <hexfree/fem/mesh/detail/checks/curved_faces.hpp>
+#include <hexfree/fem/mesh/detail/checks/findings.hpp>
 
 namespace hexfree {
 
@@ -20,21 +24,31 @@ GmshFile::GmshFile(const Context& context, const std::string& path) : context_(c
 
 template <int dimension>
 Mesh<dimension> GmshFile::mesh(const GmshOptions& options) const {
+  const Communicator& communicator = context_.communicator();
+  detail::require_same_on_all_ranks(communicator, "read_gmsh",
+                                    {{"dim", dimension},
+                                     {"options.periodic", options.periodic},
+                                     {"options.allow_nonmatching", options.allow_nonmatching},
+                                     {"options.periodic_tolerance", options.periodic_tolerance}});
+  if (!(options.periodic_tolerance >= 0) || std::isinf(options.periodic_tolerance))
+    throw Error("read_gmsh", "options.periodic_tolerance is ", options.periodic_tolerance,
+                ", but must be finite and not negative.");
+  detail::Findings findings(detail::first_text(communicator, path_) + ": ", options.allow_nonmatching);
   CellList<dimension> list;
   list.source = path_;
-  context_.communicator().fail_together("read_gmsh", [&] {
+  communicator.fail_together("read_gmsh", [&] {
     if (dimension != dim_)
       throw Error("read_gmsh", path_, ": its cells have dimension ", dim_, ", but ", dimension, " was asked for.");
     if (!cells_) return;
     list = std::get<CellList<dimension>>(cells_->list);
-    if (!options.periodic)
-      list.periodic.clear();
-    else if (!cells_->periodic_fault.empty())
-      throw Error("read_gmsh", path_, ": periodic is set, but ", cells_->periodic_fault,
-                  ". Declare the boundaries Periodic in Gmsh and put them in physical groups, or use Mesh::periodic.");
+    if (options.periodic)
+      list.periodic = detail::gmsh::periodic_links(cells_->periodic, options.periodic_tolerance, path_);
   });
-  list.geometry_degree = context_.communicator().max(list.geometry_degree);
-  return Mesh<dimension>(context_, std::move(list));
+  detail::refuse_closed_crack(detail::first_text(communicator, cells_ ? cells_->closed_crack : ""), findings);
+  list.geometry_degree = communicator.max(list.geometry_degree);
+  const detail::MeshPointer data =
+      detail::assemble_mesh(communicator, std::move(list), {.allow_nonmatching = options.allow_nonmatching});
+  return detail::Access::make<Mesh<dimension>>(context_, detail::with_notes(data, findings.notes()));
 }
 
 template Mesh<1> GmshFile::mesh<1>(const GmshOptions&) const;

@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include <hexfree/core/detail/host_memory.hpp>
@@ -24,6 +25,22 @@ namespace {
 constexpr const char* function = "write_vtu";
 using Section = Piece::Section;
 
+/// The names of the files that write_vtu makes for a path.
+struct Names {
+  std::filesystem::path given;
+  bool has_index;
+  std::string stem;
+
+  Names(const Communicator& comm, const std::string& path)
+      : given(path),
+        has_index(comm.size() > 1 || given.extension() == ".pvtu"),
+        stem(given.extension() == ".vtu" || given.extension() == ".pvtu" ? given.stem() : given.filename()) {}
+
+  std::string piece_name(int rank) const { return join(stem, "_", rank, ".vtu"); }
+  std::string piece(int rank) const { return has_index ? given.parent_path() / piece_name(rank) : given; }
+  std::string to_open() const { return has_index ? given.parent_path() / (stem + ".pvtu") : given; }
+};
+
 /// This rank's open files, and the names of all.
 struct Files {
   std::string to_open;
@@ -32,27 +49,21 @@ struct Files {
   std::optional<OutputFile> index;  // On rank 0, where there is one.
 
   /// Collective.
-  Files(const char* caller, const Communicator& comm, const std::string& path) : to_open(path) {
+  Files(const char* caller, const Communicator& comm, const std::string& path) {
     comm.fail_together(caller, [&] {
-      const std::filesystem::path given = path;
-      if (!given.has_filename()) throw Error(caller, "path is \"", path, "\", which names no file.");
-      if (comm.size() == 1 && given.extension() != ".pvtu") {
-        piece.emplace(caller, path);
-        return;
-      }
-      if (std::filesystem::is_directory(given)) throw Error(caller, path, " cannot be written: it is a directory.");
-      const bool has_extension = given.extension() == ".vtu" || given.extension() == ".pvtu";
-      const std::string stem = has_extension ? given.stem() : given.filename();
-      if (!is_xml_text(stem))
+      const Names names(comm, path);
+      to_open = names.to_open();
+      if (!names.given.has_filename()) throw Error(caller, "path is \"", path, "\", which names no file.");
+      if (names.has_index && std::filesystem::is_directory(names.given))
+        throw Error(caller, path, " cannot be written: it is a directory.");
+      if (names.has_index && !is_xml_text(names.stem))
         throw Error(caller, path,
                     " cannot be written: a .pvtu file needs a name in UTF-8, without control characters.");
-      const auto piece_name = [&](int rank) { return join(stem, "_", rank, ".vtu"); };
-      to_open = given.parent_path() / (stem + ".pvtu");
-      if (comm.rank() == 0) {
+      if (names.has_index && comm.rank() == 0) {
         index.emplace(caller, to_open);
-        for (int rank = 0; rank < comm.size(); ++rank) piece_names.push_back(piece_name(rank));
+        for (int rank = 0; rank < comm.size(); ++rank) piece_names.push_back(names.piece_name(rank));
       }
-      piece.emplace(caller, given.parent_path() / piece_name(comm.rank()));
+      piece.emplace(caller, names.piece(comm.rank()));
     });
   }
 };
@@ -67,12 +78,12 @@ void check_names(const Communicator& comm, const char* argument, const std::vect
         throw Error(function, argument, "[", i, "] needs a name in UTF-8, without control characters.");
       if (!taken.insert(name).second)
         throw Error(function, argument, "[", i, "] has the name \"", name, "\", which is already in use.");
-      all_names += name + '\n';
+      all_names += join(name, '\n', static_cast<int>(fields[i].kind));
     }
   });
   const auto hash = static_cast<GlobalIndex>(std::hash<std::string>()(all_names));
   if (comm.min(hash) != comm.max(hash))
-    throw Error(function, "the ranks do not list the same names in ", argument, ".");
+    throw Error(function, "the ranks do not list the same names and kinds in ", argument, ".");
 }
 
 /// The number of values that the field has for each of this rank's `count` items. Collective.
@@ -87,8 +98,24 @@ int components_of(const Communicator& comm, const VtuField& field, GlobalIndex c
   return static_cast<int>(components);
 }
 
+/// How many components the file has for a field of `width`.
+int written_components(const VtuField& field, int width, int dim) {
+  if (field.kind == VtuKind::vector && width != dim)
+    throw Error(function, "the field \"", field.name, "\" has ", width, " components, but a vector in ", dim, "D has ",
+                dim, ".");
+  const bool is_vector = field.kind == VtuKind::vector || (field.kind == VtuKind::automatic && dim == 2 && width == 2);
+  return is_vector ? 3 : width;
+}
+
+std::vector<double> with_zeros_behind(const std::vector<double>& values, std::size_t width, std::size_t written) {
+  std::vector<double> result(values.size() / width * written);
+  for (std::size_t i = 0; i < values.size(); ++i) result[i / width * written + i % width] = values[i];
+  return result;
+}
+
 void add_cells(Piece& piece, const Grid& grid, const HostCells& cells, int rank) {
   const Matrix1D to_points = lagrange_values(lagrange_nodes(cells.geometry_degree), equidistant_nodes(cells.degree));
+  if (cells.dim == 3 && cells.degree > 1) piece.use_node_order_of_vtk_9();
   piece.add(Section::points, "points", 3,
             grid.at_points(cells.dim, 3, [&](LocalIndex cell) { return mapped_points(cells, cell, to_points); }));
   piece.add(Section::cells, "connectivity", 1, grid.connectivity());
@@ -121,16 +148,21 @@ std::string write(const std::string& path, const HostCells& cells, const HostCel
   const Matrix1D to_points = lagrange_values(lagrange_nodes(cells.degree), equidistant_nodes(point_cells.degree));
   for (const VtuField& field : fields) {
     const int width = components_of(comm, field, cells.partitioner->owned_size() / cells.components, "owned nodes");
+    const int written = written_components(field, width, cells.dim);
     const HostField values(cells, field.values, width);
     const auto in_cell = [&](LocalIndex cell) {
       return contract_all(cells.dim, to_points, values.cell_values(cell), width);
     };
-    comm.fail_together(
-        function, [&] { piece.add(Section::point_data, field.name, width, grid->at_points(width, width, in_cell)); });
+    comm.fail_together(function, [&] {
+      piece.add(Section::point_data, field.name, written, grid->at_points(width, written, in_cell));
+    });
   }
   for (const VtuField& field : cell_fields) {
     const int width = components_of(comm, field, cells.size, "cells");
-    comm.fail_together(function, [&] { piece.add(Section::cell_data, field.name, width, field.values); });
+    const int written = written_components(field, width, cells.dim);
+    comm.fail_together(function, [&] {
+      piece.add(Section::cell_data, field.name, written, with_zeros_behind(field.values, width, written));
+    });
   }
 
   comm.fail_together(function, [&] {
@@ -145,6 +177,17 @@ std::string write(const std::string& path, const HostCells& cells, const HostCel
       if (*file) (*file)->commit();
     });
   return files.to_open;
+}
+
+bool would_replace(const Communicator& comm, const std::string& path, const std::string& other) {
+  const auto is_other = [&](const std::string& name) {
+    // OutputFile resolves the path in this way, which passes over a missing folder before a "..".
+    std::error_code missing;
+    return std::filesystem::equivalent(std::filesystem::weakly_canonical(name, missing), other, missing);
+  };
+  // The path itself counts on any number of ranks, so that a command is refused or not whatever that number is.
+  const Names names(comm, path);
+  return comm.max(int{is_other(path) || is_other(names.to_open()) || is_other(names.piece(comm.rank()))}) == 1;
 }
 
 void check_writable(const Communicator& comm, const std::string& path) {

@@ -2,6 +2,7 @@
 
 #include <zlib.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -47,10 +48,9 @@ std::string compressed(std::string_view bytes) {
   return result;
 }
 
-/// Readers take the node order of a Lagrange hexahedron from the version: 2.2 has that of VTK 9.
-std::string opening(const char* type) {
-  return join("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<VTKFile type=\"", type, R"(" version="2.2" byte_order=")",
-              std::endian::native == std::endian::little ? "LittleEndian" : "BigEndian",
+std::string opening(const char* type, const char* version) {
+  return join("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<VTKFile type=\"", type, R"(" version=")", version,
+              R"(" byte_order=")", std::endian::native == std::endian::little ? "LittleEndian" : "BigEndian",
               "\" header_type=\"UInt64\" compressor=\"vtkZLibDataCompressor\">\n");
 }
 
@@ -76,10 +76,11 @@ bool is_xml_text(std::string_view text) {
 
 void Piece::add_bytes(Section section, const char* type, int bits, std::string_view name, int components,
                       std::string_view bytes) {
-  const std::string attributes =
-      join("type=\"", type, bits, "\" Name=\"", escaped(name), "\" NumberOfComponents=\"", components, '"');
-  const std::size_t offset = arrays_.empty() ? 0 : arrays_.back().offset + arrays_.back().bytes.size();
-  arrays_.push_back({section, escaped(name), components, attributes, offset, compressed(bytes)});
+  // One component is the default. meshio makes a matrix of an array that states it.
+  const std::string attributes = join("type=\"", type, bits, "\" Name=\"", escaped(name), '"',
+                                      components > 1 ? join(" NumberOfComponents=\"", components, '"') : "");
+  const auto place = std::find_if(arrays_.begin(), arrays_.end(), [&](const Array& a) { return a.section > section; });
+  arrays_.insert(place, {section, escaped(name), components, attributes, compressed(bytes)});
 }
 
 std::string Piece::describe(Section section, bool in_index) const {
@@ -87,29 +88,34 @@ std::string Piece::describe(Section section, bool in_index) const {
   const char* prefix = in_index ? "P" : "";
   std::string lines;
   std::string scalars;  // The field that a viewer shows first.
+  std::size_t offset = 0;
+  for (const Array& array : arrays_) offset += array.bytes.size();
   for (const Array& array : arrays_) {
+    offset -= array.bytes.size();
     if (array.section != section) continue;
     if (section == Section::point_data && array.components == 1 && scalars.empty())
       scalars = join(" Scalars=\"", array.name, '"');
     lines += join("<", prefix, "DataArray ", array.attributes,
-                  in_index ? "" : join(R"( format="appended" offset=")", array.offset, '"'), "/>\n");
+                  in_index ? "" : join(R"( format="appended" offset=")", offset, '"'), "/>\n");
   }
   const char* tag = tags[static_cast<int>(section)];
   return join("<", prefix, tag, scalars, ">\n", lines, "</", prefix, tag, ">\n");
 }
 
 void Piece::write(OutputFile& file, std::size_t points, std::size_t cells) const {
-  file.write(opening("UnstructuredGrid"));
+  file.write(opening("UnstructuredGrid", version_));
   file.write(join("<UnstructuredGrid>\n<Piece NumberOfPoints=\"", points, "\" NumberOfCells=\"", cells, "\">\n"));
   for (const Section section : {Section::point_data, Section::cell_data, Section::points, Section::cells})
     file.write(describe(section, false));
   file.write("</Piece>\n</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_");
-  for (const Array& array : arrays_) file.write(array.bytes);
+  // meshio looks each array up by its offset while it rewrites the offsets, and takes the first in the XML that fits.
+  // In reverse order, that is never one that it has rewritten.
+  for (auto array = arrays_.rbegin(); array != arrays_.rend(); ++array) file.write(array->bytes);
   file.write("\n</AppendedData>\n</VTKFile>\n");
 }
 
 void Piece::write_index(OutputFile& file, const std::vector<std::string>& piece_names) const {
-  file.write(opening("PUnstructuredGrid") + "<PUnstructuredGrid GhostLevel=\"0\">\n");
+  file.write(opening("PUnstructuredGrid", version_) + "<PUnstructuredGrid GhostLevel=\"0\">\n");
   for (const Section section : {Section::point_data, Section::cell_data, Section::points})
     file.write(describe(section, true));
   for (const std::string& name : piece_names) file.write(join("<Piece Source=\"", escaped(name), "\"/>\n"));

@@ -29,6 +29,9 @@ class Piece {
               {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
   }
 
+  /// Declares the cells to be Lagrange hexahedra, whose node order depends on the version of the file.
+  void use_node_order_of_vtk_9() { version_ = "2.2"; }
+
   /// Writes the .vtu file.
   void write(OutputFile& file, std::size_t points, std::size_t cells) const;
 
@@ -41,7 +44,6 @@ class Piece {
     std::string name;  // Escaped.
     int components;
     std::string attributes;
-    std::size_t offset;  // Among the appended bytes.
     std::string bytes;
   };
 
@@ -49,7 +51,8 @@ class Piece {
                  std::string_view bytes);
   std::string describe(Section section, bool in_index) const;
 
-  std::vector<Array> arrays_;
+  std::vector<Array> arrays_;    // In the order of the XML: by section, and then as they were added.
+  const char* version_ = "1.0";  // meshio refuses any later one.
 };
 
 }  // namespace hexfree::detail::vtu

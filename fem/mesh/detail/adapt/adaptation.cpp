@@ -141,7 +141,8 @@ MeshPointer adapt_mesh(const MeshData& mesh, const TreeNeighbours& neighbours, s
   while (true) {
     const std::vector<LocalIndex> too_coarse = unbalanced_cells(*result);
     if (mesh.comm.max(static_cast<GlobalIndex>(too_coarse.size())) == 0) return result;
-    std::vector<Mark> repairs(result->size(), Mark::keep);
+    std::vector<Mark> repairs;
+    mesh.comm.fail_together(function, [&] { repairs.assign(result->size(), Mark::keep); });
     for (const LocalIndex cell : too_coarse) repairs[cell] = Mark::refine;
     result = adapt_once(*result, neighbours, repairs);
   }

@@ -30,9 +30,12 @@ std::vector<LocalIndex> unbalanced_cells(const MeshData& mesh) {
 
   std::vector<LocalIndex> unbalanced;
   auto vertex = vertices.begin();
-  for (LocalIndex i = 0; i < mesh.size(); ++i, vertex += corners)
-    if (std::any_of(vertex, vertex + corners, [&](LocalIndex v) { return finest_level[v] > mesh.cells[i].level + 1; }))
-      unbalanced.push_back(i);
+  mesh.comm.fail_together("Mesh", [&] {
+    for (LocalIndex i = 0; i < mesh.size(); ++i, vertex += corners)
+      if (std::any_of(vertex, vertex + corners,
+                      [&](LocalIndex v) { return finest_level[v] > mesh.cells[i].level + 1; }))
+        unbalanced.push_back(i);
+  });
   return unbalanced;
 }
 

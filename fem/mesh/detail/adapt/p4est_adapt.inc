@@ -6,6 +6,7 @@
 #include <memory>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <hexfree/fem/mesh/adaptation.hpp>
@@ -17,6 +18,26 @@ static_assert(max_level(P4EST_DIM) <= P4EST_QMAXLEVEL);
 
 template <class T>
 using Owner = std::unique_ptr<T, void (*)(T*)>;
+
+/// p4est and libsc count their memory and choose what to log by two global package ids. An id is -1 before the
+/// application starts the library, and may point into a freed table after sc_finalize. In both cases this lends the
+/// library a silent package, and then puts the id back. p4est_init would make the application's own call abort.
+class LentPackage {
+ public:
+  LentPackage(int& id, const char* name) : id_(id), before_(id), lent_(id < 0 || sc_package_is_registered(id) == 0) {
+    if (lent_) id_ = sc_package_register(nullptr, SC_LP_SILENT, name, "hexfree's Forest");
+  }
+  LentPackage(const LentPackage&) = delete;
+  LentPackage& operator=(const LentPackage&) = delete;
+  ~LentPackage() {
+    if (lent_) sc_package_unregister(std::exchange(id_, before_));
+  }
+
+ private:
+  int& id_;
+  int before_;
+  bool lent_;
+};
 
 /// A quadrant's data. An int, since p4est aligns it to no more than its size.
 int& mark_of(p4est_quadrant_t* quadrant) { return *static_cast<int*>(quadrant->p.user_data); }
@@ -50,8 +71,14 @@ Owner<p4est_t> make_forest(const MeshData& mesh, p4est_connectivity_t* connectiv
   std::vector<p4est_gloidx_t> rank_starts = mesh.comm.all_gather<p4est_gloidx_t>(mesh.first_cell);
   rank_starts.push_back(mesh.global_cells);
 
-  std::vector<p4est_gloidx_t> tree_starts(mesh.global_trees + 1);
+  std::vector<p4est_gloidx_t> tree_starts;
   std::vector<p4est_qcoord_t> quadrants;  // [cell][coordinates, level]
+  std::vector<int> data;
+  mesh.comm.fail_together("Forest::adapt", [&] {
+    tree_starts.resize(mesh.global_trees + 1);
+    quadrants.reserve(mesh.cells.size() * (P4EST_DIM + 1));
+    data.resize(marks.size());
+  });
   for (const Cell& cell : mesh.cells) {
     ++tree_starts[cell.tree + 1];
     for (int d = 0; d < P4EST_DIM; ++d) quadrants.push_back(cell.index[d] * P4EST_QUADRANT_LEN(cell.level));
@@ -60,7 +87,6 @@ Owner<p4est_t> make_forest(const MeshData& mesh, p4est_connectivity_t* connectiv
   MPI_Allreduce(MPI_IN_PLACE, tree_starts.data(), static_cast<int>(tree_starts.size()), MPI_INT64_T, MPI_SUM,
                 mesh.comm.get());
   std::partial_sum(tree_starts.begin(), tree_starts.end(), tree_starts.begin());
-  std::vector<int> data(marks.size());
   std::transform(marks.begin(), marks.end(), data.begin(), [](Mark mark) { return static_cast<int>(mark); });
 
   sc_array_t quadrant_array;
@@ -94,7 +120,8 @@ std::vector<Cell> cells_of(p4est_t& forest) {
 template <>
 std::vector<Cell> adapt_with_p4est<P4EST_DIM>(const MeshData& mesh, const TreeNeighbours& neighbours,
                                               std::span<const Mark> marks) {
-  if (p4est_package_id < 0) p4est_init(nullptr, SC_LP_SILENT);  // An application that uses p4est keeps its settings.
+  const LentPackage for_sc(sc_package_id, "hexfree-sc");
+  const LentPackage for_p4est(p4est_package_id, "hexfree-p4est");
   const Owner<p4est_connectivity_t> connectivity = make_connectivity(neighbours);
   const Owner<p4est_t> forest = make_forest(mesh, connectivity.get(), marks);
 
@@ -104,7 +131,9 @@ std::vector<Cell> adapt_with_p4est<P4EST_DIM>(const MeshData& mesh, const TreeNe
   p4est_coarsen(forest.get(), one_level, wants_coarsening, mark_as_kept);
   p4est_refine(forest.get(), one_level, wants_refining, mark_as_kept);
   p4est_balance(forest.get(), P4EST_CONNECT_FULL, mark_as_kept);
-  return cells_of(*forest);
+  std::vector<Cell> cells;
+  mesh.comm.fail_together("Forest::adapt", [&] { cells = cells_of(*forest); });
+  return cells;
 }
 
 }  // namespace hexfree::detail

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <hexfree/comm/detail/distribution.hpp>
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/core/detail/huge_pages.hpp>
 #include <hexfree/core/error.hpp>
 
@@ -33,6 +34,7 @@ void step_along_curve(Cell& cell, int dim) {
 MeshPointer refine_uniformly(const MeshPointer& mesh, int times) {
   constexpr const char* function = "Mesh::refined";
   const int dim = mesh->dim;
+  require_same_on_all_ranks(mesh->comm, function, {{"times", times}});
   if (times < 0) throw Error(function, "times is ", times, ", but must not be negative.");
   if (times == 0) return mesh;
   if (times > max_level(dim) - mesh->finest_level)
@@ -63,12 +65,14 @@ MeshPointer refine_uniformly(const MeshPointer& mesh, int times) {
 MeshPointer coarsen_finest_level(const MeshData& mesh) {
   if (mesh.finest_level == 0) throw Error("Mesh::coarsened", "the mesh has no refined cell. Ask can_coarsen() first.");
   std::vector<Cell> cells;
-  for (const Cell& cell : mesh.cells) {
-    if (cell.level < mesh.finest_level)
-      cells.push_back(cell);
-    else if (cell.child_number() == 0)
-      cells.push_back(cell.parent());
-  }
+  mesh.comm.fail_together("Mesh::coarsened", [&] {
+    for (const Cell& cell : mesh.cells) {
+      if (cell.level < mesh.finest_level)
+        cells.push_back(cell);
+      else if (cell.child_number() == 0)
+        cells.push_back(cell.parent());
+    }
+  });
   return with_cells_split_evenly(mesh, std::move(cells));
 }
 

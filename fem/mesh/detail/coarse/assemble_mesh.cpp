@@ -13,7 +13,12 @@
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/comm/detail/routing.hpp>
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/core/detail/huge_pages.hpp>
+#include <hexfree/fem/mesh/detail/checks/boundary_contacts.hpp>
+#include <hexfree/fem/mesh/detail/checks/collapsed_cells.hpp>
+#include <hexfree/fem/mesh/detail/checks/curved_faces.hpp>
+#include <hexfree/fem/mesh/detail/checks/findings.hpp>
 #include <hexfree/fem/mesh/detail/coarse/curve_order.hpp>
 #include <hexfree/fem/mesh/detail/coarse/face_labels.hpp>
 #include <hexfree/fem/mesh/detail/coarse/periodic_faces.hpp>
@@ -32,10 +37,8 @@ struct NamedTrees {
 };
 
 std::string message_prefix(const Communicator& comm, const std::string& source) {
-  const bool first = comm.min(source.empty() ? comm.size() : comm.rank()) == comm.rank();
-  const std::vector<char> text =
-      gather_lists(comm, first ? std::vector<char>(source.begin(), source.end()) : std::vector<char>());
-  return text.empty() ? "" : std::string(text.begin(), text.end()) + ": ";
+  const std::string text = first_text(comm, source);
+  return text.empty() ? "" : text + ": ";
 }
 
 std::vector<PhysicalGroup> groups_of_all_ranks(const Communicator& comm, const std::vector<PhysicalGroup>& groups) {
@@ -108,15 +111,19 @@ void check_entries(const NamedTrees& cells) {
 void spread_along_curve(const Communicator& comm, GlobalIndex total, NamedTrees& cells) {
   Trees& trees = cells.trees;
   std::vector<GlobalIndex> places = places_on_curve(comm, trees);
-  std::vector<int> ranks(places.size());
-  for (std::size_t i = 0; i < places.size(); ++i) ranks[i] = even_owner(comm, total, places[i]);
+  std::vector<int> ranks;
+  comm.fail_together("Mesh", [&] {
+    ranks.reserve(places.size());
+    for (const GlobalIndex place : places) ranks.push_back(even_owner(comm, total, place));
+  });
   const Routing routing(comm, ranks);
   places = routing.send(places);
   trees.first = even_range(comm, total).begin;
 
   const auto move = [&](auto& list, std::size_t width) {
     if (comm.size() > 1) list = routing.send(list, width);
-    auto sorted = huge_vector<std::decay_t<decltype(list[0])>>(list.size());
+    std::vector<std::decay_t<decltype(list[0])>> sorted;
+    comm.fail_together("Mesh", [&] { sorted = huge_vector<typename decltype(sorted)::value_type>(list.size()); });
     for (std::size_t i = 0; i < places.size(); ++i)
       std::copy_n(&list[i * width], width, &sorted[(places[i] - trees.first) * width]);
     list.swap(sorted);
@@ -127,8 +134,24 @@ void spread_along_curve(const Communicator& comm, GlobalIndex total, NamedTrees&
   move(cells.tags, 1);
 }
 
+/// Says which ids were given to inner faces, or nothing.
+std::string describe_inner_ids(const std::vector<int>& ids, const std::vector<PhysicalGroup>& groups, int dim) {
+  constexpr std::size_t most_listed = 8;
+  if (ids.empty()) return "";
+  std::string list;
+  for (std::size_t i = 0; i < std::min(ids.size(), most_listed); ++i) {
+    list += join(i == 0 ? "" : ", ", ids[i]);
+    for (const PhysicalGroup& group : groups)
+      if (group.dim == dim - 1 && group.id == ids[i]) list += join(" (\"", group.name, "\")");
+  }
+  if (ids.size() > most_listed) list += join(" and ", ids.size() - most_listed, " more");
+  return join(ids.size() == 1 ? "the group " : "the groups ", list, ids.size() == 1 ? " has" : " have",
+              " inner faces, which lie between two cells.");
+}
+
 MeshPointer assemble(const Communicator& comm, NamedTrees cells, const std::vector<FaceTag>& faces,
-                     const std::vector<PhysicalGroup>& groups, const MeshOptions& options) {
+                     const std::vector<PhysicalGroup>& groups, const std::vector<PeriodicLink>& links,
+                     const MeshOptions& options) {
   complete_lists(comm, cells);
   const GlobalIndex total = comm.sum(static_cast<GlobalIndex>(cells.trees.size()));
   if (total == 0) throw Error("Mesh", cells.prefix, "no rank gives a cell.");
@@ -140,16 +163,33 @@ MeshPointer assemble(const Communicator& comm, NamedTrees cells, const std::vect
   comm.fail_together("Mesh",
                      [&] { orient_trees("Mesh", cells.trees, [&](GlobalIndex tree) { return cells.name(tree); }); });
 
-  find_boundary(comm, cells.trees, cells.tags, cells.prefix);
+  const std::vector<int> inner_ids = find_boundary(comm, cells.trees, cells.tags, faces, cells.prefix);
+
+  Findings findings(cells.prefix, options.allow_nonmatching);
+  const auto tag = [&cells, first = cells.trees.first](GlobalIndex tree) { return cells.tags[tree - first]; };
+  check_collapsed_cells(
+      comm, cells.trees, cells.trees.first, tag, [&](GlobalIndex tree) { return join("cell ", tag(tree)); }, findings);
+  check_curved_faces(comm, cells.trees, cells.tags, findings);
   MeshNames names{label_boundary(comm, cells.trees, faces), {}, groups_of_all_ranks(comm, groups)};
-  return mesh_of_trees(comm, std::move(cells.trees), std::move(names));
+  findings.note(describe_inner_ids(inner_ids, names.groups, cells.trees.dim),
+                "Inner faces are ignored, so no boundary condition acts on them.",
+                "If one should, give each side its own nodes, as Gmsh's Crack plugin does.");
+  // Periodic faces are no boundary, so they may lie on each other.
+  const MeshPointer mesh = with_periodic_links(mesh_of_trees(comm, std::move(cells.trees), std::move(names)), links);
+  check_boundary_contacts(comm, *mesh->trees, cells.tags, findings);
+  return with_notes(mesh, findings.notes());
 }
 
 }  // namespace
 
 template <int dim>
 MeshPointer assemble_mesh(const Communicator& comm, CellList<dim> cells, const MeshOptions& options) {
+  require_same_on_all_ranks(comm, "Mesh",
+                            {{"dim", dim},
+                             {"options.partition", static_cast<int>(options.partition)},
+                             {"options.allow_nonmatching", options.allow_nonmatching}});
   std::vector<FaceTag> faces;
+  comm.fail_together("Mesh", [&] { faces.reserve(cells.faces.size()); });
   for (const TaggedFace<dim>& face : cells.faces) {
     Corners corners{};
     std::copy(face.vertices.begin(), face.vertices.end(), corners.begin());
@@ -159,7 +199,7 @@ MeshPointer assemble_mesh(const Communicator& comm, CellList<dim> cells, const M
       {dim, cells.geometry_degree, 0, std::move(cells.vertices), std::move(cells.nodes), std::move(cells.material_ids)},
       std::move(cells.tags),
       message_prefix(comm, cells.source)};
-  return with_periodic_links(assemble(comm, std::move(named), faces, cells.groups, options), cells.periodic);
+  return assemble(comm, std::move(named), faces, cells.groups, cells.periodic, options);
 }
 
 template MeshPointer assemble_mesh(const Communicator&, CellList<1>, const MeshOptions&);

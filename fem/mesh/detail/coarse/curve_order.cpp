@@ -46,7 +46,12 @@ std::vector<SortKey> sort_keys(const Communicator& comm, const Trees& trees) {
   const int bits = 60 / std::max(dim, 2);
   const double steps = std::ldexp(1.0, bits);
   std::vector<SortKey> keys;
-  for (const Point3& centre : centres_of(trees)) {
+  std::vector<Point3> centres;
+  comm.fail_together("Mesh", [&] {
+    keys.reserve(trees.size());
+    centres = centres_of(trees);
+  });
+  for (const Point3& centre : centres) {
     GlobalIndex code = 0;
     for (int d = 0; d < dim; ++d) {
       const auto step =
@@ -66,7 +71,8 @@ std::vector<int> sorting_ranks(const Communicator& comm, const std::vector<SortK
   for (const SortKey& key : keys)
     if (key[1] % step == 0) samples.push_back(key);
   samples = sorted_distinct(gather_lists(comm, samples));
-  std::vector<int> ranks(keys.size());
+  std::vector<int> ranks;
+  comm.fail_together("Mesh", [&] { ranks.resize(keys.size()); });
   for (std::size_t i = 0; i < keys.size(); ++i) {
     const std::size_t below = std::lower_bound(samples.begin(), samples.end(), keys[i]) - samples.begin();
     ranks[i] = static_cast<int>(below * comm.size() / (samples.size() + 1));
@@ -80,10 +86,14 @@ std::vector<GlobalIndex> places_on_curve(const Communicator& comm, const Trees& 
   const std::vector<SortKey> keys = sort_keys(comm, trees);
   const Routing routing(comm, sorting_ranks(comm, keys));
   const std::vector<SortKey> arrived = routing.send(keys);
-  std::vector<LocalIndex> order(arrived.size());
+  std::vector<LocalIndex> order;
+  std::vector<GlobalIndex> places;
+  comm.fail_together("Mesh", [&] {
+    order.resize(arrived.size());
+    places.resize(arrived.size());
+  });
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(), [&](LocalIndex a, LocalIndex b) { return arrived[a] < arrived[b]; });
-  std::vector<GlobalIndex> places(arrived.size());
   GlobalIndex place = consecutive_range(comm, static_cast<GlobalIndex>(arrived.size())).begin;
   for (const LocalIndex i : order) places[i] = place++;
   return routing.reply(places);

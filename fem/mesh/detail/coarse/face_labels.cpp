@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <limits>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -61,8 +62,8 @@ struct Claim {
 
 }  // namespace
 
-void find_boundary(const Communicator& comm, Trees& trees, const std::vector<GlobalIndex>& tags,
-                   const std::string& prefix) {
+std::vector<int> find_boundary(const Communicator& comm, Trees& trees, const std::vector<GlobalIndex>& tags,
+                               const std::vector<FaceTag>& face_tags, const std::string& prefix) {
   const int faces = trees.faces_per_tree();
   const int corner_count = trees.vertices_per_tree() / 2;
   KeyTable table;
@@ -80,6 +81,8 @@ void find_boundary(const Communicator& comm, Trees& trees, const std::vector<Glo
       const int side = side_of_cell(static_cast<int>(i % faces), orientation_of(corners, corner_count));
       uses[labels[i]] = merged(uses[labels[i]], {1, side, {tags[i / faces]}});
     }
+    for (const FaceTag& tag : face_tags) table.insert(tag.key);
+    uses.resize(table.size());
   });
   Rendezvous(comm, table.keys()).combine(uses, merged);
   for (const auto check : {check_count, check_sides})
@@ -87,35 +90,47 @@ void find_boundary(const Communicator& comm, Trees& trees, const std::vector<Glo
       for (const FaceUse& use : uses) check(use, prefix);
     });
   for (int& label : labels) label = uses[label].cells == 1 ? 0 : interior_face;
+
+  std::set<int> inner_ids;
+  for (const FaceTag& tag : face_tags)
+    if (tag.id != 0 && uses[table.find(tag.key)].cells == 2) inner_ids.insert(tag.id);
+  return sorted_distinct(gather_lists(comm, std::vector<int>(inner_ids.begin(), inner_ids.end())));
 }
 
 std::vector<std::vector<int>> label_boundary(const Communicator& comm, Trees& trees, const std::vector<FaceTag>& tags) {
   KeyTable table;
   std::vector<int*> labels;  // Of the boundary faces, which come first in the table.
-  for (std::size_t i = 0; i < trees.face_labels.size(); ++i) {
-    if (trees.face_labels[i] == interior_face) continue;
-    table.insert(EntityKey::of_corners(face_corners(trees, i), trees.vertices_per_tree() / 2));
-    labels.push_back(&trees.face_labels[i]);
-  }
   std::vector<std::pair<LocalIndex, Claim>> pending;
+  std::vector<Claim> winners;
   GlobalIndex position = consecutive_range(comm, static_cast<GlobalIndex>(tags.size())).begin;
-  pending.reserve(tags.size());
-  for (const FaceTag& tag : tags) pending.emplace_back(table.insert(tag.key), Claim{position++, tag.id});
+  comm.fail_together("Mesh", [&] {
+    for (std::size_t i = 0; i < trees.face_labels.size(); ++i) {
+      if (trees.face_labels[i] == interior_face) continue;
+      table.insert(EntityKey::of_corners(face_corners(trees, i), trees.vertices_per_tree() / 2));
+      labels.push_back(&trees.face_labels[i]);
+    }
+    pending.reserve(tags.size());
+    for (const FaceTag& tag : tags) pending.emplace_back(table.insert(tag.key), Claim{position++, tag.id});
+    winners.resize(table.size());
+  });
   const Rendezvous rendezvous(comm, table.keys());
 
   // Each round appends one id to every face that has more. Label 0 has none.
   std::vector<std::vector<int>> label_ids(1);
   while (comm.max(static_cast<GlobalIndex>(pending.size())) > 0) {
-    std::vector<Claim> winners(table.size());
+    std::fill(winners.begin(), winners.end(), Claim{});
     for (const auto& [face, claim] : pending) winners[face] = std::min(winners[face], claim);
     rendezvous.min(winners);
     std::erase_if(pending, [&](const auto& entry) { return entry.second.id == winners[entry.first].id; });
 
     using Extension = std::array<int, 2>;  // A label, and the id to append to it.
     std::vector<Extension> extensions;
-    for (std::size_t face = 0; face < labels.size(); ++face)
-      if (winners[face].exists()) extensions.push_back({*labels[face], winners[face].id});
-    extensions = sorted_distinct(gather_lists(comm, sorted_distinct(extensions)));
+    comm.fail_together("Mesh", [&] {
+      for (std::size_t face = 0; face < labels.size(); ++face)
+        if (winners[face].exists()) extensions.push_back({*labels[face], winners[face].id});
+      extensions = sorted_distinct(std::move(extensions));
+    });
+    extensions = sorted_distinct(gather_lists(comm, extensions));
     for (std::size_t face = 0; face < labels.size(); ++face) {
       if (!winners[face].exists()) continue;
       const auto found =

@@ -10,7 +10,9 @@
 #include <vector>
 
 #include <hexfree/comm/detail/distribution.hpp>
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/fem/mesh/detail/adapt/balance.hpp>
+#include <hexfree/fem/mesh/detail/checks/points.hpp>
 #include <hexfree/fem/mesh/detail/topology/entities.hpp>
 
 namespace hexfree::detail {
@@ -46,31 +48,38 @@ template <class Select>
 std::vector<Face> gather_faces(const MeshData& mesh, const Select& select) {
   const Trees& trees = *mesh.trees;
   std::vector<Face> faces;
-  for (const Cell& cell : mesh.cells) {
-    if (cell != Cell{cell.tree, {}, cell.level}) continue;  // One cell speaks for its tree.
-    for (int face = 0; face < trees.faces_per_tree(); ++face) {
-      const int label = trees.face_label(cell.tree, face);
-      if (label != interior_face &&
-          select(corners_of(trees.vertices_of(cell.tree), face_entity(mesh.dim, face)), mesh.names->label_ids[label]))
-        faces.push_back(describe_face(trees, cell.tree, face));
+  mesh.comm.fail_together("Mesh", [&] {
+    for (const Cell& cell : mesh.cells) {
+      if (cell != Cell{cell.tree, {}, cell.level}) continue;  // One cell speaks for its tree.
+      for (int face = 0; face < trees.faces_per_tree(); ++face) {
+        const int label = trees.face_label(cell.tree, face);
+        if (label != interior_face &&
+            select(corners_of(trees.vertices_of(cell.tree), face_entity(mesh.dim, face)), mesh.names->label_ids[label]))
+          faces.push_back(describe_face(trees, cell.tree, face));
+      }
     }
-  }
+  });
   return gather_lists(mesh.comm, faces);
 }
 
-/// Every rank has all pairs, so all throw alike.
 MeshPointer with_pairs(std::string_view function, const MeshData& mesh, const std::vector<FacePair>& pairs) {
   const int count = corner_count(mesh);
-  auto periodicity = std::make_shared<Periodicity>(mesh.periodicity ? *mesh.periodicity : Periodicity());
+  std::shared_ptr<Periodicity> periodicity;
+  std::shared_ptr<MeshData> result;
+  Trees trees;
   KeyTable paired;  // Partners have the numbers 2 k and 2 k + 1.
-  for (const auto& [a, b] : pairs) {
-    const LocalIndex first = paired.insert(EntityKey::of_corners(a, count));
-    if ((first ^ 1) != paired.insert(EntityKey::of_corners(b, count)))
-      throw Error(function, "a face at the vertex ", a[0], " or ", b[0], " has two periodic partners.");
-    periodicity->join_faces(function, a, b, count);
-  }
+  mesh.comm.fail_together(function, [&] {
+    periodicity = std::make_shared<Periodicity>(mesh.periodicity ? *mesh.periodicity : Periodicity());
+    for (const auto& [a, b] : pairs) {
+      const LocalIndex first = paired.insert(EntityKey::of_corners(a, count));
+      if ((first ^ 1) != paired.insert(EntityKey::of_corners(b, count)))
+        throw Error(function, "a face at the vertex ", a[0], " or ", b[0], " has two periodic partners.");
+      periodicity->join_faces(function, a, b, count);
+    }
+    trees = *mesh.trees;
+    result = std::make_shared<MeshData>(mesh);
+  });
 
-  Trees trees = *mesh.trees;
   int* label = trees.face_labels.data();
   for (GlobalIndex tree = trees.first; tree < trees.range().end; ++tree)
     for (int face = 0; face < trees.faces_per_tree(); ++face, ++label)
@@ -80,7 +89,6 @@ MeshPointer with_pairs(std::string_view function, const MeshData& mesh, const st
   MeshNames names = *mesh.names;
   names.boundary_ids = boundary_ids_in_use(mesh.comm, trees, names);
 
-  auto result = std::make_shared<MeshData>(mesh);
   result->trees = std::make_shared<const Trees>(std::move(trees));
   result->names = std::make_shared<const MeshNames>(std::move(names));
   result->periodicity = std::move(periodicity);
@@ -97,14 +105,18 @@ bool is_same_face(const Corners& corners, const Face& face, int count) {
   return face.corners[first ^ 3] == corners[3];
 }
 
-double distance(const Point3& a, const Point3& b) { return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]); }
-
 Point3 lowest_corner(const std::vector<Face>& faces) {
   Point3 lowest = faces.front().centre;
   for (const Face& face : faces)
     for (int d = 0; d < 3; ++d) lowest[d] = std::min(lowest[d], face.centre[d]);
   return lowest;
 }
+
+/// A face's partner.
+struct Match {
+  double distance = std::numeric_limits<double>::infinity();  // The greatest, between corners or centres.
+  Corners corners{};
+};
 
 /// Finds faces by position: they are sorted along a direction that no mesh is aligned with.
 class FaceSearch {
@@ -114,39 +126,65 @@ class FaceSearch {
                      [](const Face& a, const Face& b) { return height(a.centre) < height(b.centre); });
   }
 
-  /// Sets the corners to those of the face that lies at the same points.
-  bool find(const Face& image, double tolerance, Corners& corners) const {
+  /// The face whose corners and centre lie nearest to those of `image`.
+  Match nearest(const Face& image) const {
     const double target = height(image.centre);
-    auto face = std::partition_point(faces_.begin(), faces_.end(),
-                                     [&](const Face& other) { return height(other.centre) < target - tolerance; });
-    for (; face != faces_.end() && height(face->centre) <= target + tolerance; ++face) {
-      if (distance(face->centre, image.centre) > tolerance) continue;
-      int matched = 0;
-      for (int k = 0; k < count_; ++k)
-        for (int j = 0; j < count_; ++j)
-          if (distance(image.points[k], face->points[j]) <= tolerance) {
-            corners[k] = face->corners[j];
-            ++matched;
-          }
-      if (matched == count_) return true;
+    const auto start = std::partition_point(faces_.begin(), faces_.end(),
+                                            [&](const Face& face) { return height(face.centre) < target; });
+    // The search goes both ways, until the heights alone differ by more than the best match.
+    Match best;
+    auto above = start;
+    auto below = start;
+    for (bool moved = true; moved;) {
+      moved = false;
+      if (above != faces_.end() && height(above->centre) - target < best.distance) {
+        improve(best, image, *above++);
+        moved = true;
+      }
+      if (below != faces_.begin() && target - height((below - 1)->centre) < best.distance) {
+        improve(best, image, *--below);
+        moved = true;
+      }
     }
-    return false;
+    return best;
   }
 
  private:
+  void improve(Match& best, const Face& image, const Face& face) const {
+    Match match{distance(face.centre, image.centre), {}};
+    if (!(match.distance < best.distance)) return;
+    unsigned taken = 0;
+    for (int k = 0; k < count_; ++k) {
+      int nearest = -1;
+      for (int j = 0; j < count_; ++j)
+        if ((taken >> j & 1) == 0 && (nearest < 0 || distance(image.points[k], face.points[j]) <
+                                                         distance(image.points[k], face.points[nearest])))
+          nearest = j;
+      taken |= 1U << nearest;
+      match.corners[k] = face.corners[nearest];
+      match.distance = std::max(match.distance, distance(image.points[k], face.points[nearest]));
+    }
+    if (match.distance < best.distance && is_same_face(match.corners, face, count_)) best = match;
+  }
+
   static double height(const Point3& x) { return 0.7548776662 * x[0] + 0.5698402910 * x[1] + 0.3183098862 * x[2]; }
 
   std::vector<Face> faces_;
   int count_;
 };
 
-/// Relative to the face's shortest side, and no less than the rounding of the coordinates.
-double matching_tolerance(const Face& face, const Face& image, int count) {
-  double side = distance(image.points[0], image.points[1]);
-  if (count == 4) side = std::min(side, distance(image.points[0], image.points[2]));
-  if (count == 1) side = distance(face.centre, image.centre);
-  return 1e-6 * side +
-         64 * std::numeric_limits<double>::epsilon() * (distance(face.centre, {}) + distance(image.centre, {}));
+/// Allows for coordinates with 7 digits. The translation comes from all faces, so the largest coordinate counts.
+double default_tolerance(const std::vector<Face>& sources, const std::vector<Face>& targets, int count) {
+  double largest = 0;
+  double extent = 0;
+  for (const std::vector<Face>* faces : {&sources, &targets})
+    for (const Face& face : *faces)
+      for (int k = 0; k < count; ++k) {
+        largest = std::max(largest, largest_coordinate(face.points[k]));
+        extent = std::max(extent, distance(face.points[k], sources.front().points[0]));
+      }
+  return std::max(default_periodic_tolerance(largest, extent), 1e-6 * extent) +
+         256 * std::numeric_limits<double>::epsilon() * largest;
 }
 
 }  // namespace
@@ -155,14 +193,17 @@ MeshPointer with_periodic_links(const MeshPointer& mesh, const std::vector<Perio
   using Entry = std::array<GlobalIndex, 3>;  // A vertex, a link, and the vertex's image under that link.
   std::vector<Entry> entries;
   GlobalIndex number = consecutive_range(mesh->comm, static_cast<GlobalIndex>(links.size())).begin;
-  for (const PeriodicLink& link : links) {
-    for (const auto& [vertex, image] : link.vertices) entries.push_back({vertex, number, image});
-    ++number;
-  }
+  mesh->comm.fail_together("Mesh", [&] {
+    for (const PeriodicLink& link : links) {
+      for (const auto& [vertex, image] : link.vertices) entries.push_back({vertex, number, image});
+      ++number;
+    }
+  });
   entries = sorted_distinct(gather_lists(mesh->comm, entries));
   if (entries.empty()) return mesh;
 
   std::vector<GlobalIndex> linked;
+  mesh->comm.fail_together("Mesh", [&] { linked.reserve(2 * entries.size()); });
   for (const Entry& entry : entries) linked.insert(linked.end(), {entry[0], entry[2]});
   linked = sorted_distinct(std::move(linked));
   const std::vector<Face> faces = gather_faces(*mesh, [&](const Corners& corners, const std::vector<int>&) {
@@ -171,35 +212,45 @@ MeshPointer with_periodic_links(const MeshPointer& mesh, const std::vector<Perio
   });
   const int count = corner_count(*mesh);
   KeyTable table;
-  for (const Face& face : faces) table.insert(EntityKey::of_corners(face.corners, count));
+  std::vector<FacePair> pairs;
 
   const auto first_entry = [&](GlobalIndex vertex, GlobalIndex link) {
     return std::lower_bound(entries.begin(), entries.end(),
                             Entry{vertex, link, std::numeric_limits<GlobalIndex>::min()});
   };
-  std::vector<FacePair> pairs;
-  for (const Face& face : faces)
-    for (auto start = first_entry(face.corners[0], 0); start != entries.end() && (*start)[0] == face.corners[0];
-         ++start) {
-      Corners image{(*start)[2]};
-      int mapped = 1;
-      for (; mapped < count; ++mapped) {
-        const auto entry = first_entry(face.corners[mapped], (*start)[1]);
-        if (entry == entries.end() || (*entry)[0] != face.corners[mapped] || (*entry)[1] != (*start)[1]) break;
-        image[mapped] = (*entry)[2];
+  mesh->comm.fail_together("Mesh", [&] {
+    for (const Face& face : faces) table.insert(EntityKey::of_corners(face.corners, count));
+    for (const Face& face : faces)
+      for (auto start = first_entry(face.corners[0], 0); start != entries.end() && (*start)[0] == face.corners[0];
+           ++start) {
+        Corners image{(*start)[2]};
+        int mapped = 1;
+        for (; mapped < count; ++mapped) {
+          const auto entry = first_entry(face.corners[mapped], (*start)[1]);
+          if (entry == entries.end() || (*entry)[0] != face.corners[mapped] || (*entry)[1] != (*start)[1]) break;
+          image[mapped] = (*entry)[2];
+        }
+        const LocalIndex partner = mapped == count ? table.find(EntityKey::of_corners(image, count)) : -1;
+        if (partner < 0 || &faces[partner] == &face) continue;
+        if (!is_same_face(image, faces[partner], count))
+          throw Error("Mesh", "a periodic link maps a side of the face at the vertex ", face.corners[0],
+                      " onto a diagonal.");
+        pairs.push_back({face.corners, image});
       }
-      const LocalIndex partner = mapped == count ? table.find(EntityKey::of_corners(image, count)) : -1;
-      if (partner < 0 || &faces[partner] == &face) continue;
-      if (!is_same_face(image, faces[partner], count))
-        throw Error("Mesh", "a periodic link maps a side of the face at the vertex ", face.corners[0],
-                    " onto a diagonal.");
-      pairs.push_back({face.corners, image});
-    }
+  });
   return with_pairs("Mesh", *mesh, pairs);
 }
 
-MeshPointer with_periodic_ids(const MeshData& mesh, int id_a, int id_b, const PointMap& map) {
+MeshPointer with_periodic_ids(const MeshData& mesh, int id_a, int id_b, const PointMap& map,
+                              const PeriodicOptions& options) {
   constexpr const char* function = "Mesh::periodic";
+  require_same_on_all_ranks(mesh.comm, function,
+                            {{"id_a", id_a},
+                             {"id_b", id_b},
+                             {"the presence of function", map ? 1 : 0},
+                             {"options.tolerance", options.tolerance}});
+  if (!(options.tolerance >= 0) || std::isinf(options.tolerance))
+    throw Error(function, "options.tolerance is ", options.tolerance, ", but must be finite and not negative.");
   if (id_a == id_b) throw Error(function, "id_a and id_b are both ", id_a, ".");
   const auto faces_of = [&](const char* argument, int id) {
     std::vector<Face> faces = gather_faces(mesh, [id](const Corners&, const std::vector<int>& ids) {
@@ -221,20 +272,32 @@ MeshPointer with_periodic_ids(const MeshData& mesh, int id_a, int id_b, const Po
     return x;
   });
   const int count = corner_count(mesh);
-  const FaceSearch search(std::move(targets), count);
+  const double tolerance = options.tolerance > 0 ? options.tolerance : default_tolerance(sources, targets, count);
   std::vector<FacePair> pairs;
   mesh.comm.fail_together(function, [&] {
+    const FaceSearch search(std::move(targets), count);
+    double worst = 0;
+    const Face* worst_face = nullptr;
+    bool is_near = true;
     for (const Face& face : sources) {
       Face image = face;
       image.centre = move(face.centre);
       for (int k = 0; k < count; ++k) image.points[k] = move(face.points[k]);
-      Corners corners{};
-      if (!search.find(image, matching_tolerance(face, image, count), corners))
-        throw Error(function, "the boundaries do not match: the face of id ", id_a, " at ",
-                    point_text(mesh.dim, face.centre), " maps to ", point_text(mesh.dim, image.centre), ", where id ",
-                    id_b, " has no such face.", map ? "" : " Pass the map if it is not a translation.");
-      pairs.push_back({face.corners, corners});
+      const Match match = search.nearest(image);
+      pairs.push_back({face.corners, match.corners});
+      if (match.distance <= std::max(tolerance, worst)) continue;
+      worst = match.distance;
+      worst_face = &face;
+      // The worst distance tells which tolerance would do. None does for a wrong map, whose searches are long.
+      is_near = worst < 0.25 * distance(face.points[0], face.points[count - 1]);
+      if (!is_near) break;
     }
+    if (worst_face != nullptr)
+      throw Error(function, "the boundaries do not match: the face of id ", id_a, " at ",
+                  point_text(mesh.dim, worst_face->centre), " maps to ", point_text(mesh.dim, move(worst_face->centre)),
+                  ", where the nearest face of id ", id_b, " is off by a distance of ", worst, ". The tolerance is ",
+                  tolerance, ".", is_near ? " If that is only rounding, raise PeriodicOptions::tolerance." : "",
+                  map ? "" : " Pass the map if it is not a translation.");
   });
   return with_pairs(function, mesh, pairs);
 }

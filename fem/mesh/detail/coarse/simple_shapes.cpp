@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <hexfree/comm/detail/distribution.hpp>
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/core/detail/huge_pages.hpp>
 #include <hexfree/core/error.hpp>
 #include <hexfree/fem/mesh/detail/coarse/assemble_mesh.hpp>
@@ -147,6 +148,7 @@ MeshPointer assemble_shell(const Communicator& comm, int degree) {
 
 MeshPointer make_cube(const Communicator& comm, int dim, GlobalIndex cells_per_side, bool warped) {
   const char* function = warped ? "warped_cube" : "cube";
+  require_same_on_all_ranks(comm, function, {{"dim", dim}, {"cells_per_side", static_cast<double>(cells_per_side)}});
   if (cells_per_side < 1) throw Error(function, "cells_per_side is ", cells_per_side, ", but must be at least 1.");
   require_room_for_cells(comm, function, std::pow(static_cast<double>(cells_per_side), dim),
                          Trees{dim}.bytes_per_tree() + sizeof(Cell));
@@ -161,6 +163,7 @@ MeshPointer make_cube(const Communicator& comm, int dim, GlobalIndex cells_per_s
 }
 
 MeshPointer make_shell(const Communicator& comm, int dim, int geometry_degree) {
+  require_same_on_all_ranks(comm, "shell", {{"dim", dim}, {"geometry_degree", geometry_degree}});
   if (dim == 1) throw Error("shell", "dim is 1, but a shell has 2 or 3 dimensions.");
   require_geometry_degree("shell", geometry_degree);
   return dim == 2 ? assemble_shell<2>(comm, geometry_degree) : assemble_shell<3>(comm, geometry_degree);

@@ -8,8 +8,11 @@
 #include <utility>
 #include <vector>
 
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/core/detail/host_memory.hpp>
 #include <hexfree/core/error.hpp>
+#include <hexfree/fem/mesh/detail/checks/collapsed_cells.hpp>
+#include <hexfree/fem/mesh/detail/checks/findings.hpp>
 #include <hexfree/fem/mesh/detail/data/jacobian_check.hpp>
 #include <hexfree/fem/mesh/detail/data/tree_map.hpp>
 
@@ -84,6 +87,10 @@ void CellMaps::operator()(LocalIndex cell, double* origin, double* offsets) cons
 
 MeshPointer transform_trees(const MeshData& mesh, const PointMap& map, int geometry_degree) {
   constexpr const char* function = "Mesh::transformed";
+  require_same_on_all_ranks(mesh.comm, function, {{"geometry_degree", geometry_degree}});
+  const auto name = [&](GlobalIndex tree) {
+    return "the image of the coarse cell at " + point_text(mesh.dim, map_point(*mesh.trees, {tree}, {0.5, 0.5, 0.5}));
+  };
   Trees trees;
   GlobalIndex mirrored = 0;
   mesh.comm.fail_together(function, [&] {
@@ -92,9 +99,7 @@ MeshPointer transform_trees(const MeshData& mesh, const PointMap& map, int geome
     require_host_bytes(function, "the curved mesh",
                        Trees{mesh.dim, geometry_degree}.bytes_per_tree() * static_cast<double>(mesh.trees->size()));
     trees = with_mapped_nodes(*mesh.trees, map, geometry_degree);
-    mirrored = orient_trees(function, trees, [&](GlobalIndex tree) {
-      return "the image of the coarse cell at " + point_text(mesh.dim, map_point(*mesh.trees, {tree}, {0.5, 0.5, 0.5}));
-    });
+    mirrored = orient_trees(function, trees, name);
   });
   if (mesh.comm.max(mirrored) > 0) {
     if (mesh.comm.max(static_cast<GlobalIndex>(trees.size()) - mirrored) > 0)
@@ -102,9 +107,16 @@ MeshPointer transform_trees(const MeshData& mesh, const PointMap& map, int geome
     // Mirroring a tree keeps its list of cells only if they all have one level.
     if (!mesh.is_uniform()) throw Error(function, "function mirrors an adapted mesh. Transform it before adapting.");
   }
-  MeshData result = mesh;
-  result.trees = std::make_shared<const Trees>(std::move(trees));
-  return std::make_shared<const MeshData>(std::move(result));
+  // A tree may lie on several ranks. The rank with its first cell speaks for it.
+  const bool starts_in_tree = !mesh.cells.empty() && mesh.cells[0] != Cell{mesh.cells[0].tree, {}, mesh.cells[0].level};
+  Findings findings("", true);
+  check_collapsed_cells(
+      mesh.comm, trees, trees.first + (starts_in_tree ? 1 : 0), [](GlobalIndex tree) { return tree; }, name, findings);
+
+  std::shared_ptr<MeshData> result;
+  mesh.comm.fail_together(function, [&] { result = std::make_shared<MeshData>(mesh); });
+  result->trees = std::make_shared<const Trees>(std::move(trees));
+  return with_notes(result, findings.notes());
 }
 
 }  // namespace hexfree::detail

@@ -14,9 +14,10 @@ namespace hexfree::detail {
 class Rendezvous {
  public:
   /// A rank's keys are distinct. Collective, as is combine.
-  Rendezvous(const Communicator& comm, const std::vector<EntityKey>& keys) {
+  Rendezvous(const Communicator& comm, const std::vector<EntityKey>& keys) : comm_(comm) {
     if (comm.size() == 1) return;
-    std::vector<int> hosts(keys.size());
+    std::vector<int> hosts;
+    comm.fail_together("Mesh", [&] { hosts.resize(keys.size()); });
     // The high bits, since the host's table takes the low ones.
     for (std::size_t i = 0; i < keys.size(); ++i) hosts[i] = static_cast<int>((keys[i].hash() >> 32) % comm.size());
     routing_.emplace(comm, hosts);
@@ -25,6 +26,7 @@ class Rendezvous {
       KeyTable table(arrived.size());
       groups_.reserve(arrived.size());
       for (const EntityKey& key : arrived) groups_.push_back(table.insert(key));
+      group_count_ = table.size();
     });
   }
 
@@ -34,6 +36,7 @@ class Rendezvous {
     if (!routing_) return;
     std::vector<T> arrived = routing_->send(values);
     std::vector<T> folded;
+    comm_.fail_together("Mesh", [&] { folded.reserve(group_count_); });
     for (std::size_t i = 0; i < arrived.size(); ++i) {
       if (groups_[i] == static_cast<LocalIndex>(folded.size()))
         folded.push_back(arrived[i]);
@@ -55,8 +58,10 @@ class Rendezvous {
   }
 
  private:
+  Communicator comm_;
   std::optional<Routing> routing_;  // None on one rank.
   std::vector<LocalIndex> groups_;  // The number of each arriving key.
+  LocalIndex group_count_ = 0;
 };
 
 }  // namespace hexfree::detail

@@ -1,0 +1,168 @@
+#include <hexfree/fem/mesh/detail/checks/boundary_contacts.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include <hexfree/comm/detail/routing.hpp>
+#include <hexfree/core/error.hpp>
+#include <hexfree/fem/mesh/detail/checks/box_tree.hpp>
+#include <hexfree/fem/mesh/detail/checks/face_contact.hpp>
+#include <hexfree/fem/mesh/detail/checks/face_patch.hpp>
+#include <hexfree/fem/mesh/detail/data/cell_maps.hpp>
+
+namespace hexfree::detail {
+namespace {
+
+struct FaceName {
+  GlobalIndex tree;
+  GlobalIndex tag;
+  GlobalIndex face;
+};
+
+/// This rank's boundary faces, and then those of other ranks that may touch them.
+struct Faces {
+  std::vector<FaceName> names;
+  std::vector<FacePatch> patches;
+  std::size_t own = 0;
+  std::vector<double> arrived_nodes;  // Of the other ranks' cells. Their patches point into it.
+};
+
+FaceBox box_around(const FacePatch& patch, double reach, double sign, double normal_reach) {
+  const auto [low, high] = patch.box(reach);
+  FaceBox box;
+  for (int d = 0; d < 3; ++d) {
+    box.low[d] = low[d];
+    box.high[d] = high[d];
+    box.low[3 + d] = sign * patch.normal()[d] - normal_reach;
+    box.high[3 + d] = sign * patch.normal()[d] + normal_reach;
+  }
+  return box;
+}
+
+FaceBox box_of(const FacePatch& patch) { return box_around(patch, 0, 1, 0); }
+
+/// Meets the box of each face that can be in contact with this one.
+FaceBox search_box_of(const FacePatch& patch) { return box_around(patch, reach_of(patch), -1, facing_normals); }
+
+Faces own_faces(const Trees& trees, const std::vector<GlobalIndex>& tags) {
+  Faces faces;
+  for (GlobalIndex tree = trees.first; tree < trees.range().end; ++tree)
+    for (int face = 0; face < trees.faces_per_tree(); ++face) {
+      if (trees.face_label(tree, face) == interior_face) continue;
+      const FacePatch patch(trees.dim, trees.geometry_degree, trees.nodes_of(tree), face);
+      if (!patch.has_area()) continue;
+      faces.names.push_back({tree, tags[tree - trees.first], face});
+      faces.patches.push_back(patch);
+    }
+  faces.own = faces.names.size();
+  return faces;
+}
+
+/// Sends each face, with its cell, to the ranks whose faces come near it.
+void add_faces_of_other_ranks(const Communicator& comm, const Trees& trees, Faces& faces) {
+  FaceBox searched;
+  for (const FacePatch& patch : faces.patches) searched.add(search_box_of(patch));
+  std::vector<FaceBox> boxes_of_ranks;
+  std::vector<int> searching_ranks;
+  int rank = 0;
+  for (const FaceBox& box : comm.all_gather(searched)) {
+    if (rank != comm.rank() && box.meets(box)) {
+      boxes_of_ranks.push_back(box);
+      searching_ranks.push_back(rank);
+    }
+    ++rank;
+  }
+
+  const std::size_t width = trees.numbers_per_tree();
+  std::vector<int> destinations;
+  std::vector<FaceName> names;
+  std::vector<double> nodes;
+  comm.fail_together("Mesh", [&] {
+    const BoxTree ranks(boxes_of_ranks);
+    for (std::size_t i = 0; i < faces.own; ++i)
+      ranks.for_each_meeting(box_of(faces.patches[i]), [&](std::size_t k) {
+        const double* first = trees.nodes_of(faces.names[i].tree);
+        destinations.push_back(searching_ranks[k]);
+        names.push_back(faces.names[i]);
+        nodes.insert(nodes.end(), first, first + width);
+      });
+  });
+  const Routing routing(comm, destinations);
+  names = routing.send(names);
+  faces.arrived_nodes = routing.send(nodes, width);
+  comm.fail_together("Mesh", [&] {
+    faces.names.insert(faces.names.end(), names.begin(), names.end());
+    for (std::size_t i = 0; i < names.size(); ++i)
+      faces.patches.emplace_back(trees.dim, trees.geometry_degree, &faces.arrived_nodes[i * width],
+                                 static_cast<int>(names[i].face));
+  });
+}
+
+/// The lowest tags of the cells that are in each kind of contact with one face.
+struct Partners {
+  std::optional<GlobalIndex> touching;
+  std::optional<GlobalIndex> nonmatching;
+};
+
+Partners partners_of(const Faces& faces, const BoxTree& tree, std::size_t face) {
+  const auto keep_lowest = [](std::optional<GlobalIndex>& kept, GlobalIndex tag) {
+    kept = std::min(kept.value_or(tag), tag);
+  };
+  const FacePatch& patch = faces.patches[face];
+  Partners partners;
+  std::optional<GlobalIndex> spanning;
+  unsigned spanned_corners = 0;
+  tree.for_each_meeting(search_box_of(patch), [&](std::size_t other) {
+    const FaceName& name = faces.names[other];
+    if (name.tree == faces.names[face].tree) return;
+    const FaceContact contact = contact_of(patch, faces.patches[other]);
+    if (contact.kind == FaceContact::Kind::touching) keep_lowest(partners.touching, name.tag);
+    if (contact.kind == FaceContact::Kind::nonmatching) keep_lowest(partners.nonmatching, name.tag);
+    if (contact.spanned_corners != 0) keep_lowest(spanning, name.tag);
+    spanned_corners |= contact.spanned_corners;
+  });
+  if (!partners.nonmatching && std::popcount(spanned_corners) == patch.corner_count()) partners.nonmatching = spanning;
+  return partners;
+}
+
+}  // namespace
+
+void check_boundary_contacts(const Communicator& comm, const Trees& trees, const std::vector<GlobalIndex>& tags,
+                             Findings& findings) {
+  Faces faces;
+  comm.fail_together("Mesh", [&] { faces = own_faces(trees, tags); });
+  if (comm.size() > 1) add_faces_of_other_ranks(comm, trees, faces);
+
+  Finding touching;
+  Finding nonmatching;
+  comm.fail_together("Mesh", [&] {
+    std::vector<FaceBox> boxes(faces.patches.size());
+    std::transform(faces.patches.begin(), faces.patches.end(), boxes.begin(), box_of);
+    const BoxTree tree(boxes);
+    for (std::size_t face = 0; face < faces.own; ++face) {
+      const Partners partners = partners_of(faces, tree, face);
+      const FaceName& name = faces.names[face];
+      const auto add = [&](Finding& finding, GlobalIndex partner, const char* verb, const char* rest) {
+        finding.add({name.tag, partner, name.face}, [&] {
+          return join("the face of cell ", name.tag, " at ", point_text(trees.dim, faces.patches[face].centre()), verb,
+                      partner, rest);
+        });
+      };
+      if (partners.nonmatching)
+        add(nonmatching, *partners.nonmatching, " meets cell ",
+            ", but not in a whole face: the mesh has hanging nodes, or blocks that do not conform");
+      else if (partners.touching)
+        add(touching, *partners.touching, " touches cell ",
+            ", but the cells do not share its nodes and are not joined");
+    }
+  });
+  findings.refuse(nonmatching.summary(comm, "faces"), "Such faces are boundary, so a wall lies between the cells.",
+                  "Make the mesh conforming, and use a Forest to refine it locally.");
+  findings.note(touching.summary(comm, "faces"), "Such faces are boundary, as the sides of a crack are.",
+                "If the parts are one body, merge their nodes: in Gmsh, with Coherence or BooleanFragments.");
+}
+
+}  // namespace hexfree::detail
