@@ -95,6 +95,30 @@ class Programs(unittest.TestCase):
         self.assertIn("no convergence (max_iterations)", result.stderr)
         self.assertEqual(output.read_bytes(), before)
 
+    def test_the_output_never_replaces_the_mesh(self):
+        mesh = self.folder / "part_1.vtu"
+        write_mesh(mesh, 0)
+        before = mesh.read_bytes()
+        (self.folder / "soft.vtu").symlink_to(mesh)
+        (self.folder / "hard.vtu").hardlink_to(mesh)
+        for output, ranks in [("part_1.vtu", 1), ("no/../part_1.vtu", 1), ("soft.vtu", 1), ("hard.vtu", 1), ("part.vtu", 2)]:
+            result = run("--degree", 2, "--mesh", mesh, "--output", self.folder / output, ranks=ranks)
+            self.assertEqual((result.returncode, result.stderr.count("overwrite the mesh")), (2, 1), result.stderr)
+            self.assertEqual(mesh.read_bytes(), before)
+
+    def test_a_nonmatching_mesh_needs_a_flag_and_gets_one_note(self):
+        mesh = self.folder / "hanging.msh"
+        nodes = "8\n1 0 0 0\n2 1 0 0\n3 2 0 0\n4 0 1 0\n5 1 1 0\n6 2 1 0\n7 1 .5 0\n8 2 .5 0"
+        cells = "3\n1 3 0 1 2 5 4\n2 3 0 2 3 8 7\n3 3 0 7 8 6 5"
+        mesh.write_text(f"$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n{nodes}\n$EndNodes\n"
+                        f"$Elements\n{cells}\n$EndElements\n")
+        refused = run("--degree", 2, "--mesh", mesh)
+        self.assertEqual(refused.returncode, 1)
+        self.assertIn("--allow-nonmatching", refused.stderr)
+        taken = run("--degree", 2, "--mesh", mesh, "--allow-nonmatching", "--json", ranks=2)
+        self.assertEqual((taken.returncode, taken.stderr.count("hanging nodes")), (0, 1), taken.stderr)
+        self.assertEqual(json.loads(taken.stdout)["dofs"], 22)
+
     def test_what_cannot_be_done_is_refused_at_once(self):
         for flags, cause in [(["--refine", 20], "limit"), (["--refine", 8, "--output", self.folder / "no/u.vtu"], "no/u")]:
             result = run("--degree", 2, *flags)

@@ -1,4 +1,4 @@
-hexfree_test(gmsh LINK hexfree_mesh KOKKOS ordinary_files_test.cpp refusals_test.cpp RANKS 1 3)
+hexfree_test(gmsh LINK hexfree_mesh KOKKOS misread_files_test.cpp ordinary_files_test.cpp refusals_test.cpp RANKS 1 3)
 
 # Built only on request, with the flags that docs/gmsh.md gives.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

@@ -82,6 +82,9 @@ def check_cells(name, grid):
         expect_near(f"{name}: u at {point}", value("u"), polynomial(x, degree))
         for component in range(3):
             expect_near(f"{name}: v at {point}", value(VECTOR, component), polynomial(x, degree, component))
+        for component in range(3 if dim == 2 else 2):
+            expected = polynomial(x, degree, component) if component < 2 else 0
+            expect_near(f"{name}: the pair at {point}", value("pair", component), expected)
 
         centre = unbent(evaluate(grid, cell_id, [0.5] * 3)[0], dim, bent)
         for d in range(dim):

@@ -122,6 +122,38 @@ TEST(Vtu, RefusesFieldsThatDoNotFit) {
   EXPECT_THAT(files_in(folder), testing::IsEmpty());
 }
 
+TEST(Vtu, GivesVectorsThreeComponents) {
+  const fs::path folder = new_folder("vectors");
+  const Space space(cube<2>(world(), 3));
+  const std::vector<double> pairs(2 * space.partitioner()->owned_size());
+  const std::vector<double> triples(3 * space.partitioner()->owned_size());
+  const Space line(cube<1>(world(), 4));
+
+  write_vtu(folder / "u.pvtu", space, {{"u", pairs}, {"species", pairs, VtuKind::plain}},
+            {{"flux", std::vector<double>(2 * space.mesh().local_cells())}});
+  write_vtu(folder / "line.pvtu", line,
+            {{"u", std::vector<double>(line.partitioner()->owned_size()), VtuKind::vector}});
+
+  auto files = files_in(folder);
+  EXPECT_THAT(files["u_0.vtu"], HasSubstr(R"("u" NumberOfComponents="3")"));
+  EXPECT_THAT(files["u.pvtu"], HasSubstr(R"("flux" NumberOfComponents="3")"));
+  EXPECT_THAT(files["u.pvtu"], HasSubstr(R"("species" NumberOfComponents="2")"));
+  EXPECT_THAT(files["line.pvtu"], HasSubstr(R"("u" NumberOfComponents="3")"));
+  EXPECT_THAT(error_of([&] {
+                write_vtu(folder / "u.pvtu", space, {{"u", triples, VtuKind::vector}});
+              }),
+              HasSubstr("a vector in 2D has 2"));
+}
+
+TEST(Vtu, StatesTheVersionThatMeshioReadsUnlessTheNodeOrderNeedsALaterOne) {
+  const fs::path folder = new_folder("versions");
+
+  for (const int degree : {1, 2}) write_vtu(folder / detail::join(degree, ".pvtu"), Space(cube<3>(world()), {degree}));
+
+  EXPECT_THAT(files_in(folder)["1_0.vtu"], HasSubstr(R"(Grid" version="1.0")"));
+  EXPECT_THAT(files_in(folder)["2_0.vtu"], HasSubstr(R"(Grid" version="2.2")"));
+}
+
 /// The map that probe_vtu.py undoes. Its degree is 2.
 template <int dim>
 Coordinates<dim> bent(const Coordinates<dim>& x) {
@@ -139,7 +171,8 @@ void write_sample(const std::string& path, const Mesh<dim>& mesh, int degree, in
     for (const double x : mesh.midpoint(cell)) centres.values.push_back(x);
   write_vtu(path, space,
             {{"u", interpolated(Space(mesh, {degree}), polynomial(degree))},
-             {"<\"v\" & 'é'>", interpolated(Space(mesh, {degree, 3}), polynomial(degree))}},
+             {"<\"v\" & 'é'>", interpolated(Space(mesh, {degree, 3}), polynomial(degree))},
+             {"pair", interpolated(Space(mesh, {degree, 2}), polynomial(degree))}},
             {centres});
 }
 
@@ -153,6 +186,7 @@ TEST(VtuSamples, AreWritten) {
   write_sample(folder / "R&D <cube>.vtu", Mesh(world(), grid<3>(2, 1)), 4, 2);
   write_sample(folder / "low_degree.vtu", Mesh(world(), grid<3>(2, 2)), 1, 3);
   write_sample(folder / "straight.vtu", cube<3>(world(), 24), 1, 1);
+  write_sample(folder / "straight_square.vtu", cube<2>(world(), 3), 1, 1);
   if (has_p4est()) {
     write_sample(folder / "hanging_square.vtu", randomly_adapted(Mesh(world(), grid<2>(2, 3)), 4, 1), 1, 1);
     write_sample(folder / "hanging_cube.vtu", randomly_adapted(Mesh(world(), grid<3>(2, 3)), 2, 1), 3, 2);

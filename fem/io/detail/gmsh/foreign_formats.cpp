@@ -103,7 +103,7 @@ std::optional<Format> text_format(const Head& head, const Remedies& use) {
   if (head.starts({"# vtk datafile"})) return Format{"a legacy VTK file", use.meshio("vtk")};
   if (head.starts({"<"})) {
     if (head.has({"<punstructuredgrid"}))
-      return Format{"the index of a VTK (PVTU) file in pieces",
+      return Format{"a VTK file in pieces (PVTU)",
                     "Merge the pieces into one .vtu file with ParaView's Clean to Grid, and then run: meshio convert "
                     "--output-format gmsh22 merged.vtu converted.msh"};
     if (head.has({"<vtkfile"})) return Format{"a VTK XML (VTU) file", use.meshio("vtu")};

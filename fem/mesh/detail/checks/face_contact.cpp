@@ -55,7 +55,8 @@ FaceContact contact_of(const FacePatch& face, const FacePatch& other) {
       if (foot->height < -tolerance && face.cell_contains(x, *foot)) return {Kind::nonmatching};
       widest_gap = std::max(widest_gap.value_or(0), std::abs(foot->height));
       // A hole with steeper sides than about 18 degrees is taken to be meant.
-      if (i + j == 0 && foot->height > 0 && tilt < 0.32) contact.spanned_corners = common;
+      if (i + j == 0 && foot->height > 0 && tilt < 0.32)
+        contact.spanned_corners = common_corners(face, other, tolerance);
     }
   if (widest_gap && *widest_gap <= std::min(5 * rounding, cap))
     contact.kind = *widest_gap <= tolerance ? Kind::nonmatching : Kind::touching;

@@ -33,7 +33,7 @@ void Findings::note(const std::string& summary, const char* effect, const char* 
 void Findings::refuse(const std::string& summary, const char* effect, const char* remedy) {
   if (!summary.empty() && !allow_nonmatching_)
     throw Error("Mesh", prefix_, summary, " ", remedy, " The option allow_nonmatching (--allow-nonmatching in ",
-                "hexfree-solve) takes the mesh as it is, with this effect: ", effect);
+                "hexfree-solve) takes the mesh as it is. ", effect);
   note(summary, effect, remedy);
 }
 

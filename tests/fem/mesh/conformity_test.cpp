@@ -1,0 +1,327 @@
+#include <array>
+#include <cmath>
+#include <functional>
+#include <iomanip>
+#include <numbers>
+#include <string>
+#include <vector>
+
+#include <hexfree/fem/mesh/marking.hpp>
+
+#include "fem/mesh/test_meshes.hpp"
+
+namespace hexfree::test {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::StartsWith;
+
+/// A box of cells that shares no vertex with any other. It spans [0, 1] in z, in as many cells as in y.
+struct Block {
+  std::array<double, 2> x, y;
+  int cells_in_x, cells_in_y;
+};
+
+template <int dim>
+using Placement = std::function<Coordinates<dim>(Coordinates<dim>)>;
+
+/// The cells have the tags 1, 2, ..., x fastest, and are dealt out to the ranks in turn.
+template <int dim>
+CellList<dim> blocks(const std::vector<Block>& list, int degree = 1, const Placement<dim>& place = {}) {
+  CellList<dim> cells{.geometry_degree = degree};
+  GlobalIndex tag = 0;
+  GlobalIndex first_vertex = 0;
+  for (const Block& block : list) {
+    const std::array<int, 3> n{block.cells_in_x, block.cells_in_y, dim == 3 ? block.cells_in_y : 1};
+    const std::array<std::array<double, 2>, 3> ends{block.x, block.y, {0, 1}};
+    for (int cell = 0; cell < n[0] * n[1] * n[2]; ++cell) {
+      if (++tag % world().ranks() != world().rank()) continue;
+      const std::array<int, 3> index{cell % n[0], cell / n[0] % n[1], cell / n[0] / n[1]};
+      cells.tags.push_back(tag);
+      for (int v = 0; v < 1 << dim; ++v)
+        cells.vertices.push_back(first_vertex + index[0] + (v & 1) + 1000 * (index[1] + (v >> 1 & 1)) +
+                                 1000'000 * (index[2] + (v >> 2)));
+      for (int node = 0; node < power(degree + 1, dim); ++node) {
+        Coordinates<dim> x{};
+        for (int d = 0; d < dim; ++d) {
+          const double t = (index[d] + static_cast<double>(node / power(degree + 1, d) % (degree + 1)) / degree) / n[d];
+          x[d] = (1 - t) * ends[d][0] + t * ends[d][1];
+        }
+        if (place) x = place(x);
+        cells.nodes.insert(cells.nodes.end(), x.begin(), x.end());
+      }
+    }
+    first_vertex += 1000'000'000;
+  }
+  return cells;
+}
+
+/// "refused: " and the message, or else the notes.
+template <int dim>
+std::string verdict(const CellList<dim>& cells, const MeshOptions& options = {}) {
+  try {
+    const Mesh mesh(world(), cells, options);
+    std::string notes;
+    for (const std::string& note : mesh.notes()) notes += "note: " + note;
+    return notes;
+  } catch (const Error& error) {
+    return std::string("refused: ") + error.what();
+  }
+}
+
+double seven_digits(double x) { return std::stod(detail::join(std::setprecision(7), x)); }
+
+template <int dim>
+Coordinates<dim> turned(Coordinates<dim> x) {
+  for (int d = 1; d < dim; ++d) {
+    const double first = x[0];
+    x[0] = 0.8 * first - 0.6 * x[d] + std::numbers::pi;
+    x[d] = 0.6 * first + 0.8 * x[d];
+  }
+  return x;
+}
+
+template <int dim>
+Coordinates<dim> turned_and_rounded(Coordinates<dim> x) {
+  x = turned<dim>(x);
+  for (double& coordinate : x) coordinate = seven_digits(coordinate);
+  return x;
+}
+
+/// x becomes the radius, and y the angle.
+template <int dim>
+Coordinates<dim> polar(Coordinates<dim> x) {
+  const double radius = x[0];
+  x[0] = radius * std::cos(x[1]);
+  x[1] = radius * std::sin(x[1]);
+  return x;
+}
+
+const auto refused_as_hanging = AllOf(StartsWith("refused"), HasSubstr("hanging nodes"));
+const auto noted_as_touching = AllOf(StartsWith("note"), HasSubstr("touches"));
+
+template <int dim>
+void expect_blocks_must_match(int degree) {
+  const std::vector<Placement<dim>> placements{{}, turned_and_rounded<dim>, polar<dim>, [](Coordinates<dim> x) {
+                                                 for (double& coordinate : x) coordinate = 1e-7 * coordinate + 1e-2;
+                                                 return x;
+                                               }};
+  for (std::size_t k = 0; k < placements.size(); ++k) {
+    SCOPED_TRACE(detail::join("dim ", dim, ", degree ", degree, ", placement ", k));
+    const auto with = [&](int left, int right, double shift = 0) {
+      return verdict(
+          blocks<dim>({{{1, 2}, {0, 1}, 1, left}, {{2, 3}, {shift, 1 + shift}, 1, right}}, degree, placements[k]));
+    };
+
+    EXPECT_THAT(with(2, 4), refused_as_hanging);
+    EXPECT_THAT(with(4, 2), refused_as_hanging);
+    EXPECT_THAT(with(2, 3), refused_as_hanging);
+    EXPECT_THAT(with(2, 2, 0.2), refused_as_hanging);
+    EXPECT_THAT(with(3, 3), noted_as_touching);
+  }
+}
+
+TEST(Conformity, RefusesBlocksThatDoNotMatchAndNotesThoseThatDo) {
+  for (const int degree : {1, 2}) {
+    expect_blocks_must_match<2>(degree);
+    expect_blocks_must_match<3>(degree);
+  }
+  EXPECT_THAT(verdict(blocks<1>({{{0, 1}, {}, 2, 1}, {{1, 2}, {}, 3, 1}})), noted_as_touching);
+}
+
+TEST(Conformity, NamesTheSameCellsOnAnyNumberOfRanks) {
+  const CellList<2> cells = blocks<2>({{{0, 1}, {0, 1}, 2, 2}, {{1, 2}, {0, 1}, 4, 4}});
+
+  for (const Partition partition : {Partition::space_filling_curve, Partition::as_given})
+    EXPECT_THAT(verdict(cells, {partition}), AllOf(HasSubstr("the face of cell 2 at (1, 0.25) meets cell 5,"),
+                                                   HasSubstr("of 6 such faces"), HasSubstr("allow_nonmatching")));
+}
+
+TEST(Conformity, TakesANonmatchingMeshAsItIsOnRequestAndDerivedMeshesKeepTheNote) {
+  const Mesh mesh(world(), blocks<2>({{{0, 1}, {0, 1}, 2, 2}, {{1, 2}, {0, 1}, 4, 4}}), {.allow_nonmatching = true});
+
+  EXPECT_EQ(Space(mesh, {.degree = 1}).global_size(), 9 + 25);
+  EXPECT_THAT(mesh.notes(), ElementsAre(AllOf(HasSubstr("hanging nodes"), HasSubstr("wall"))));
+  EXPECT_EQ(mesh.refined().transformed(turned<2>, 1).notes(), mesh.notes());
+}
+
+template <int dim>
+void expect_thin_features_pass() {
+  for (const double gap : {1e-2, 1e-4, 1e-7})
+    EXPECT_EQ(verdict(blocks<dim>({{{0, 1}, {0, 1}, 1, 2}, {{1 + gap, 2}, {0, 1}, 1, 3}})).find("refused"),
+              std::string::npos)
+        << gap;
+  for (const int degree : {1, 2}) {
+    EXPECT_EQ(verdict(blocks<dim>({{{0, 1}, {0, 1}, 1, 2}, {{1.001, 2}, {0, 1}, 1, 4}}, degree, turned<dim>)), "");
+    EXPECT_EQ(verdict(blocks<dim>({{{2, 2.001}, {0, 1}, 2, 3}}, degree, polar<dim>)), "");
+    // A sheared foil, whose two surfaces lie closer than 7 digits can tell.
+    EXPECT_EQ(verdict(blocks<dim>({{{0, 1e-8}, {0, 1}, 2, 3}}, degree,
+                                  [](Coordinates<dim> x) {
+                                    x[1] += 1e7 * x[0];
+                                    return turned<dim>(x);
+                                  })),
+              "");
+    // Blocks that meet only at a corner, or at an edge in 3D.
+    EXPECT_EQ(verdict(blocks<dim>({{{0, 1}, {0, 1}, 1, 2}, {{1, 2}, {1, 2}, 1, 3}}, degree, turned_and_rounded<dim>)),
+              "");
+  }
+}
+
+TEST(Conformity, TakesThinGapsAndThinParts) {
+  expect_thin_features_pass<2>();
+  expect_thin_features_pass<3>();
+}
+
+TEST(Conformity, TakesPartsThatAreOnlyTangent) {
+  const auto rounded_off = [](Coordinates<2> x) {
+    if (x[0] > 1.5) x[0] += (x[1] - 0.5) * (x[1] - 0.5) - 1;
+    return turned<2>(x);
+  };
+
+  for (const int degree : {1, 2})
+    EXPECT_EQ(verdict(blocks<2>({{{0, 1}, {0, 1}, 1, 10}, {{2, 3}, {0, 1}, 1, 100}}, degree, rounded_off)), "");
+}
+
+TEST(Conformity, GivesNoNoteForASeamThatIsPeriodic) {
+  CellList<2> ring = blocks<2>({{{1, 2}, {0, 2 * std::numbers::pi}, 1, 8}}, 2, polar<2>);
+  EXPECT_THAT(verdict(ring), noted_as_touching);
+
+  ring.periodic = {{{{0, 8000}, {1, 8001}}}};
+
+  EXPECT_EQ(verdict(ring), "");
+}
+
+template <int dim>
+void expect_axis_is_found(int degree) {
+  const auto sector = [&](double radius) { return blocks<dim>({{{radius, 1}, {0, 2}, 2, 3}}, degree, polar<dim>); };
+
+  EXPECT_THAT(verdict(sector(0)), AllOf(StartsWith("refused"), HasSubstr("cell 1 is collapsed: its edge at (0, ")));
+  EXPECT_THAT(verdict(sector(1e-14)), AllOf(StartsWith("refused"), HasSubstr("collapsed")));
+  EXPECT_THAT(verdict(sector(0), {.allow_nonmatching = true}), StartsWith("note: cell 1 is collapsed"));
+  EXPECT_THAT(verdict(sector(1e-7)), StartsWith("note: cell 1 is almost collapsed"));
+  EXPECT_EQ(verdict(sector(1e-4)), "");
+}
+
+TEST(Conformity, RefusesCellsThatAreCollapsedByPosition) {
+  for (const int degree : {1, 2}) {
+    expect_axis_is_found<2>(degree);
+    expect_axis_is_found<3>(degree);
+  }
+}
+
+TEST(Conformity, NotesAMapThatCollapsesCells) {
+  EXPECT_THAT(cube<2>(world(), 2).refined().transformed(polar<2>, 2).notes(),
+              ElementsAre(AllOf(HasSubstr("is collapsed"), HasSubstr("of 2 such cells"))));
+}
+
+template <int dim>
+void expect_open_crack_is_found(int degree) {
+  CellList<dim> cells = blocks<dim>({{{0, 2}, {0, 1}, 2, 1}}, degree);
+  // The nodes of cell 2 in the face x = 1 move along an S, or along a bow at degree 2.
+  for (std::size_t cell = 0; cell < cells.tags.size(); ++cell)
+    for (int i = 1; i < degree && cells.tags[cell] == 2; ++i)
+      cells.nodes[(cell * power(degree + 1, dim) + i * (degree + 1)) * dim] += i == 1 ? 0.01 : -0.01;
+
+  EXPECT_THAT(verdict(cells), AllOf(StartsWith("refused"), HasSubstr("cells 1 and 2 share the vertices"),
+                                    HasSubstr("points. A crack")));
+  EXPECT_THAT(verdict(cells, {.allow_nonmatching = true}), AllOf(StartsWith("note"), HasSubstr("crack is closed")));
+}
+
+TEST(Conformity, RefusesACurvedCrackOneCellWide) {
+  for (const int degree : {2, 3}) {
+    expect_open_crack_is_found<2>(degree);
+    expect_open_crack_is_found<3>(degree);
+  }
+}
+
+TEST(Conformity, TakesCurvedCellsThatAreTurnedInAnyWay) {
+  const CellList<3> straight = grid<3>(3, 5);
+  CellList<3> curved{.geometry_degree = 3, .vertices = straight.vertices};
+  const detail::Matrix1D raise = detail::lagrange_values(detail::equidistant_nodes(1), detail::equidistant_nodes(3));
+  for (auto cell = straight.nodes.begin(); cell != straight.nodes.end(); cell += 24) {
+    const std::vector<double> nodes = detail::contract_all(3, raise, std::vector<double>(cell, cell + 24), 3);
+    for (std::size_t i = 0; i < nodes.size(); i += 3)
+      for (const double x : polar<3>({1 + nodes[i], nodes[i + 1] + nodes[i + 2] * nodes[i + 2], nodes[i + 2]}))
+        curved.nodes.push_back(x);
+  }
+
+  EXPECT_EQ(verdict(curved), "");
+}
+
+TEST(Conformity, TakesAVertexThatHasTwoPositions) {
+  CellList<2> strip = blocks<2>({{{0, 3}, {0, 1}, 3, 1}}, 2);
+  for (GlobalIndex& vertex : strip.vertices) vertex -= vertex % 1000 == 3 ? 3 : 0;
+
+  EXPECT_EQ(verdict(strip), "");
+}
+
+TEST(Conformity, NotesGroupsWithInnerFaces) {
+  CellList<2> cells = blocks<2>({{{0, 1}, {0, 1}, 3, 3}});
+  if (world().rank() == world().ranks() - 1) {
+    cells.faces = {{{0, 1}, 7}, {{1001, 1002}, 7}, {{1, 2}, 8}, {{0, 2}, 9}, {{1001, 2001}, 0}};
+    cells.groups = {{1, 7, "fin"}, {2, 7, "steel"}};
+  }
+
+  EXPECT_THAT(verdict(cells), StartsWith("note: the group 7 (\"fin\") has inner faces"));
+  EXPECT_THAT(shell<3>(world(), 2).notes(), IsEmpty());
+}
+
+template <int dim>
+void expect_rounded_sides_are_joined() {
+  const Mesh mesh = cube<dim>(world(), 6)
+                        .transformed(
+                            [](Coordinates<dim> x) {
+                              x[1] = std::pow(x[1], 6) / 3;  // The thinnest cells are far thinner than x is exact.
+                              x[0] = seven_digits(4 * std::numbers::pi * x[0] + 0.3 * x[1]);
+                              return x;
+                            },
+                            1);
+
+  EXPECT_EQ(Space(mesh.periodic(1, 2), {.degree = 1}).global_size(), 6 * power(7, dim - 1));
+  EXPECT_THAT(error_of([&] { mesh.periodic(1, 2, {}, {.tolerance = 1e-9}); }), HasSubstr("The tolerance is 1e-09"));
+}
+
+TEST(PeriodicTolerance, JoinsSidesWithSevenDigits) {
+  expect_rounded_sides_are_joined<2>();
+  expect_rounded_sides_are_joined<3>();
+}
+
+TEST(PeriodicTolerance, CanBeSetToTheDistanceThatARefusalGives) {
+  const Mesh mesh = cube<2>(world(), 4)
+                        .transformed(
+                            [](Coordinates<2> x) {
+                              if (x[0] == 1) x[1] += x[1] == 0.5 ? 0.001 : x[1] == 0.75 ? 0.002 : 0;
+                              return x;
+                            },
+                            1);
+
+  EXPECT_THAT(error_of([&] { mesh.periodic(1, 2); }), HasSubstr("off by a distance of 0.002."));
+  EXPECT_THAT(error_of([&] { mesh.periodic(1, 2, {}, {.tolerance = -1}); }), HasSubstr("tolerance is -1"));
+  for (const double tolerance : {0.0021, 10.0})
+    EXPECT_LT(worst_node_distance(Space(mesh.periodic(1, 2, {}, {tolerance})), 1), 0.0021);
+}
+
+TEST(MeshArguments, MustAgreeBetweenRanks) {
+  if (world().ranks() == 1) GTEST_SKIP() << "needs several ranks";
+  const int odd = world().rank() == 1 ? 1 : 0;
+  const Mesh mesh = cube<2>(world(), 2);
+  const std::vector<double> indicators(mesh.local_cells(), 1);
+
+  EXPECT_THAT(error_of([&] { cube<2>(world(), 2 + odd); }),
+              HasSubstr("cells_per_side is 2 on rank 0, but 3 on rank 1"));
+  EXPECT_THAT(error_of([&] { shell<2>(world(), odd); }), HasSubstr("geometry_degree is 0 on rank 0"));
+  EXPECT_THAT(error_of([&] { mesh.refined(odd); }), HasSubstr("times is 0 on rank 0"));
+  EXPECT_THAT(error_of([&] { mesh.transformed(turned<2>, 1 + odd); }), HasSubstr("geometry_degree is 1 on rank 0"));
+  EXPECT_THAT(error_of([&] { mesh.periodic(1, 2 - odd); }), HasSubstr("id_b is 2 on rank 0"));
+  EXPECT_THAT(error_of([&] { mesh.periodic(1, 2, {}, {0.5 * odd}); }), HasSubstr("tolerance is 0 on rank 0"));
+  EXPECT_THAT(verdict(grid<2>(2), {static_cast<Partition>(odd)}), HasSubstr("partition is 0 on rank 0"));
+  EXPECT_THAT(verdict(grid<2>(2), {.allow_nonmatching = odd == 1}), HasSubstr("allow_nonmatching is 0 on rank 0"));
+  EXPECT_THAT(error_of([&] { mark_by_cell_fraction(world(), indicators, 0.5 * odd); }),
+              HasSubstr("refine_fraction is 0 on rank 0"));
+}
+
+}  // namespace
+}  // namespace hexfree::test
