@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <hexfree/comm/detail/routing.hpp>
@@ -30,23 +31,6 @@ struct Faces {
   std::vector<double> arrived_nodes;  // Of the other ranks' cells. Their patches point into it.
 };
 
-FaceBox box_around(const FacePatch& patch, double reach, double sign, double normal_reach) {
-  const auto [low, high] = patch.box(reach);
-  FaceBox box;
-  for (int d = 0; d < 3; ++d) {
-    box.low[d] = low[d];
-    box.high[d] = high[d];
-    box.low[3 + d] = sign * patch.normal()[d] - normal_reach;
-    box.high[3 + d] = sign * patch.normal()[d] + normal_reach;
-  }
-  return box;
-}
-
-FaceBox box_of(const FacePatch& patch) { return box_around(patch, 0, 1, 0); }
-
-/// Meets the box of each face that can be in contact with this one.
-FaceBox search_box_of(const FacePatch& patch) { return box_around(patch, reach_of(patch), -1, facing_normals); }
-
 Faces own_faces(const Trees& trees, const std::vector<GlobalIndex>& tags) {
   Faces faces;
   for (GlobalIndex tree = trees.first; tree < trees.range().end; ++tree)
@@ -64,31 +48,30 @@ Faces own_faces(const Trees& trees, const std::vector<GlobalIndex>& tags) {
 /// Sends each face, with its cell, to the ranks whose faces come near it.
 void add_faces_of_other_ranks(const Communicator& comm, const Trees& trees, Faces& faces) {
   FaceBox searched;
-  for (const FacePatch& patch : faces.patches) searched.add(search_box_of(patch));
-  std::vector<FaceBox> boxes_of_ranks;
-  std::vector<int> searching_ranks;
-  int rank = 0;
-  for (const FaceBox& box : comm.all_gather(searched)) {
-    if (rank != comm.rank() && box.meets(box)) {
-      boxes_of_ranks.push_back(box);
-      searching_ranks.push_back(rank);
-    }
-    ++rank;
-  }
+  comm.fail_together("Mesh", [&] {
+    std::vector<FaceBox> boxes(faces.own);
+    for (std::size_t i = 0; i < faces.own; ++i) boxes[i] = faces.patches[i].search_box();
+    if (!boxes.empty()) searched = box_around(boxes);
+  });
+  // A rank without faces sends a box whose only normal is zero, which no face has.
+  const BoxTree ranks(comm.all_gather(searched));
 
   const std::size_t width = trees.numbers_per_tree();
   std::vector<int> destinations;
   std::vector<FaceName> names;
   std::vector<double> nodes;
   comm.fail_together("Mesh", [&] {
-    const BoxTree ranks(boxes_of_ranks);
-    for (std::size_t i = 0; i < faces.own; ++i)
-      ranks.for_each_meeting(box_of(faces.patches[i]), [&](std::size_t k) {
+    std::vector<std::size_t> near;
+    for (std::size_t i = 0; i < faces.own; ++i) {
+      ranks.find(faces.patches[i].inner_box(), near);
+      for (const std::size_t rank : near) {
+        if (static_cast<int>(rank) == comm.rank()) continue;
         const double* first = trees.nodes_of(faces.names[i].tree);
-        destinations.push_back(searching_ranks[k]);
+        destinations.push_back(static_cast<int>(rank));
         names.push_back(faces.names[i]);
         nodes.insert(nodes.end(), first, first + width);
-      });
+      }
+    }
   });
   const Routing routing(comm, destinations);
   names = routing.send(names);
@@ -107,7 +90,7 @@ struct Partners {
   std::optional<GlobalIndex> nonmatching;
 };
 
-Partners partners_of(const Faces& faces, const BoxTree& tree, std::size_t face) {
+Partners partners_of(const Faces& faces, std::size_t face, const std::vector<std::size_t>& near) {
   const auto keep_lowest = [](std::optional<GlobalIndex>& kept, GlobalIndex tag) {
     kept = std::min(kept.value_or(tag), tag);
   };
@@ -115,15 +98,15 @@ Partners partners_of(const Faces& faces, const BoxTree& tree, std::size_t face) 
   Partners partners;
   std::optional<GlobalIndex> spanning;
   unsigned spanned_corners = 0;
-  tree.for_each_meeting(search_box_of(patch), [&](std::size_t other) {
+  for (const std::size_t other : near) {
     const FaceName& name = faces.names[other];
-    if (name.tree == faces.names[face].tree) return;
+    if (name.tree == faces.names[face].tree) continue;
     const FaceContact contact = contact_of(patch, faces.patches[other]);
     if (contact.kind == FaceContact::Kind::touching) keep_lowest(partners.touching, name.tag);
     if (contact.kind == FaceContact::Kind::nonmatching) keep_lowest(partners.nonmatching, name.tag);
     if (contact.spanned_corners != 0) keep_lowest(spanning, name.tag);
     spanned_corners |= contact.spanned_corners;
-  });
+  }
   if (!partners.nonmatching && std::popcount(spanned_corners) == patch.corner_count()) partners.nonmatching = spanning;
   return partners;
 }
@@ -140,10 +123,12 @@ void check_boundary_contacts(const Communicator& comm, const Trees& trees, const
   Finding nonmatching;
   comm.fail_together("Mesh", [&] {
     std::vector<FaceBox> boxes(faces.patches.size());
-    std::transform(faces.patches.begin(), faces.patches.end(), boxes.begin(), box_of);
-    const BoxTree tree(boxes);
+    for (std::size_t i = 0; i < boxes.size(); ++i) boxes[i] = faces.patches[i].inner_box();
+    const BoxTree tree(std::move(boxes));
+    std::vector<std::size_t> near;
     for (std::size_t face = 0; face < faces.own; ++face) {
-      const Partners partners = partners_of(faces, tree, face);
+      tree.find(faces.patches[face].search_box(), near);
+      const Partners partners = partners_of(faces, face, near);
       const FaceName& name = faces.names[face];
       const auto add = [&](Finding& finding, GlobalIndex partner, const char* verb, const char* rest) {
         finding.add({name.tag, partner, name.face}, [&] {

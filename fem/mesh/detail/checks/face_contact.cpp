@@ -39,7 +39,7 @@ FaceContact contact_of(const FacePatch& face, const FacePatch& other) {
       common_corners(face, other, std::max(0.02 * std::min(face.shortest_side(), other.shortest_side()), rounding));
   const bool matching = std::popcount(common) == face.corner_count();
   if (matching) {
-    const std::optional<FacePatch::Foot> foot = face.foot_of(other.centre(), reach_of(face));
+    const std::optional<FacePatch::Foot> foot = face.foot_of(other.centre());
     return {foot && std::abs(foot->height) <= rounding ? Kind::touching : Kind::none};
   }
 
@@ -50,7 +50,7 @@ FaceContact contact_of(const FacePatch& face, const FacePatch& other) {
   for (int j = 0; j < (face.corner_count() > 2 ? 3 : 1); ++j)
     for (int i = 0; i < 3; ++i) {
       const Point3 x = other.at(samples[i], samples[j]);
-      const std::optional<FacePatch::Foot> foot = face.foot_of(x, reach_of(face));
+      const std::optional<FacePatch::Foot> foot = face.foot_of(x);
       if (!foot) continue;
       if (foot->height < -tolerance && face.cell_contains(x, *foot)) return {Kind::nonmatching};
       widest_gap = std::max(widest_gap.value_or(0), std::abs(foot->height));

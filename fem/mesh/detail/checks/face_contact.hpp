@@ -4,12 +4,6 @@
 
 namespace hexfree::detail {
 
-/// The normals of two faces that look at each other sum to a vector of at most this length.
-inline constexpr double facing_normals = 0.45;
-
-/// How far from a face another can lie and still approximate the same curved interface.
-inline double reach_of(const FacePatch& face) { return 0.15 * face.longest_side(); }
-
 /// How a boundary face lies on one of another cell.
 struct FaceContact {
   enum class Kind {

@@ -11,6 +11,9 @@
 namespace hexfree::detail {
 namespace {
 
+/// How far past its edge a patch counts. A point over the line between two patches must lie over one of them.
+constexpr double rim = 1e-3;
+
 /// The rows of the inverse of the matrix with these columns.
 std::array<Point3, 3> inverse(const std::array<Point3, 3>& columns) {
   const double factor = 1 / dot(columns[0], cross(columns[1], columns[2]));
@@ -105,14 +108,37 @@ FacePatch::Jet FacePatch::jet(const Point3& uvw) const {
   return result;
 }
 
-std::array<Point3, 2> FacePatch::box(double reach) const {
-  std::array<Point3, 2> box{centre_, centre_};
-  for_each_node([&](const Point3& x) {
-    for (int d = 0; d < dim_; ++d) {
-      box[0][d] = std::min(box[0][d], x[d] - reach * std::abs(normal_[d]));
-      box[1][d] = std::max(box[1][d], x[d] + reach * std::abs(normal_[d]));
-    }
-  });
+FaceBox FacePatch::box_of_range(const Point3& low, const Point3& high) const {
+  const std::array<Point3, 3> sides = inverse(axes_);
+  FaceBox box{centre_, {}, normal_, normal_};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (strides_[axis] == 0) continue;
+    box.half_sides[axis] = scaled((high[axis] - low[axis]) / 2, sides[axis]);
+    for (int d = 0; d < 3; ++d) box.centre[d] += (low[axis] + high[axis]) / 2 * sides[axis][d];
+  }
+  return box;
+}
+
+FaceBox FacePatch::inner_box() const {
+  constexpr double share = 0.92;
+  return box_of_range({share * low_[0], share * low_[1], low_[2]}, {share * high_[0], share * high_[1], high_[2]});
+}
+
+std::array<Point3, 2> FacePatch::search_range() const {
+  const double margin = degree_ > 1 ? 0.03 : rim;      // A curved patch reaches past its nodes.
+  const double above = 0.15 * longest_side_;           // The height of an arc of 67 degrees over its chord.
+  const double below = std::min(above, 0.9 * depth_);  // The far surface of a thin layer is out of reach.
+  return {{{low_[0] - margin, low_[1] - margin, low_[2] - below},
+           {high_[0] + margin, high_[1] + margin, high_[2] + above}}};
+}
+
+FaceBox FacePatch::search_box() const {
+  const auto [low, high] = search_range();
+  FaceBox box = box_of_range(low, high);
+  for (int d = 0; d < 3; ++d) {
+    box.lowest_normal[d] = -normal_[d] - facing_normals;
+    box.highest_normal[d] = -normal_[d] + facing_normals;
+  }
   return box;
 }
 
@@ -129,17 +155,13 @@ std::optional<Point3> FacePatch::solve(const Point3& x, Point3 start, bool along
   return std::nullopt;
 }
 
-std::optional<FacePatch::Foot> FacePatch::foot_of(const Point3& x, double reach) const {
-  constexpr double rim = 1e-3;  // A point over the line between two patches must lie over one of them.
+std::optional<FacePatch::Foot> FacePatch::foot_of(const Point3& x) const {
   const Point3 local = times(axes_, difference(x, centre_));
-  const double bulge = degree_ > 1 ? 0.03 : rim;  // A curved patch reaches past its nodes.
-  const Point3 margins{bulge, bulge, reach};
+  const auto [low, high] = search_range();
   for (int d = 0; d < 3; ++d)
-    if (local[d] < low_[d] - margins[d] || local[d] > high_[d] + margins[d]) return std::nullopt;
+    if (local[d] < low[d] || local[d] > high[d]) return std::nullopt;
   const std::optional<Point3> foot = solve(x, {0.5 + local[0], 0.5 + local[1], 0}, true);
-  if (!foot || std::max(std::abs((*foot)[0] - 0.5), std::abs((*foot)[1] - 0.5)) > 0.5 + rim ||
-      std::abs((*foot)[2]) > reach)
-    return std::nullopt;
+  if (!foot || std::max(std::abs((*foot)[0] - 0.5), std::abs((*foot)[1] - 0.5)) > 0.5 + rim) return std::nullopt;
   return Foot{(*foot)[0], (*foot)[1], (*foot)[2]};
 }
 

@@ -3,9 +3,13 @@
 #include <array>
 #include <optional>
 
+#include <hexfree/fem/mesh/detail/checks/box_tree.hpp>
 #include <hexfree/fem/mesh/detail/data/mesh_data.hpp>
 
 namespace hexfree::detail {
+
+/// The normals of two faces that look at each other sum to a vector of at most this length.
+inline constexpr double facing_normals = 0.45;
 
 /// A face of a coarse cell of positive orientation, as a surface in space. Its coordinates (u, v) run from 0 to 1.
 /// Below 3D, the missing directions are those of the missing axes.
@@ -35,11 +39,14 @@ class FacePatch {
   double depth() const { return depth_; }
   /// Whether all nodes have the same x, y or z.
   bool is_axis_aligned() const { return axis_aligned_; }
-  /// The corners of a box around the points that lie up to `reach` above or below the patch.
-  std::array<Point3, 2> box(double reach) const;
 
-  /// Empty unless the point lies over the patch, and up to `reach` above or below it.
-  std::optional<Foot> foot_of(const Point3& x, double reach) const;
+  /// Around the patch, but for a narrow rim. Faces that only share an edge then have boxes that do not meet.
+  FaceBox inner_box() const;
+  /// Around the points that foot_of accepts, with the normals that look at the patch.
+  FaceBox search_box() const;
+
+  /// Empty unless the point lies over the patch, and near enough to belong to the same curved interface.
+  std::optional<Foot> foot_of(const Point3& x) const;
   /// Whether the point lies inside the cell, and clear of its other faces. The search starts at the point's foot.
   bool cell_contains(const Point3& x, const Foot& foot) const;
 
@@ -52,6 +59,8 @@ class FacePatch {
 
   Jet jet(const Point3& uvw) const;
   Point3 node(int i, int j) const;
+  FaceBox box_of_range(const Point3& low, const Point3& high) const;
+  std::array<Point3, 2> search_range() const;
   template <class Visit>
   void for_each_node(const Visit& visit) const;
   std::optional<Point3> solve(const Point3& x, Point3 start, bool along_normal) const;
