@@ -121,7 +121,9 @@ std::optional<Format> text_format(const Head& head, const Remedies& use) {
   if (head.has({"\n*keyword"})) return Format{"an LS-DYNA keyword file", save_again};
   if (head.has({"\n*heading", "\n*node", "\n*part", "\n*element"}))
     return Format{"an Abaqus input file", use.meshio("abaqus")};
-  if (head.has({"\nbegin bulk", "\ncend\n", "\ngrid ", "\ngrid,", "\ngrid*", "\nchexa", "\ncquad4"}))
+  // meshio needs that line, and Gmsh misreads some of the files that have it.
+  if (head.has({"\nbegin bulk"})) return Format{"a Nastran input file", use.meshio("nastran")};
+  if (head.has({"\ncend\n", "\ngrid ", "\ngrid,", "\ngrid*", "\nchexa", "\ncquad4"}))
     return Format{"a Nastran bulk data file", use.gmsh(".bdf")};
   if (head.starts({"-1\n"})) return Format{"an I-DEAS universal (UNV) file", use.gmsh(".unv")};
   if (head.has({"\nmeshversionformatted"})) return Format{"a Medit mesh", use.gmsh(".mesh")};
