@@ -175,6 +175,14 @@ TEST(Conformity, TakesThinGapsAndThinParts) {
   expect_thin_features_pass<3>();
 }
 
+TEST(Conformity, TakesACombOfThinFins) {
+  std::vector<Block> fins;
+  fins.reserve(200);
+  for (int i = 0; i < 200; ++i) fins.push_back({{2e-4 * i, 2e-4 * i + 1e-4}, {0, 1}, 1, 1 + i % 3});
+
+  EXPECT_EQ(verdict(blocks<2>(fins, 1, turned<2>)), "");
+}
+
 TEST(Conformity, TakesPartsThatAreOnlyTangent) {
   const auto rounded_off = [](Coordinates<2> x) {
     if (x[0] > 1.5) x[0] += (x[1] - 0.5) * (x[1] - 0.5) - 1;

@@ -125,8 +125,9 @@ FaceBox FacePatch::inner_box() const {
 }
 
 std::array<Point3, 2> FacePatch::search_range() const {
-  const double margin = degree_ > 1 ? 0.03 : rim;      // A curved patch reaches past its nodes.
-  const double above = 0.15 * longest_side_;           // The height of an arc of 67 degrees over its chord.
+  const double margin = degree_ > 1 ? 0.03 : rim;  // A curved patch reaches past its nodes.
+  // An arc of 67 degrees rises so far over its chord. The second bound keeps a search short in a stack of thin fins.
+  const double above = std::min(0.15 * longest_side_, 10 * depth_);
   const double below = std::min(above, 0.9 * depth_);  // The far surface of a thin layer is out of reach.
   return {{{low_[0] - margin, low_[1] - margin, low_[2] - below},
            {high_[0] + margin, high_[1] + margin, high_[2] + above}}};
