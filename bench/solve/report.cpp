@@ -5,6 +5,8 @@
 #include <iomanip>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
 
 #include <hexfree/core/error.hpp>
 
@@ -66,6 +68,10 @@ void Progress::iteration(int number, double residual) {
 void Progress::note(const std::string& text) const {
   step("");
   if (speaks_) std::cerr << "hexfree-solve: " << text << '\n';
+}
+
+void Progress::notes(const std::vector<std::string>& texts) const {
+  for (const std::string& text : texts) note("note: " + text);
 }
 
 }  // namespace hexfree::solve

@@ -1,5 +1,13 @@
 #include <hexfree/fem/mesh/adaptation.hpp>
 
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/core/detail/host_memory.hpp>
 #include <hexfree/fem/mesh/detail/adapt/balance.hpp>
@@ -133,7 +141,8 @@ MeshPointer adapt_mesh(const MeshData& mesh, const TreeNeighbours& neighbours, s
   while (true) {
     const std::vector<LocalIndex> too_coarse = unbalanced_cells(*result);
     if (mesh.comm.max(static_cast<GlobalIndex>(too_coarse.size())) == 0) return result;
-    std::vector<Mark> repairs(result->size(), Mark::keep);
+    std::vector<Mark> repairs;
+    mesh.comm.fail_together(function, [&] { repairs.assign(result->size(), Mark::keep); });
     for (const LocalIndex cell : too_coarse) repairs[cell] = Mark::refine;
     result = adapt_once(*result, neighbours, repairs);
   }
