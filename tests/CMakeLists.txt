@@ -60,6 +60,7 @@ add_subdirectory(compatibility)
 find_package(Python3 3.11 COMPONENTS Interpreter)
 if(Python3_FOUND)
   add_test(NAME pages COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/docs/check_pages.py)
+  add_test(NAME includes COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/package/check_includes.py)
   if(HEXFREE_BUILD_PROGRAMS AND 2 IN_LIST HEXFREE_BUILT_DEGREES)
     add_test(NAME programs COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/programs/test_solve.py
              ${PROJECT_BINARY_DIR}/bin ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})

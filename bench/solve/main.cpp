@@ -124,7 +124,9 @@ class Run {
     report_.solve_seconds = seconds() - report_.setup_seconds;
     report_.iterations = result.iterations;
     report_.residual = result.residual;
+    report_.true_residual = result.true_residual;
     report_.stop_reason = to_string(result.reason);
+    progress_.notes(result.notes());
   }
 
   double seconds() const {
@@ -191,7 +193,7 @@ Exit run(const Context& context, int argc, char** argv) {
       return {failure, "cannot write to standard output."};
     if (report.stop_reason == to_string(StopReason::converged)) return {0, ""};
     return {failure,
-            detail::join("no convergence (", report.stop_reason, "): the residual is ", report.residual, " after ",
+            detail::join("no convergence (", report.stop_reason, "): the residual is ", report.true_residual, " after ",
                          report.iterations, " iterations.", flags.output.empty() ? "" : " No file was written.")};
   } catch (const Exit& exit) {
     return exit;

@@ -25,6 +25,7 @@ nlohmann::ordered_json fields(const Report& report) {
   if (report.l2_error) object["l2_error"] = *report.l2_error;
   object.update({{"iterations", report.iterations},
                  {"residual", report.residual},
+                 {"true_residual", report.true_residual},
                  {"stop_reason", report.stop_reason},
                  {"setup_seconds", report.setup_seconds},
                  {"solve_seconds", report.solve_seconds},

@@ -22,6 +22,7 @@ struct Report {
   std::optional<double> l2_error;
   int iterations = 0;
   double residual = 0;
+  double true_residual = 0;
   std::string stop_reason;
   double setup_seconds = 0;
   double solve_seconds = 0;

@@ -58,6 +58,14 @@ class Programs(unittest.TestCase):
         for field in ("volume", "integral", "l2_norm"):
             self.assertAlmostEqual(result[field] / expected[field], 1, delta=1e-11)
 
+    def test_a_tolerance_below_the_rounding_floor_converges_with_a_note(self):
+        result = run("--degree", 2, "--refine", 2, "--rtol", "1e-22", "--json")
+        report = json.loads(result.stdout)
+        self.assertEqual(result.returncode, 0)
+        self.assertLess(report["residual"], 1e-22)
+        self.assertTrue(1e-19 < report["true_residual"] < 1e-13, report)
+        self.assertIn("note: The true residual is", result.stderr)
+
     def test_a_parabola_is_solved_exactly(self):
         result = solve("--dim", 1, "--cells", 3, "--problem", "source", "--sigma", 0)
         self.assertAlmostEqual(result["integral"], 1 / 12, delta=1e-15)

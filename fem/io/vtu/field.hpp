@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace hexfree {
@@ -17,6 +19,25 @@ struct VtuField {
   std::string name;                   ///< Any UTF-8 text without control characters.
   std::vector<double> values;         ///< [owned node or local cell][component].
   VtuKind kind = VtuKind::automatic;  ///< Whether zeros fill it up to three components.
+
+  /// Lets `auto& [name, values] = field;` take the first two members.
+  template <std::size_t k>
+  auto& get() {
+    return std::get<k>(std::tie(name, values));
+  }
+  /// The same for a const field.
+  template <std::size_t k>
+  const auto& get() const {
+    return std::get<k>(std::tie(name, values));
+  }
 };
 
 }  // namespace hexfree
+
+/// @cond
+template <>
+struct std::tuple_size<hexfree::VtuField> : std::tuple_size<std::tuple<std::string, std::vector<double>>> {};
+template <std::size_t k>
+struct std::tuple_element<k, hexfree::VtuField> : std::tuple_element<k, std::tuple<std::string, std::vector<double>>> {
+};
+/// @endcond

@@ -6,23 +6,6 @@
 #include <thread>
 
 namespace hexfree::detail {
-namespace {
-
-/// How long a rank whose code has thrown waits for the others. They may be in a collective call of that code, which it
-/// will never join.
-constexpr std::chrono::seconds patience_after_failure(5);
-
-bool others_arrive(MPI_Request& arrival) {
-  const auto deadline = std::chrono::steady_clock::now() + patience_after_failure;
-  int arrived = 0;
-  while (arrived == 0 && std::chrono::steady_clock::now() < deadline) {
-    MPI_Test(&arrival, &arrived, MPI_STATUS_IGNORE);
-    std::this_thread::yield();
-  }
-  return arrived != 0;
-}
-
-}  // namespace
 
 void call_user_code(const Context& context, const std::function<void()>& code) {
   if (context.ranks() == 1) return code();

@@ -177,6 +177,16 @@ void write_sample(const std::string& path, const Mesh<dim>& mesh, int degree, in
 }
 
 // probe_vtu.py names the folder, and checks the files with VTK's reader.
+TEST(Vtu, AFieldGivesItsNameAndValuesToAStructuredBinding) {
+  VtuField field{"u", {1, 2}};
+
+  auto& [name, numbers] = field;
+  numbers.push_back(3);
+
+  EXPECT_EQ(name, "u");
+  EXPECT_EQ(field.values.size(), 3);
+}
+
 TEST(VtuSamples, AreWritten) {
   const char* given = std::getenv("HEXFREE_VTU_SAMPLES");
   const fs::path folder = given != nullptr ? given : new_folder("samples");
