@@ -1,10 +1,15 @@
 #include <hexfree/comm/ghost_exchange.hpp>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
+#include <exception>
+#include <new>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include <hexfree/core/detail/mpi.hpp>
 #include <hexfree/core/detail/sparse_rows.hpp>
 
 #if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
@@ -74,7 +79,14 @@ namespace {
 enum class InFlight { nothing, update, add };
 
 bool mpi_accepts_device_memory() {
-#if defined(KOKKOS_ENABLE_CUDA) && (defined(OMPI_HAVE_MPI_EXT_CUDA) || defined(MPIX_GPU_SUPPORT_CUDA))
+#if !defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC)
+  // Cray MPICH and older UCX report that they accept CUDA memory, but fail on that from cudaMallocAsync.
+  return false;
+#elif defined(MPIX_GPU_SUPPORT_CUDA)
+  // MPIX_Query_cuda_support fails an assertion in MPICH 3.4.
+  int supported = 0;
+  return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported) == MPI_SUCCESS && supported == 1;
+#elif defined(OMPI_HAVE_MPI_EXT_CUDA)
   return MPIX_Query_cuda_support() == 1;
 #else
   return false;
@@ -98,14 +110,23 @@ struct GhostExchange<Number>::State {
   using Side = detail::ExchangeSide<Number>;
 
   State(const Context& on, std::shared_ptr<const Partitioner> layout)
-      : context(on), partitioner(std::move(layout)), communicator(partitioner->communicator().get()) {}
+      : context(on), partitioner(std::move(layout)), channel(detail::open_channel(partitioner->communicator())) {}
   State(const State&) = delete;
   State& operator=(const State&) = delete;
 
   ~State() {
-    int ended = 0;
-    MPI_Finalized(&ended);
-    if (ended == 0) wait();
+    if (requests.empty() || detail::mpi_has_ended()) return;
+    if (std::uncaught_exceptions() <= exceptions_at_begin)
+      MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+    else if (!detail::complete_within(requests, std::chrono::seconds(1)))
+      abandon();
+  }
+
+  /// For a rank whose neighbours may never answer. Should they answer later, MPI still needs the buffers.
+  void abandon() {
+    for (MPI_Request& request : requests)
+      if (request != MPI_REQUEST_NULL) MPI_Request_free(&request);
+    static_cast<void>(new (std::nothrow) std::pair(std::move(shared), std::move(ghosts)));
   }
 
   void check(const char* function, InFlight expected, const char* name, std::size_t size, LocalIndex needed) const {
@@ -115,40 +136,47 @@ struct GhostExchange<Number>::State {
       throw Error(function, in_flight == InFlight::update ? "an update" : "an add",
                   " is in flight. End it first, or use a second GhostExchange.");
     if (size != static_cast<std::size_t>(needed))
-      throw Error(function, name, " has ", size, " entries on rank ", communicator.rank(), ", but the partitioner has ",
+      throw Error(function, name, " has ", size, " entries on rank ", context.rank(), ", but the partitioner has ",
                   needed, ".");
   }
 
   void begin(InFlight direction, const Side& from, const Number* values, const Side& to) {
+    if (!from.neighbours.empty() || !to.neighbours.empty()) post(direction, from, values, to);
     in_flight = direction;
-    if (from.neighbours.empty() && to.neighbours.empty()) return;
+  }
+
+  void post(InFlight direction, const Side& from, const Number* values, const Side& to) {
     detail::pack_message(context, from.entries, values, from.message());
     // Receives are posted after the fence too: the last exchange may not yet have unpacked their buffer.
     context.fence("hexfree::GhostExchange: MPI reads the packed values");
     const MPI_Datatype type = std::is_same_v<Number, double> ? MPI_DOUBLE : MPI_FLOAT;
-    const int tag = static_cast<int>(direction);
+    const int tag = channel.first_tag + (direction == InFlight::add ? 1 : 0);
+    exceptions_at_begin = std::uncaught_exceptions();
     for (const auto& other : to.neighbours)
-      MPI_Irecv(to.message() + other.begin, other.end - other.begin, type, other.rank, tag, communicator.get(),
+      MPI_Irecv(to.message() + other.begin, other.end - other.begin, type, other.rank, tag, *channel.comm,
                 &requests.emplace_back());
     for (const auto& other : from.neighbours)
-      MPI_Isend(from.message() + other.begin, other.end - other.begin, type, other.rank, tag, communicator.get(),
+      MPI_Isend(from.message() + other.begin, other.end - other.begin, type, other.rank, tag, *channel.comm,
                 &requests.emplace_back());
   }
 
   void wait() {
-    if (!requests.empty()) MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
-    requests.clear();
     in_flight = InFlight::nothing;
+    if (requests.empty()) return;
+    const int code = MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+    requests.clear();
+    detail::check_mpi("GhostExchange", "MPI_Waitall", code);
   }
 
   Context context;
   std::shared_ptr<const Partitioner> partitioner;
-  Communicator communicator;
+  detail::Channel channel;
   MpiBuffers buffers = MpiBuffers::host;
   Side shared, ghosts;
   detail::SparseRows<Number> add_rows;
   std::vector<MPI_Request> requests;
   InFlight in_flight = InFlight::nothing;
+  int exceptions_at_begin = 0;
 };
 
 template <Real Number>
@@ -156,6 +184,7 @@ GhostExchange<Number>::GhostExchange(const Context& context, std::shared_ptr<con
                                      ExchangeOptions options) {
   context.communicator().fail_together(
       "GhostExchange", [&] { detail::check_partitioner("GhostExchange", context.communicator(), partitioner.get()); });
+  detail::require_one_partitioner("GhostExchange", context.communicator(), *partitioner);
   state_ = std::make_unique<State>(context, std::move(partitioner));
   State& state = *state_;
   const Partitioner& layout = *state.partitioner;

@@ -16,7 +16,8 @@ enum class MpiBuffers {
 };
 
 /// What MpiBuffers::detect resolves to: the variable HEXFREE_MPI_BUFFERS (`device` or `host`) if it is set, else
-/// `device` if MPI reports at run time that it accepts CUDA memory, else `host`. Throws Error for any other value.
+/// `device` if MPI reports at run time that it accepts CUDA memory and Kokkos does not use cudaMallocAsync, else
+/// `host`. Throws Error for any other value.
 MpiBuffers mpi_buffers();
 
 /// The options of a GhostExchange.
@@ -32,13 +33,14 @@ struct ExchangeOptions {
 template <Real Number>
 class GhostExchange {
  public:
-  /// Works on its own duplicate of the partitioner's communicator. Collective.
+  /// Its messages have tags of their own, on a duplicate of the partitioner's communicator that exchanges share.
+  /// Collective.
   GhostExchange(const Context& context, std::shared_ptr<const Partitioner> partitioner, ExchangeOptions options = {});
   /// Takes over the buffers, and an exchange in flight.
   GhostExchange(GhostExchange&&) noexcept;
   /// Takes over the buffers, and an exchange in flight.
   GhostExchange& operator=(GhostExchange&&) noexcept;
-  /// Waits for messages in flight.
+  /// Waits for messages in flight. While an exception unwinds the stack, it gives up after a second.
   ~GhostExchange();
 
   /// Sends the owned values that other ranks hold. `owned` may change after the call.

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <hexfree/comm/detail/routing.hpp>
+#include <hexfree/core/detail/mix_bits.hpp>
 #include <hexfree/core/error.hpp>
 
 namespace hexfree {
@@ -16,6 +17,14 @@ std::vector<Partitioner::Neighbour> runs_of(const std::vector<int>& ranks) {
     ++runs.back().end;
   }
   return runs;
+}
+
+/// It depends on the order of the list, and on its length.
+template <class Integer>
+std::uint64_t hash_of(const std::vector<Integer>& list) {
+  std::uint64_t hash = detail::mix_bits(list.size() + 1);
+  for (const Integer entry : list) hash = detail::mix_bits(hash ^ static_cast<std::uint64_t>(entry));
+  return hash;
 }
 
 }  // namespace
@@ -52,10 +61,14 @@ Partitioner::Partitioner(const Communicator& communicator, GlobalIndex owned_siz
     }
   });
 
+  hash_ = hash_of(communicator.all_gather(hash_of(ghosts_) ^ detail::mix_bits(owned_size)));
   const detail::Routing routing(communicator, owners);
-  for (const GlobalIndex global : routing.send(sorted)) shared_entries_.push_back(global_to_local(global));
-  ghost_owners_ = runs_of(owners);
-  ghost_holders_ = runs_of(routing.sources());
+  const std::vector<GlobalIndex> wanted = routing.send(sorted);
+  communicator.fail_together("Partitioner", [&] {
+    for (const GlobalIndex global : wanted) shared_entries_.push_back(global_to_local(global));
+    ghost_owners_ = runs_of(owners);
+    ghost_holders_ = runs_of(routing.sources());
+  });
 }
 
 LocalIndex Partitioner::find_ghost(GlobalIndex global) const {
@@ -102,6 +115,13 @@ void detail::check_partitioner(std::string_view function, const Communicator& co
   if (relation != MPI_IDENT && relation != MPI_CONGRUENT)
     throw Error(function, "the partitioner's ", partitioner->communicator().size(), " ranks are not the context's ",
                 communicator.size(), " ranks. Create it with context.communicator().");
+}
+
+void detail::require_one_partitioner(std::string_view function, const Communicator& communicator,
+                                     const Partitioner& partitioner) {
+  const auto hash = static_cast<GlobalIndex>(internals(partitioner));
+  if (communicator.min(hash) != communicator.max(hash))
+    throw Error(function, "the ranks give different partitioners. Pass the one that they have made together.");
 }
 
 }  // namespace hexfree

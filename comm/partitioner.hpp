@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include <hexfree/core/communicator.hpp>
@@ -72,12 +74,17 @@ class Partitioner {
   std::span<const Neighbour> ghost_holders() const { return ghost_holders_; }
 
  private:
+  friend struct detail::Access;
+
+  const std::uint64_t& internals() const { return hash_; }
+
   /// The position in ghosts(), or -1.
   LocalIndex find_ghost(GlobalIndex global) const;
 
   Communicator communicator_;
   std::vector<GlobalIndex> rank_starts_;
   std::vector<GlobalIndex> ghosts_;
+  std::uint64_t hash_ = 0;  // Of the ranges and the ghost lists of all ranks.
   std::vector<LocalIndex> ghost_order_;
   std::vector<Neighbour> ghost_owners_;
   std::vector<LocalIndex> shared_entries_;
@@ -88,6 +95,15 @@ namespace detail {
 
 /// Throws an Error of `function` unless the partitioner exists and has the communicator's ranks, in their order.
 void check_partitioner(std::string_view function, const Communicator& communicator, const Partitioner* partitioner);
+
+/// Throws an Error of `function` on all ranks if they give different partitioners. Collective.
+void require_one_partitioner(std::string_view function, const Communicator& communicator,
+                             const Partitioner& partitioner);
+
+/// Whether same_layout holds on every rank. All ranks get the same answer, with no message, from a hash of 64 bits.
+inline bool same_layout_on_all_ranks(const Partitioner& a, const Partitioner& b) {
+  return a.same_ranges(b) && internals(a) == internals(b);
+}
 
 }  // namespace detail
 }  // namespace hexfree

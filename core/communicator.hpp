@@ -8,18 +8,23 @@
 #include <type_traits>
 #include <vector>
 
+#include <hexfree/core/detail/access.hpp>
 #include <hexfree/core/types.hpp>
 
 namespace hexfree {
+namespace detail {
+struct Ranks;
+}
 
 /// A private duplicate of an MPI communicator. Copies share it, and the last one frees it unless MPI has ended.
+/// An MPI error on the duplicate ends the job, whatever the error handler of the original.
 class Communicator {
  public:
   /// Collective. Throws Error if MPI is not running, or if `comm` is null.
   explicit Communicator(MPI_Comm comm);
 
   /// The duplicate.
-  MPI_Comm get() const { return *comm_; }
+  MPI_Comm get() const { return comm_; }
   /// This process's rank.
   int rank() const { return rank_; }
   /// The number of ranks.
@@ -51,10 +56,15 @@ class Communicator {
   }
 
   /// Runs `work`, which must not communicate. If it throws on any rank, all ranks throw the Error of the lowest.
-  /// Other exceptions become an Error of `function`. Collective.
+  /// Other standard exceptions become an Error of `function`. An exception of any other type goes on as it is where it
+  /// was thrown, and is an Error on the other ranks. Collective.
   void fail_together(std::string_view function, const std::function<void()>& work) const;
 
  private:
+  friend struct detail::Access;
+
+  const std::shared_ptr<detail::Ranks>& internals() const { return ranks_; }
+
   template <class T>
   T reduce(T value, MPI_Op operation) const {
     static_assert(std::is_floating_point_v<T> || std::is_signed_v<T>, "reductions take signed numbers");
@@ -64,7 +74,8 @@ class Communicator {
     return static_cast<T>(wide);
   }
 
-  std::shared_ptr<MPI_Comm> comm_;
+  std::shared_ptr<detail::Ranks> ranks_;
+  MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
 };

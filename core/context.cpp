@@ -1,5 +1,13 @@
 #include <hexfree/core/context.hpp>
 
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <iostream>
+#include <thread>
+
+#include <hexfree/core/detail/mpi.hpp>
 #include <hexfree/core/error.hpp>
 
 namespace hexfree {
@@ -27,6 +35,29 @@ void reserve_team_scratch(const ExecutionSpace& exec) {
                        Nothing{});
 }
 
+/// Runs at exit, when the program has said what went wrong. Not every launcher ends a job because one rank has left.
+void abort_job() {
+  if (detail::mpi_has_ended()) return;
+  std::cout.flush();
+  std::clog.flush();
+  std::fflush(nullptr);
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));  // A launcher may drop output that it has not yet read.
+  MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+}
+
+/// MPI_Finalize waits for all ranks. Those that have not failed may be waiting for this one in some other call.
+void end_mpi(MPI_Comm world, bool has_failed) {
+  MPI_Request all_are_here = MPI_REQUEST_NULL;
+  MPI_Ibarrier(world, &all_are_here);
+  if (has_failed && !detail::complete_within({&all_are_here, 1}, std::chrono::seconds(3))) {
+    std::atexit(abort_job);
+    return;
+  }
+  MPI_Wait(&all_are_here, MPI_STATUS_IGNORE);
+  MPI_Comm_free(&world);
+  MPI_Finalize();
+}
+
 }  // namespace
 
 Context::Context(MPI_Comm comm) : Context(comm, default_instance()) {}
@@ -40,18 +71,21 @@ Context::Context(MPI_Comm comm, const ExecutionSpace& exec) : communicator_(comm
   reserve_team_scratch(exec);
 }
 
-ScopeGuard::ScopeGuard(int& argc, char**& argv) {
+ScopeGuard::ScopeGuard(int& argc, char**& argv) : exceptions_(std::uncaught_exceptions()) {
   int mpi_started = 0;
   MPI_Initialized(&mpi_started);
-  owns_mpi_ = mpi_started == 0;
-  if (owns_mpi_) MPI_Init(&argc, &argv);
+  if (mpi_started == 0) {
+    int provided = 0;  // Kokkos may run threads, but only the calling one uses MPI.
+    detail::check_mpi("ScopeGuard", "MPI_Init_thread", MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided));
+    MPI_Comm_dup(MPI_COMM_WORLD, &world_);
+  }
   owns_kokkos_ = !Kokkos::is_initialized();
   if (owns_kokkos_) Kokkos::initialize(argc, argv);
 }
 
 ScopeGuard::~ScopeGuard() {
   if (owns_kokkos_) Kokkos::finalize();
-  if (owns_mpi_) MPI_Finalize();
+  if (world_ != MPI_COMM_NULL) end_mpi(world_, std::uncaught_exceptions() > exceptions_);
 }
 
 }  // namespace hexfree

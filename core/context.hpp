@@ -35,7 +35,10 @@ class Context {
 };
 
 /// Starts MPI and Kokkos for a small program, where they are not yet running, and ends what it started.
-/// Kokkos gives each rank on a node its own GPU. Create it before every other hexfree object.
+/// Create it on every rank of MPI_COMM_WORLD, before every other hexfree object.
+///
+/// An exception may pass a guard that has started MPI on some ranks only. These wait three seconds for the others, and
+/// then let the exception go on to its handler. When the program exits there, MPI_Abort ends the job with status 1.
 class ScopeGuard {
  public:
   /// Removes Kokkos's own flags from the arguments.
@@ -45,7 +48,8 @@ class ScopeGuard {
   ~ScopeGuard();
 
  private:
-  bool owns_mpi_ = false;
+  MPI_Comm world_ = MPI_COMM_NULL;  // A duplicate on which the ranks meet at the end, if the guard has started MPI.
+  int exceptions_ = 0;              // Those that were already unwinding the stack when it was made.
   bool owns_kokkos_ = false;
 };
 

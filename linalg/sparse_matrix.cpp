@@ -95,10 +95,9 @@ void copy_diagonal(const SparseMatrix<Number>& matrix, Number* diagonal) {
 
 void check_matrix_layout(const char* name, const Partitioner* given, const Partitioner& expected) {
   check_ranges("SparseMatrix::apply", name, given, "the matrix", &expected);
-  if (!given->same_layout(expected))
-    throw Error("SparseMatrix::apply", name, " has ", given->ghost_size(), " ghosts on rank ",
-                expected.communicator().rank(), ", which are not the matrix's ", expected.ghost_size(), ". Create ",
-                name, " with make_vector().");
+  if (!same_layout_on_all_ranks(*given, expected))
+    throw Error("SparseMatrix::apply", name, " has other ghosts than the matrix on some rank. Create ", name,
+                " with make_vector().");
 }
 
 }  // namespace detail

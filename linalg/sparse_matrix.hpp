@@ -27,7 +27,7 @@ class SparseMatrix {
                      detail::Buffer<LocalIndex>(columns), detail::Buffer<Number>(values)) {}
 
   /// y = A x. It writes the ghosts of both. Collective.
-  /// Throws Error if x or y does not have the matrix's layout, or if they share storage.
+  /// Throws Error on all ranks if x or y does not have the matrix's layout, or if they share storage.
   void apply(const Vector<Number>& x, Vector<Number>& y) const;
 
   /// The diagonal of the sum. Collective.

@@ -80,6 +80,7 @@ void check_value_count(const char* function, const Context& context, std::size_t
 detail::Route route_to_owners(const char* function, const Context& context, const Partitioner& partitioner,
                               std::size_t values, std::span<const GlobalIndex> indices) {
   std::vector<int> owners;
+  std::vector<GlobalIndex> wanted;
   context.communicator().fail_together(function, [&] {
     check_value_count(function, context, values, indices.size(), "indices");
     for (std::size_t k = 0; k < indices.size(); ++k) {
@@ -88,10 +89,13 @@ detail::Route route_to_owners(const char* function, const Context& context, cons
                     partitioner.global_size(), ".");
       owners.push_back(partitioner.owner(indices[k]));
     }
+    wanted.assign(indices.begin(), indices.end());
   });
   detail::Route route{detail::Routing(context.communicator(), owners), {}};
-  for (const GlobalIndex global : route.routing.send(std::vector<GlobalIndex>(indices.begin(), indices.end())))
-    route.entries.push_back(partitioner.global_to_local(global));
+  const std::vector<GlobalIndex> arrived = route.routing.send(wanted);
+  context.communicator().fail_together(function, [&] {
+    for (const GlobalIndex global : arrived) route.entries.push_back(partitioner.global_to_local(global));
+  });
   return route;
 }
 
@@ -249,7 +253,9 @@ void Vector<Number>::import_from(std::span<const Number> values, std::span<const
                                  Combine combine) {
   const Context& on = context();
   const auto route = route_to_owners("Vector::import_from", on, *partitioner_, values.size(), indices);
-  const std::vector<Number> arrived = route.routing.send(std::vector<Number>(values.begin(), values.end()));
+  std::vector<Number> given;
+  on.communicator().fail_together("Vector::import_from", [&] { given.assign(values.begin(), values.end()); });
+  const std::vector<Number> arrived = route.routing.send(given);
   on.communicator().fail_together("Vector::import_from", [&] {
     std::vector<std::size_t> order(arrived.size());
     std::iota(order.begin(), order.end(), 0);

@@ -68,6 +68,7 @@ class RangeFetch {
   template <class T>
   std::vector<T> operator()(const std::vector<T>& held, std::size_t width = 1) const {
     static_assert(std::is_trivially_copyable_v<T>);
+    require_host_bytes(comm_, "Mesh", "moving cells between ranks", static_cast<double>(size_ * width * sizeof(T)));
     std::vector<T> wanted;
     comm_.fail_together("Mesh", [&] { wanted.resize(size_ * width); });
     const RecordType item(sizeof(T) * width);

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include <hexfree/core/communicator.hpp>
+#include <hexfree/core/detail/host_memory.hpp>
+#include <hexfree/core/detail/mpi.hpp>
 #include <hexfree/core/error.hpp>
 
 namespace hexfree::detail {
@@ -14,8 +16,8 @@ namespace hexfree::detail {
 class RecordType {
  public:
   explicit RecordType(std::size_t bytes) {
-    MPI_Type_contiguous(static_cast<int>(bytes), MPI_BYTE, &type_);
-    MPI_Type_commit(&type_);
+    check_mpi("RecordType", "MPI_Type_contiguous", MPI_Type_contiguous(static_cast<int>(bytes), MPI_BYTE, &type_));
+    check_mpi("RecordType", "MPI_Type_commit", MPI_Type_commit(&type_));
   }
   RecordType(const RecordType&) = delete;
   RecordType& operator=(const RecordType&) = delete;
@@ -38,7 +40,9 @@ std::vector<T> gather_lists(const Communicator& comm, const std::vector<T>& list
   const std::vector<int> counts = comm.all_gather(static_cast<int>(list.size()));
   std::vector<int> starts(counts.size());
   std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
-  std::vector<T> all(total);
+  require_host_bytes(comm, "gather_lists", "a copy of the records of all ranks", static_cast<double>(total) * sizeof(T));
+  std::vector<T> all;
+  comm.fail_together("gather_lists", [&] { all.resize(total); });
   const RecordType record(sizeof(T));
   MPI_Allgatherv(list.data(), counts[comm.rank()], record.get(), all.data(), counts.data(), starts.data(), record.get(),
                  comm.get());

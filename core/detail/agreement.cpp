@@ -29,21 +29,36 @@ std::int64_t comparable_bits(double value) {
               other - values.begin(), ". Pass the same value on all ranks.");
 }
 
+/// The position of the first value that differs between the ranks, or the number of values. Collective.
+std::size_t first_difference(const Communicator& communicator, const std::vector<double>& values) {
+  // The greatest complement is the complement of the least value, so one reduction finds both ends.
+  std::vector<std::int64_t> greatest;
+  for (const double value : values) greatest.insert(greatest.end(), {comparable_bits(value), ~comparable_bits(value)});
+  MPI_Allreduce(MPI_IN_PLACE, greatest.data(), static_cast<int>(greatest.size()), MPI_INT64_T, MPI_MAX,
+                communicator.get());
+  std::size_t i = 0;
+  while (i < values.size() && greatest[2 * i] == ~greatest[2 * i + 1]) ++i;
+  return i;
+}
+
 }  // namespace
 
 void require_same_on_all_ranks(const Communicator& communicator, std::string_view function,
                                std::initializer_list<std::pair<std::string_view, double>> arguments) {
   if (communicator.size() == 1) return;
-  // The greatest complement is the complement of the least value, so one reduction finds both ends.
-  std::vector<std::int64_t> greatest;
-  for (const auto& argument : arguments)
-    greatest.insert(greatest.end(), {comparable_bits(argument.second), ~comparable_bits(argument.second)});
-  MPI_Allreduce(MPI_IN_PLACE, greatest.data(), static_cast<int>(greatest.size()), MPI_INT64_T, MPI_MAX,
-                communicator.get());
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const auto& [name, value] = arguments.begin()[i];
-    if (greatest[2 * i] != ~greatest[2 * i + 1]) refuse(function, name, communicator.all_gather(value));
-  }
+  std::vector<double> values;
+  for (const auto& argument : arguments) values.push_back(argument.second);
+  const std::size_t i = first_difference(communicator, values);
+  if (i < values.size()) refuse(function, arguments.begin()[i].first, communicator.all_gather(values[i]));
+}
+
+void require_same_on_all_ranks(const Communicator& communicator, std::string_view function, std::string_view name,
+                               std::span<const int> list) {
+  if (communicator.size() == 1) return;
+  require_same_on_all_ranks(communicator, function, {{join("the number of ", name), list.size()}});
+  const std::vector<double> values(list.begin(), list.end());
+  const std::size_t i = first_difference(communicator, values);
+  if (i < values.size()) refuse(function, join("one of the ", name), communicator.all_gather(values[i]));
 }
 
 }  // namespace hexfree::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -13,5 +14,9 @@ namespace hexfree::detail {
 /// Collective: one reduction, and none on one rank. Every rank must list the same names. NaN equals NaN.
 void require_same_on_all_ranks(const Communicator& communicator, std::string_view function,
                                std::initializer_list<std::pair<std::string_view, double>> arguments);
+
+/// The same for a list, in its order. Two reductions.
+void require_same_on_all_ranks(const Communicator& communicator, std::string_view function, std::string_view name,
+                               std::span<const int> list);
 
 }  // namespace hexfree::detail

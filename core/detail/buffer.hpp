@@ -35,7 +35,9 @@ class Buffer {
   /// Leaves the entries unset. Throws an Error with the bytes asked for if they cannot be had.
   Buffer(const Context& context, const std::string& label, std::size_t size) {
     if (size > 0) *this = Buffer(allocate(context, label, size));
-    if (runs_on_host) advise_huge_pages(data_, bytes());
+    if (!runs_on_host) return;
+    advise_huge_pages(data_, bytes());
+    claim_host_pages(context.communicator(), label, data_, bytes());
   }
 
   View view() const { return view_ ? *view_ : View(); }

@@ -8,11 +8,15 @@ namespace hexfree::detail {
 inline constexpr int simd_bytes = 32;
 
 /// One number for each of several cells, in a vector register of the host.
+///
+/// A function would return a struct of one vector in a register with AVX, and in memory without. The linker keeps one
+/// copy of an inline function for callers of both kinds, so this is a union, which always travels in memory.
 template <class Number>
-struct alignas(simd_bytes) Pack {
+union alignas(simd_bytes) Pack {
   static constexpr int width = simd_bytes / sizeof(Number);
   typedef Number Register __attribute__((vector_size(simd_bytes)));  // NOLINT(modernize-use-using): GCC needs it.
   Register lanes;
+  Number unused[width];
 
   Pack& operator+=(const Pack& other) { return *this = *this + other; }
   Pack& operator-=(const Pack& other) { return *this = *this - other; }

@@ -42,22 +42,29 @@ Formulas gather_formulas(const Communicator& comm, const std::vector<AffineConst
     double number;
   };
   std::vector<Record> records;
-  for (const AffineConstraint& constraint : own) {
-    for (const auto& term : constraint.terms) records.push_back({term.first, term.second});
-    records.push_back({-1 - constraint.dof, constraint.constant});
-  }
-  Formulas formulas;
-  Formula formula;
-  for (const Record& record : gather_lists(comm, records)) {
-    if (record.index >= 0) {
-      formula.terms[record.index] += record.number;
-      continue;
+  comm.fail_together(set_up, [&] {
+    for (const AffineConstraint& constraint : own) {
+      for (const auto& term : constraint.terms) records.push_back({term.first, term.second});
+      records.push_back({-1 - constraint.dof, constraint.constant});
     }
-    formula.constant = record.number;
-    if (formulas.emplace(-1 - record.index, formula).first->second != formula)
-      throw Error(set_up, "DoF ", -1 - record.index, " has two different affine constraints.");
-    formula = {};
-  }
+  });
+  const std::vector<Record> all = gather_lists(comm, records);
+  constexpr double bytes_in_map = 64;  // At least, for each record.
+  require_host_bytes(comm, set_up, "a copy of all affine constraints", bytes_in_map * static_cast<double>(all.size()));
+  Formulas formulas;
+  comm.fail_together(set_up, [&] {
+    Formula formula;
+    for (const Record& record : all) {
+      if (record.index >= 0) {
+        formula.terms[record.index] += record.number;
+        continue;
+      }
+      formula.constant = record.number;
+      if (formulas.emplace(-1 - record.index, formula).first->second != formula)
+        throw Error(set_up, "DoF ", -1 - record.index, " has two different affine constraints.");
+      formula = {};
+    }
+  });
   return formulas;
 }
 
@@ -98,15 +105,18 @@ void resolve_chains(Formulas& formulas) {
 
 std::shared_ptr<const Partitioner> with_ghosts_for(const std::shared_ptr<const Partitioner>& layout,
                                                    const Formulas& formulas) {
-  std::set<GlobalIndex> missing;
-  for (const auto& entry : formulas) {
-    if (!layout->holds(entry.first)) continue;
-    for (const auto& term : entry.second.terms)
-      if (!layout->holds(term.first)) missing.insert(term.first);
-  }
-  if (layout->communicator().max(static_cast<GlobalIndex>(missing.size())) == 0) return layout;
-  std::vector<GlobalIndex> ghosts(layout->ghosts().begin(), layout->ghosts().end());
-  ghosts.insert(ghosts.end(), missing.begin(), missing.end());
+  std::vector<GlobalIndex> ghosts;
+  layout->communicator().fail_together(set_up, [&] {
+    std::set<GlobalIndex> missing;
+    for (const auto& entry : formulas) {
+      if (!layout->holds(entry.first)) continue;
+      for (const auto& term : entry.second.terms)
+        if (!layout->holds(term.first)) missing.insert(term.first);
+    }
+    ghosts.assign(layout->ghosts().begin(), layout->ghosts().end());
+    ghosts.insert(ghosts.end(), missing.begin(), missing.end());
+  });
+  if (layout->communicator().max(std::ssize(ghosts) - layout->ghost_size()) == 0) return layout;
   return std::make_shared<Partitioner>(layout->communicator(), layout->owned_size(), std::move(ghosts));
 }
 
@@ -116,7 +126,7 @@ AffineFormulas::AffineFormulas(const std::shared_ptr<const Partitioner>& layout,
   const Communicator& comm = layout->communicator();
   comm.fail_together(set_up, [&] { check_indices(constraints, layout->global_size()); });
   Formulas formulas = gather_formulas(comm, constraints.affine);
-  resolve_chains(formulas);
+  comm.fail_together(set_up, [&] { resolve_chains(formulas); });
   on_any_rank = !formulas.empty();
   partitioner = with_ghosts_for(layout, formulas);
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/comm/detail/routing.hpp>
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/core/detail/listed_entries.hpp>
 
 namespace hexfree::detail {
@@ -16,12 +18,20 @@ struct AtOwners {
   std::vector<LocalIndex> arrived;
 };
 
-AtOwners send_to_owners(const Partitioner& partitioner, const std::vector<GlobalIndex>& dofs) {
+AtOwners send_to_owners(std::string_view function, const Partitioner& partitioner, std::span<const GlobalIndex> dofs) {
+  const Communicator& comm = partitioner.communicator();
+  std::vector<GlobalIndex> sent;
   std::vector<int> owners;
-  owners.reserve(dofs.size());
-  for (const GlobalIndex dof : dofs) owners.push_back(partitioner.owner(dof));
-  AtOwners result{{partitioner.communicator(), owners}, {}};
-  for (const GlobalIndex dof : result.routing.send(dofs)) result.arrived.push_back(partitioner.global_to_local(dof));
+  comm.fail_together(function, [&] {
+    sent.assign(dofs.begin(), dofs.end());
+    owners.reserve(dofs.size());
+    for (const GlobalIndex dof : dofs) owners.push_back(partitioner.owner(dof));
+  });
+  AtOwners result{{comm, owners}, {}};
+  const std::vector<GlobalIndex> arrived = result.routing.send(sent);
+  comm.fail_together(function, [&] {
+    for (const GlobalIndex dof : arrived) result.arrived.push_back(partitioner.global_to_local(dof));
+  });
   return result;
 }
 
@@ -57,21 +67,26 @@ std::vector<int> checked_boundary_ids(std::string_view function, const CellSet& 
       throw Error(function, "no boundary face has the id ", id, ". The ids are:", list.empty() ? " none" : list, ".");
     }
   });
-  return sorted_distinct(ids);
+  std::vector<int> sorted = sorted_distinct(ids);
+  require_same_on_all_ranks(cells.context.communicator(), function, "boundary ids", sorted);
+  return sorted;
 }
 
 void flag_boundary(std::string_view function, const DofMap& dofs, const DirichletBoundary& boundary,
                    const DofFlags& flags) {
   const std::vector<int> ids = checked_boundary_ids(function, *dofs.cells, boundary.ids);
-  dofs.context().communicator().fail_together(function, [&] {
-    const int all = dofs.element.components;
-    for (const int component : boundary.components)
+  const Communicator& comm = dofs.context().communicator();
+  const int all = dofs.element.components;
+  std::vector<int> components(all);
+  std::iota(components.begin(), components.end(), 0);
+  if (!boundary.components.empty()) components = sorted_distinct(boundary.components);
+  comm.fail_together(function, [&] {
+    for (const int component : components)
       if (component < 0 || component >= all)
         throw Error(function, "a boundary fixes component ", component, ", but the space has ", all, ".");
-    std::vector<int> every(all);
-    std::iota(every.begin(), every.end(), 0);
-    flag_faces(dofs, ids, boundary.components.empty() ? every : boundary.components, flags.data());
+    flag_faces(dofs, ids, components, flags.data());
   });
+  require_same_on_all_ranks(comm, function, "components that a boundary fixes", components);
 }
 
 void flag_at_owners(std::string_view function, const Context& context, const Partitioner& partitioner,
@@ -82,14 +97,14 @@ void flag_at_owners(std::string_view function, const Context& context, const Par
     for (LocalIndex k = 0; k < partitioner.ghost_size(); ++k)
       if (of_ghosts[k] != 0) more.push_back(partitioner.ghosts()[k]);
   });
-  const std::vector<LocalIndex> arrived = send_to_owners(partitioner, more).arrived;
+  const std::vector<LocalIndex> arrived = send_to_owners(function, partitioner, more).arrived;
   context.communicator().fail_together(
       function, [&] { set_entries_at(context, flags.data(), arrived, std::vector<std::uint8_t>(arrived.size(), 1)); });
 }
 
 void copy_flags_to_ghosts(std::string_view function, const Context& context, const Partitioner& partitioner,
                           const DofFlags& flags) {
-  const AtOwners asked = send_to_owners(partitioner, {partitioner.ghosts().begin(), partitioner.ghosts().end()});
+  const AtOwners asked = send_to_owners(function, partitioner, partitioner.ghosts());
   std::vector<std::uint8_t> answers;
   context.communicator().fail_together(function, [&] { answers = entries_at(context, flags.data(), asked.arrived); });
   copy_to_device<std::uint8_t>(context, asked.routing.reply(answers), flags.data() + partitioner.owned_size());

@@ -12,7 +12,8 @@ namespace hexfree::detail {
 
 using DofFlags = Buffer<std::uint8_t>;
 
-/// The ids, rising and each once. Throws if no rank has a boundary face with one of them.
+/// The ids, rising and each once. Throws if no rank has a boundary face with one of them, or if the ranks give
+/// different ones.
 std::vector<int> checked_boundary_ids(std::string_view function, const CellSet& cells, const std::vector<int>& ids);
 
 /// Flags the DoFs on this rank's faces of a boundary. Other ranks that hold them may not see that they lie on it.

@@ -48,6 +48,9 @@ const HostCells& DofMap::on_host() const {
 }
 
 const HostCells& DofMap::on_host_together(std::string_view function) const {
+  const bool is_copied = on_host_.partitioner != nullptr;
+  require_host_bytes(context().communicator(), function, join("listing the DoFs of ", cells->size, " cells"),
+                     is_copied ? 0 : 1.0 * sizeof(LocalIndex) * cells->size * element.entries_per_cell());
   context().communicator().fail_together(function, [&] { on_host(); });
   return on_host_;
 }

@@ -13,16 +13,22 @@ std::vector<double> fetch_ghosts(const HostCells& cells, std::span<const double>
   const Partitioner& partitioner = *cells.partitioner;
   std::vector<GlobalIndex> first_dofs;  // Of the ghost nodes.
   std::vector<int> owners;
-  for (LocalIndex ghost = 0; ghost < partitioner.ghost_size(); ghost += cells.components) {
-    first_dofs.push_back(partitioner.ghosts()[ghost]);
-    owners.push_back(partitioner.owner(first_dofs.back()));
-  }
-  const Routing routing(partitioner.communicator(), owners);
+  const Communicator& comm = partitioner.communicator();
+  comm.fail_together("Space", [&] {
+    for (LocalIndex ghost = 0; ghost < partitioner.ghost_size(); ghost += cells.components) {
+      first_dofs.push_back(partitioner.ghosts()[ghost]);
+      owners.push_back(partitioner.owner(first_dofs.back()));
+    }
+  });
+  const Routing routing(comm, owners);
+  const std::vector<GlobalIndex> asked = routing.send(first_dofs);
   std::vector<double> answers;
-  for (const GlobalIndex dof : routing.send(first_dofs)) {
-    const auto values = owned.subspan(partitioner.global_to_local(dof) / cells.components * width, width);
-    answers.insert(answers.end(), values.begin(), values.end());
-  }
+  comm.fail_together("Space", [&] {
+    for (const GlobalIndex dof : asked) {
+      const auto values = owned.subspan(partitioner.global_to_local(dof) / cells.components * width, width);
+      answers.insert(answers.end(), values.begin(), values.end());
+    }
+  });
   return routing.reply(answers, width);
 }
 

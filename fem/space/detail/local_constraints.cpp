@@ -1,5 +1,6 @@
 #include <hexfree/fem/space/detail/local_constraints.hpp>
 
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/fem/space/detail/affine_formulas.hpp>
 #include <hexfree/fem/space/detail/dof_flags.hpp>
 
@@ -65,9 +66,11 @@ LocalConstraints::LocalConstraints(const DofMap& dofs, const Constraints& constr
   const Region region("hexfree::constraints");
   const Context& context = dofs.context();
   const Communicator& comm = context.communicator();
-  const auto boundaries = static_cast<int>(constraints.boundaries.size());
-  if (comm.min(boundaries) != comm.max(boundaries))
-    throw Error(function, "the ranks give different numbers of Dirichlet boundaries. They must give the same.");
+  // An application's own Views come here with no Space that has compared their element.
+  require_same_on_all_ranks(comm, function,
+                            {{"degree", dofs.element.degree},
+                             {"components", dofs.element.components},
+                             {"the number of Dirichlet boundaries", constraints.boundaries.size()}});
   const AffineFormulas affine(dofs.partitioner, constraints);
   partitioner = affine.partitioner;
   has_dependents = affine.on_any_rank;

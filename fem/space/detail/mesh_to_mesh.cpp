@@ -151,9 +151,9 @@ std::vector<double> interpolate_mesh_to_mesh(const MeshData& old_mesh, const Hos
 
   const HostField field(old_cells, values, old_cells.components);
   std::vector<double> cell_values;
+  const std::size_t numbers = (old_mesh.size() + wanted.end - wanted.begin) * width;
+  require_host_bytes(comm, function, "the old solution, cell by cell,", static_cast<double>(numbers * sizeof(double)));
   comm.fail_together(function, [&] {
-    const std::size_t numbers = (old_mesh.size() + wanted.end - wanted.begin) * width;
-    require_host_bytes(function, "the old solution, cell by cell,", static_cast<double>(numbers * sizeof(double)));
     cell_values.resize(old_mesh.size() * width);
     for (LocalIndex cell = 0; cell < old_mesh.size(); ++cell)
       std::copy_n(field.cell_values(cell).data(), width, &cell_values[cell * width]);

@@ -5,6 +5,7 @@
 #include <iomanip>
 
 #include <hexfree/comm/detail/distribution.hpp>
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/core/detail/listed_entries.hpp>
 #include <hexfree/fem/mesh/detail/cells/entity_search.hpp>
 #include <hexfree/fem/space/detail/dof_map.hpp>
@@ -23,23 +24,19 @@ void require_local_size(const Communicator& comm, double size, const char* quali
 
 void check_options_and_size(const MeshData& mesh, int degree, int components) {
   const Communicator& comm = mesh.comm;
-  const int most_degree = comm.max(degree);
-  const int most_components = comm.max(components);
+  require_same_on_all_ranks(comm, numbering_function, {{"degree", degree}, {"components", components}});
+  const double cells = mesh.size();
   comm.fail_together(numbering_function, [&] {
     if (degree < 1 || degree > max_degree)
       throw Error(numbering_function, "degree is ", degree, ", but must be from 1 to ", max_degree, ".");
     if (components < 1) throw Error(numbering_function, "components is ", components, ", but must be at least 1.");
-    if (degree != most_degree || components != most_components)
-      throw Error(numbering_function, "degree and components are ", degree, " and ", components, " on rank ",
-                  comm.rank(), ", but reach ", most_degree, " and ", most_components, " on others.");
-    const double cells = mesh.size();
     require_local_size(comm, cells * power(degree, mesh.dim) * components, "about ");
-    // The search for equal entities holds three numbers for each one that a cell lists.
-    const int listed = degree > 1 ? power(3, mesh.dim) : 1 << mesh.dim;
-    if (runs_on_host)
-      require_host_bytes(numbering_function, join("numbering ", mesh.size(), " cells at degree ", degree),
-                         cells * listed * 3 * sizeof(LocalIndex));
   });
+  // The search for equal entities holds three numbers for each one that a cell lists.
+  const int listed = degree > 1 ? power(3, mesh.dim) : 1 << mesh.dim;
+  if (runs_on_host)
+    require_host_bytes(comm, numbering_function, join("numbering ", mesh.size(), " cells at degree ", degree),
+                       cells * listed * 3 * sizeof(LocalIndex));
 }
 
 NodeSite site_of_entity(int dim, int entity) {
@@ -171,10 +168,13 @@ std::vector<GlobalIndex> number_ghosts(const DofMap& map, const std::vector<Loca
   const SharedEntities& shared = *map.cells->shared;
   const GlobalIndex first_owned = consecutive_range(comm, owned).begin;
   std::vector<LocalIndex> local_nodes;
-  comm.fail_together(numbering_function, [&] { local_nodes = entries_at(map.context(), first_nodes, entities); });
-  std::vector<GlobalIndex> global_nodes(shared.entities.size(), -1);
-  for (std::size_t k = 0; k < entities.size(); ++k)
-    if (!shared.entities[k].is_ghost) global_nodes[k] = first_owned + local_nodes[k];
+  std::vector<GlobalIndex> global_nodes;
+  comm.fail_together(numbering_function, [&] {
+    local_nodes = entries_at(map.context(), first_nodes, entities);
+    global_nodes.assign(shared.entities.size(), -1);
+    for (std::size_t k = 0; k < entities.size(); ++k)
+      if (!shared.entities[k].is_ghost) global_nodes[k] = first_owned + local_nodes[k];
+  });
   shared.rendezvous.max(global_nodes);
 
   std::vector<GlobalIndex> ghosts;

@@ -1,5 +1,8 @@
 #include <hexfree/fem/kernel/detail/engine/engine.hpp>
 
+#include <exception>
+#include <limits>
+
 #include <hexfree/linalg/detail/stream.hpp>
 
 namespace hexfree::detail {
@@ -49,6 +52,35 @@ void evaluate_formulas(const Context& context, const LocalConstraints& constrain
       });
 }
 
+/// Holds back an exception until a pass has sent and received all its messages. So no neighbour waits for ever, and
+/// the next pass finds no message of this one.
+class PassFailure {
+ public:
+  /// Skips the step if an earlier one has failed.
+  template <class Step>
+  void attempt(const Step& step) {
+    try {
+      if (!failure_) step();
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+  }
+
+  /// The neighbours of a rank that has failed must not take its incomplete sums for a result.
+  template <class Number>
+  void spoil_ghosts(const Vector<Number>& sums) const {
+    if (failure_)
+      Kokkos::deep_copy(sums.context().execution_space(), sums.ghost_view(), std::numeric_limits<Number>::quiet_NaN());
+  }
+
+  void rethrow() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  std::exception_ptr failure_;
+};
+
 }  // namespace
 
 template <Real Number>
@@ -59,7 +91,7 @@ void Engine<Number>::check_vector(std::string_view function, std::string_view na
                 given != nullptr ? given->owned_size() : 0, " of them on rank ", context().rank(), ", but needs ",
                 partitioner()->global_size(), " and ", partitioner()->owned_size(), ". Create ", name,
                 " with make_vector().");
-  if (context().communicator().min(static_cast<int>(given->same_layout(*partitioner()))) == 0)
+  if (!same_layout_on_all_ranks(*given, *partitioner()))
     throw Error(function, name, " has other ghosts than the cells need. Create ", name, " with make_vector().");
 }
 
@@ -101,16 +133,26 @@ void Engine<Number>::run(const CallNames& names, const CellWork<Number>& work, c
 
   // Ghost sums are complete after the middle phase, unless more is added to them at the end.
   const bool sends_early = !work.has_boundary_terms() && options_.scatter != Scatter::two_pass;
+  PassFailure failure;
+  const auto send_sums = [&] {
+    failure.spoil_ghosts(dst);
+    exchange_.begin_add(dst.ghost_view());
+  };
   exchange_.begin_update(src.owned_view());
-  start_sums(mode == LoopMode::apply ? src.data() : nullptr, dst, mode);
-  run_phase(Phase::during_update, work, src.data(), dst.data(), mode);
+  failure.attempt([&] {
+    start_sums(mode == LoopMode::apply ? src.data() : nullptr, dst, mode);
+    run_phase(Phase::during_update, work, src.data(), dst.data(), mode);
+  });
   exchange_.end_update(src.ghost_view());
-  run_phase(Phase::with_ghosts, work, src.data(), dst.data(), mode);
-  if (sends_early) exchange_.begin_add(dst.ghost_view());
-  run_phase(Phase::during_add, work, src.data(), dst.data(), mode);
-  finish_sums(work, src.data(), dst.data(), mode);
-  if (!sends_early) exchange_.begin_add(dst.ghost_view());
+  failure.attempt([&] { run_phase(Phase::with_ghosts, work, src.data(), dst.data(), mode); });
+  if (sends_early) send_sums();
+  failure.attempt([&] {
+    run_phase(Phase::during_add, work, src.data(), dst.data(), mode);
+    finish_sums(work, src.data(), dst.data(), mode);
+  });
+  if (!sends_early) send_sums();
   exchange_.end_add(dst.owned_view());
+  failure.rethrow();
 }
 
 template <Real Number>
@@ -118,15 +160,20 @@ void Engine<Number>::run_with_dependents(const CellWork<Number>& work, const Vec
                                          LoopMode mode) const {
   resolved_src_ = src;
   update_ghosts(resolved_src_);
-  if (mode != LoopMode::apply_plain) multiply(context(), to_dependents_, resolved_src_.data(), resolved_src_.data());
 
   Vector<Number>& sums = mode == LoopMode::add ? added_dst_ : dst;
-  if (mode == LoopMode::add) sums = 0;
-  start_sums(nullptr, sums, mode);
-  for (const Phase phase : {Phase::during_update, Phase::with_ghosts, Phase::during_add})
-    run_phase(phase, work, resolved_src_.data(), sums.data(), mode);
-  finish_sums(work, resolved_src_.data(), sums.data(), mode);
+  PassFailure failure;
+  failure.attempt([&] {
+    if (mode != LoopMode::apply_plain) multiply(context(), to_dependents_, resolved_src_.data(), resolved_src_.data());
+    if (mode == LoopMode::add) sums = 0;
+    start_sums(nullptr, sums, mode);
+    for (const Phase phase : {Phase::during_update, Phase::with_ghosts, Phase::during_add})
+      run_phase(phase, work, resolved_src_.data(), sums.data(), mode);
+    finish_sums(work, resolved_src_.data(), sums.data(), mode);
+  });
+  failure.spoil_ghosts(sums);
   compress(sums);
+  failure.rethrow();
   set_constrained(mode == LoopMode::apply ? src.data() : nullptr, 0, sums.data());
   if (mode == LoopMode::add) dst += sums;
 }
