@@ -28,9 +28,12 @@ install(CODE "include(\"${CMAKE_CURRENT_LIST_DIR}/headers.cmake\")
   hexfree_install_headers(\"${PROJECT_SOURCE_DIR}\" \"${CMAKE_INSTALL_INCLUDEDIR}/hexfree\")")
 install(FILES fem/hexfree.hpp ${HEXFREE_INCLUDE_DIR}/hexfree/config.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hexfree)
 
+get_target_property(have_p4est hexfree_mesh HEXFREE_HAVE_P4EST)
 configure_file(cmake/hexfree-config.cmake.in package/hexfree-config.cmake @ONLY)
+# Source code that was written for one release compiles with every later one. Only the binary interface may change.
 write_basic_package_version_file(package/hexfree-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT hexfree-targets NAMESPACE hexfree:: DESTINATION ${package_dir})
-install(FILES cmake/kokkos.cmake ${PROJECT_BINARY_DIR}/package/hexfree-config.cmake
+install(FILES cmake/device_compiler.cmake cmake/kokkos.cmake cmake/mpi.cmake
+              ${PROJECT_BINARY_DIR}/package/hexfree-config.cmake
               ${PROJECT_BINARY_DIR}/package/hexfree-config-version.cmake
         DESTINATION ${package_dir})

@@ -7,7 +7,10 @@ endforeach()
 
 # Settings for hexfree's own targets. None of them reaches a user's.
 function(hexfree_own_target target)
-  target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${HEXFREE_WARNINGS_AS_ERRORS}>:-Werror>)
+  # nvcc has a -Werror of its own, which takes an argument.
+  set(to_host $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=>)
+  target_compile_options(${target} PRIVATE
+    ${to_host}-Wall ${to_host}-Wextra $<$<BOOL:${HEXFREE_WARNINGS_AS_ERRORS}>:${to_host}-Werror>)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
@@ -30,7 +33,9 @@ endfunction()
 function(hexfree_sources target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "KOKKOS;PLAIN")
   target_sources(${target} PRIVATE ${arg_KOKKOS} ${arg_PLAIN})
-  if(arg_PLAIN AND Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
+  if(arg_PLAIN AND Kokkos_COMPILE_LANGUAGE MATCHES "^(CUDA|HIP)$")
+    set_source_files_properties(${arg_PLAIN} TARGET_DIRECTORY ${target} PROPERTIES HEXFREE_PLAIN ON)
+  elseif(arg_PLAIN AND Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
     set_source_files_properties(${arg_PLAIN} TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS --host-only)
   endif()
 endfunction()

@@ -1,5 +1,9 @@
 hexfree_library(core hexfree::kokkos MPI::MPI_CXX)
 target_compile_features(hexfree_core PUBLIC cxx_std_20)
+if(Kokkos_COMPILE_LANGUAGE MATCHES "^(CUDA|HIP)$")
+  string(TOLOWER ${Kokkos_COMPILE_LANGUAGE} language)
+  target_compile_features(hexfree_core PUBLIC ${language}_std_20)
+endif()
 target_include_directories(hexfree_core PUBLIC
   $<BUILD_INTERFACE:${HEXFREE_INCLUDE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 hexfree_sources(hexfree_core KOKKOS context.cpp detail/sparse_rows.cpp

@@ -17,12 +17,14 @@ std::shared_ptr<const MPI_Comm> duplicate(MPI_Comm original) {
   MPI_Comm comm = MPI_COMM_NULL;
   detail::check_mpi("Communicator", "MPI_Comm_dup", MPI_Comm_dup(original, &comm));
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
-  return std::shared_ptr<MPI_Comm>(new MPI_Comm(comm), [size, exceptions = std::uncaught_exceptions()](MPI_Comm* owned) {
-    // Freeing is collective, and a rank that an exception unwinds may be the only one to get here.
-    const bool may_be_alone = size > 1 && std::uncaught_exceptions() > exceptions;
-    if (!may_be_alone && !detail::mpi_has_ended()) MPI_Comm_free(owned);
-    delete owned;
-  });
+  return std::shared_ptr<MPI_Comm>(new MPI_Comm(comm),
+                                   [size, exceptions = std::uncaught_exceptions()](MPI_Comm* owned) {
+                                     // Freeing is collective, and a rank that an exception unwinds may be the only one
+                                     // to get here.
+                                     const bool may_be_alone = size > 1 && std::uncaught_exceptions() > exceptions;
+                                     if (!may_be_alone && !detail::mpi_has_ended()) MPI_Comm_free(owned);
+                                     delete owned;
+                                   });
 }
 
 void find_node(detail::Ranks& ranks, int rank) {

@@ -40,7 +40,8 @@ std::vector<T> gather_lists(const Communicator& comm, const std::vector<T>& list
   const std::vector<int> counts = comm.all_gather(static_cast<int>(list.size()));
   std::vector<int> starts(counts.size());
   std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
-  require_host_bytes(comm, "gather_lists", "a copy of the records of all ranks", static_cast<double>(total) * sizeof(T));
+  require_host_bytes(comm, "gather_lists", "a copy of the records of all ranks",
+                     static_cast<double>(total) * sizeof(T));
   std::vector<T> all;
   comm.fail_together("gather_lists", [&] { all.resize(total); });
   const RecordType record(sizeof(T));

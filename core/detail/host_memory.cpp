@@ -32,7 +32,9 @@ std::optional<double> read_number(const std::string& path, std::string_view key 
   return file >> number ? std::optional(number) : std::nullopt;
 }
 
-bool lists_memory(const std::string& controllers) { return ("," + controllers + ",").find(",memory,") != std::string::npos; }
+bool lists_memory(const std::string& controllers) {
+  return ("," + controllers + ",").find(",memory,") != std::string::npos;
+}
 
 /// The path of this process's group in the hierarchy of version 2, or in the memory hierarchy of version 1.
 std::optional<std::string> own_group(const std::string& root, bool version_2) {
@@ -136,15 +138,16 @@ void require_host_bytes(const Communicator& communicator, std::string_view funct
       double total = 0;
       int sharers = 0;
       for (const Demand& demand : demands) {
-        if (demand.node != own.node || std::find(demand.pools.begin(), demand.pools.end(), pool.id) == demand.pools.end())
+        if (demand.node != own.node ||
+            std::find(demand.pools.begin(), demand.pools.end(), pool.id) == demand.pools.end())
           continue;
         total += demand.bytes;
         ++sharers;
       }
       if (total > pool.available)
-        throw Error(function, what, " needs ", std::llround(bytes), " bytes of host memory on rank ", communicator.rank(),
-                    " and ", std::llround(total), " on the ", sharers, " ranks that share that memory, but ",
-                    std::llround(pool.available), " are available. ", remedy);
+        throw Error(function, what, " needs ", std::llround(bytes), " bytes of host memory on rank ",
+                    communicator.rank(), " and ", std::llround(total), " on the ", sharers,
+                    " ranks that share that memory, but ", std::llround(pool.available), " are available. ", remedy);
     }
   });
 }
@@ -160,8 +163,9 @@ void claim_host_pages(const Communicator& communicator, std::string_view what, v
     // Each other rank may take a step before this one looks again.
     const double available = least_of(pools()) - static_cast<double>(step) * (sharers - 1);
     if (static_cast<double>(bytes - touched) > available)
-      throw Error("allocate", what, " needs ", bytes, " bytes of host memory on rank ", communicator.rank(), ", but the ",
-                  sharers, " ranks of its node leave it ", std::llround(std::max(available, 0.0)) + touched, ". ", remedy);
+      throw Error("allocate", what, " needs ", bytes, " bytes of host memory on rank ", communicator.rank(),
+                  ", but the ", sharers, " ranks of its node leave it ",
+                  std::llround(std::max(available, 0.0)) + touched, ". ", remedy);
     for (const std::size_t end = std::min(touched + step, bytes); touched < end; touched += page)
       static_cast<volatile char*>(array)[touched] = 0;
   }

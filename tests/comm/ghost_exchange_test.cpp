@@ -192,6 +192,40 @@ TEST(GhostExchange, RefusesAPartitionerOfOtherRanks) {
               HasSubstr(world().ranks() > 1 ? "are not the context's" : "no error"));
 }
 
+TEST(GhostExchange, RefusesPartitionersThatDifferBetweenRanks) {
+  if (world().ranks() == 1) GTEST_SKIP() << "one rank agrees with itself";
+  const auto with_ghosts = all_to_all_layout(world().communicator());
+  const auto without = std::make_shared<const Partitioner>(world().communicator(), with_ghosts->owned_size());
+
+  EXPECT_THAT(error_of([&] { return GhostExchange<double>(world(), world().rank() == 0 ? with_ghosts : without); }),
+              HasSubstr("the ranks give different partitioners"));
+}
+
+TEST(GhostExchange, ManyShareOneCommunicatorThatTheCallerCannotReach) {
+  const Context context(MPI_COMM_WORLD);
+  const MPI_Comm callers = context.communicator().get();
+  int duplicates = 0;
+  int key = MPI_KEYVAL_INVALID;
+  const auto count = [](MPI_Comm, int, void* counter, void*, void*, int* is_copied) {
+    ++*static_cast<int*>(counter);
+    *is_copied = 0;
+    return MPI_SUCCESS;
+  };
+  MPI_Comm_create_keyval(count, MPI_COMM_NULL_DELETE_FN, &key, &duplicates);
+  MPI_Comm_set_attr(callers, key, nullptr);
+  double message = 0;
+  MPI_Request any_message = MPI_REQUEST_NULL;
+  MPI_Irecv(&message, 1, MPI_DOUBLE, MPI_ANY_SOURCE, MPI_ANY_TAG, callers, &any_message);
+
+  for (int k = 0; k < 5; ++k) Exchanged<double>(context).expect_update_and_add_work();
+
+  MPI_Cancel(&any_message);
+  MPI_Wait(&any_message, MPI_STATUS_IGNORE);
+  MPI_Comm_delete_attr(callers, key);
+  MPI_Comm_free_keyval(&key);
+  EXPECT_EQ(duplicates, 1);
+}
+
 TEST(GhostExchange, TakesItsBuffersFromTheEnvironment) {
   const char* name = "HEXFREE_MPI_BUFFERS";
   const char* given = std::getenv(name);

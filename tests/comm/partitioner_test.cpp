@@ -111,5 +111,17 @@ TEST(Partitioner, RefusesIndicesThatItDoesNotHold) {
   EXPECT_THAT(error_of([&] { layout.local_to_global(2); }), HasSubstr("local is 2"));
 }
 
+TEST(Partitioner, AllRanksKnowWhenTheGhostsOfOneDiffer) {
+  if (world().ranks() == 1) GTEST_SKIP() << "one rank has no ghosts";
+  const auto with = [](const std::vector<GlobalIndex>& ghosts) {
+    return Partitioner(world().communicator(), 3, world().rank() == 1 ? ghosts : std::vector<GlobalIndex>());
+  };
+  const Partitioner layout = with({0, 1});
+
+  EXPECT_TRUE(detail::same_layout_on_all_ranks(layout, with({0, 1})));
+  for (const std::vector<GlobalIndex>& other : {std::vector<GlobalIndex>{1, 0}, {0, 2}, {0}, {}})
+    EXPECT_FALSE(detail::same_layout_on_all_ranks(layout, with(other)));
+}
+
 }  // namespace
 }  // namespace hexfree::test

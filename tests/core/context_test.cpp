@@ -94,6 +94,14 @@ TEST(Embedding, AGuardLeavesRunningWhatItDidNotStart) {
   EXPECT_TRUE(Kokkos::is_initialized());
 }
 
+TEST(Embedding, AGuardStartsMpiForAProgramWithThreads) {
+  int level = MPI_THREAD_SINGLE;
+
+  MPI_Query_thread(&level);
+
+  EXPECT_GE(level, MPI_THREAD_FUNNELED);
+}
+
 TEST(Embedding, PrintsNothing) {
   testing::internal::CaptureStdout();
   testing::internal::CaptureStderr();

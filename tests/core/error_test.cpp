@@ -1,8 +1,12 @@
+#include <algorithm>
 #include <locale>
 #include <new>
 #include <numeric>
+#include <set>
+#include <utility>
 
 #include <hexfree/core/detail/buffer.hpp>
+#include <hexfree/core/detail/mpi.hpp>
 
 #include "support/testing.hpp"
 
@@ -68,6 +72,55 @@ TEST(Communicator, TurnsOtherExceptionsIntoErrors) {
 
   EXPECT_EQ(raised(std::length_error("too long")), "hexfree::outer: too long");
   EXPECT_THAT(raised(std::bad_alloc()), HasSubstr("ran out of host memory"));
+}
+
+TEST(Communicator, LetsAnExceptionOfAnyTypeFailAllRanks) {
+  const Communicator& comm = world().communicator();
+  const auto fail = [&] {
+    comm.fail_together("outer", [&] {
+      if (comm.rank() == 0) throw 7;
+    });
+  };
+
+  if (comm.rank() == 0)
+    EXPECT_THROW(fail(), int);
+  else
+    EXPECT_THAT(error_of(fail), HasSubstr("rank 0 threw"));
+}
+
+TEST(Communicator, DoesNotInheritAnErrorHandlerThatReturns) {
+  MPI_Comm lenient = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &lenient);
+  MPI_Comm_set_errhandler(lenient, MPI_ERRORS_RETURN);
+
+  const Communicator comm(lenient);
+
+  MPI_Comm_free(&lenient);
+  for (const MPI_Comm duplicate : {comm.get(), *detail::open_channel(comm).comm}) {
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    MPI_Comm_get_errhandler(duplicate, &handler);
+    EXPECT_EQ(handler, MPI_ERRORS_ARE_FATAL);
+    MPI_Errhandler_free(&handler);
+  }
+  EXPECT_THAT(error_of([] { detail::check_mpi("f", "MPI_Call", MPI_ERR_TAG); }), HasSubstr("MPI_Call failed"));
+}
+
+TEST(Communicator, GivesOutMoreChannelsThanItHasTags) {
+  const Communicator comm(MPI_COMM_WORLD);
+  std::set<std::shared_ptr<const MPI_Comm>> duplicates;
+  std::set<std::pair<const MPI_Comm*, int>> tags;
+  int greatest = 0;
+
+  for (int k = 0; k < 20000; ++k) {
+    const detail::Channel channel = detail::open_channel(comm);
+    duplicates.insert(channel.comm);
+    tags.insert({{channel.comm.get(), channel.first_tag}, {channel.comm.get(), channel.first_tag + 1}});
+    greatest = std::max(greatest, channel.first_tag + 1);
+  }
+
+  EXPECT_EQ(tags.size(), 40000U);
+  EXPECT_EQ(duplicates.size(), 2U);
+  EXPECT_LE(greatest, 32767);
 }
 
 TEST(Communicator, RefusesTheNullCommunicator) {

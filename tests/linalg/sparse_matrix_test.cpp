@@ -104,6 +104,23 @@ TEST(SparseMatrix, RefusesVectorsThatDoNotFit) {
   EXPECT_THAT(error_of([&] { A.apply(x, x); }), HasSubstr("share their storage"));
 }
 
+TEST(SparseMatrix, RefusesOtherGhostsOnAllRanks) {
+  if (world().ranks() == 1) GTEST_SKIP() << "one rank has no ghosts";
+  const auto A = rod(10).on(world());
+  auto x = A.make_vector();
+  std::vector<GlobalIndex> ghosts(A.partitioner()->ghosts().begin(), A.partitioner()->ghosts().end());
+  const auto like_x = [&] {
+    return Vector<double>(world(), std::make_shared<Partitioner>(world().communicator(), x.owned_size(), ghosts));
+  };
+  auto equal = like_x();
+  if (world().communicator().max(ghosts.empty() ? -1 : world().rank()) == world().rank()) ghosts.pop_back();
+  auto other = like_x();
+
+  EXPECT_THAT(error_of([&] { A.apply(other, x); }), HasSubstr("x has other ghosts"));
+  EXPECT_THAT(error_of([&] { A.apply(x, other); }), HasSubstr("y has other ghosts"));
+  EXPECT_EQ(error_of([&] { A.apply(x, equal); }), "no error");
+}
+
 TYPED_TEST(SparseMatrices, JacobiDividesByTheDiagonal) {
   const auto A = diagonal_matrix({2, -4, 0.5}).on<TypeParam>(world());
   auto y = A.make_vector();

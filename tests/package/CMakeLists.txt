@@ -21,6 +21,21 @@ foreach(way IN LISTS ways)
     -P ${CMAKE_CURRENT_SOURCE_DIR}/use.cmake)
 endforeach()
 
+set(cases p4est launcher)
+if(HEXFREE_INSTALL)
+  list(APPEND cases mismatch)
+endif()
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND NOT "NATIVE" IN_LIST Kokkos_ARCH)
+  list(APPEND cases native)
+endif()
+foreach(case IN LISTS cases)
+  add_test(NAME package/${case} COMMAND ${CMAKE_COMMAND}
+    -DCASE=${case} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
+    -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DCPACK=${CMAKE_CPACK_COMMAND}
+    -DKOKKOS_DIR=${Kokkos_DIR} -DMPI_COMPILER=${MPI_CXX_COMPILER} "-DMPI_FAMILY=${HEXFREE_MPI_FAMILY}"
+    -DHAS_P4EST=$<TARGET_PROPERTY:hexfree_mesh,HEXFREE_HAVE_P4EST> -P ${CMAKE_CURRENT_SOURCE_DIR}/configure.cmake)
+endforeach()
+
 # nvcc has no precompiled headers, and would take many minutes to tell the same.
 if(NOT Kokkos_ENABLE_CUDA)
   include(headers.cmake)

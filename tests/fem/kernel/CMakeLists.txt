@@ -1,5 +1,5 @@
 hexfree_test(kernel LINK hexfree::hexfree KOKKOS cell_loop_test.cpp contraction_test.cpp embedding_test.cpp
-             run_order_test.cpp set_up_test.cpp)
+             failure_test.cpp run_order_test.cpp set_up_test.cpp)
 
 # Each wrong functor must fail to compile, with its own message and no other error.
 foreach(mistake NO_FLAGS CHANGES_MEMBER UNDECLARED_GRADIENT CELL_FUNCTOR BOUNDARY_FUNCTOR)

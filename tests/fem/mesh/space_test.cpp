@@ -194,6 +194,8 @@ TEST(Space, RefusesBadOptionsAndSizes) {
   EXPECT_THAT(error_of([&] { Space(mesh).cell_dofs(-1); }), HasSubstr("cell is -1"));
   if (world().ranks() == 1) return;
   EXPECT_THAT(error_of([&] { return Space(mesh, {.degree = 1 + world().rank()}); }), HasSubstr("on rank 0"));
+  EXPECT_THAT(error_of([&] { return Space(mesh, {.components = 1 + world().rank()}); }),
+              HasSubstr("components is 1 on rank 0, but 2 on rank 1"));
 }
 
 }  // namespace
