@@ -7,16 +7,21 @@ namespace hexfree::detail {
 /// The same on every processor, so that code compiled with other flags agrees with the library on data layouts.
 inline constexpr int simd_bytes = 32;
 
+// A function returns a Pack in a register with AVX and in memory without, and the linker keeps one copy of an inline
+// function for all its callers. This namespace gives the two kinds other names. KernelForm lies in it because all code
+// that handles Packs depends on one of the two types. So neither may appear in a function that the libraries export.
+#ifdef __AVX__
+inline namespace with_avx {
+#else
+inline namespace without_avx {
+#endif
+
 /// One number for each of several cells, in a vector register of the host.
-///
-/// A function would return a struct of one vector in a register with AVX, and in memory without. The linker keeps one
-/// copy of an inline function for callers of both kinds, so this is a union, which always travels in memory.
 template <class Number>
-union alignas(simd_bytes) Pack {
+struct alignas(simd_bytes) Pack {
   static constexpr int width = simd_bytes / sizeof(Number);
   typedef Number Register __attribute__((vector_size(simd_bytes)));  // NOLINT(modernize-use-using): GCC needs it.
   Register lanes;
-  Number unused[width];
 
   Pack& operator+=(const Pack& other) { return *this = *this + other; }
   Pack& operator-=(const Pack& other) { return *this = *this - other; }
@@ -31,6 +36,8 @@ union alignas(simd_bytes) Pack {
 /// How a kernel spreads its cells: over the SIMD lanes of one thread, or over the threads of a team. The library uses
 /// the form of its backend. Tests also run the GPU's form on host threads.
 enum class KernelForm { host, gpu };
+
+}  // namespace with_avx or without_avx
 
 inline constexpr KernelForm native_form = runs_on_host ? KernelForm::host : KernelForm::gpu;
 

@@ -1,7 +1,3 @@
-#include <hexfree/core/detail/lanes.hpp>
+#include "twice.hpp"
 
-double twice_with_avx(double x) {
-  using Pack = hexfree::detail::Pack<double>;
-  const Pack pack{Pack::Register{x, x, x, x}};
-  return get_lane(pack + pack, 3);
-}
+double twice_with_avx(double x) { return get_lane(Twice<>::get(x), 3); }
