@@ -7,6 +7,15 @@ namespace hexfree::detail {
 /// The same on every processor, so that code compiled with other flags agrees with the library on data layouts.
 inline constexpr int simd_bytes = 32;
 
+// A function returns a Pack in a register with AVX and in memory without, and the linker keeps one copy of an inline
+// function for all its callers. This namespace gives the two kinds other names. KernelForm lies in it because all code
+// that handles Packs depends on one of the two types. So neither may appear in a function that the libraries export.
+#ifdef __AVX__
+inline namespace with_avx {
+#else
+inline namespace without_avx {
+#endif
+
 /// One number for each of several cells, in a vector register of the host.
 template <class Number>
 struct alignas(simd_bytes) Pack {
@@ -27,6 +36,8 @@ struct alignas(simd_bytes) Pack {
 /// How a kernel spreads its cells: over the SIMD lanes of one thread, or over the threads of a team. The library uses
 /// the form of its backend. Tests also run the GPU's form on host threads.
 enum class KernelForm { host, gpu };
+
+}  // namespace with_avx or without_avx
 
 inline constexpr KernelForm native_form = runs_on_host ? KernelForm::host : KernelForm::gpu;
 

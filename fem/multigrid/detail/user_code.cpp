@@ -3,7 +3,8 @@
 #include <chrono>
 #include <exception>
 #include <functional>
-#include <thread>
+
+#include <hexfree/core/detail/mpi.hpp>
 
 namespace hexfree::detail {
 
@@ -19,10 +20,9 @@ void call_user_code(const Context& context, const std::function<void()>& code) {
   }
   MPI_Request arrival = MPI_REQUEST_NULL;
   MPI_Ibarrier(aside.get(), &arrival);
-  if (!failure)
-    MPI_Wait(&arrival, MPI_STATUS_IGNORE);
-  else if (!others_arrive(arrival))
-    std::rethrow_exception(failure);
+  // The other ranks may be in a collective call of the code, which a rank that has failed will never join.
+  if (failure && !complete_within({&arrival, 1}, std::chrono::seconds(3))) std::rethrow_exception(failure);
+  MPI_Wait(&arrival, MPI_STATUS_IGNORE);
 
   try {
     aside.fail_together("make_multigrid", [&] {
