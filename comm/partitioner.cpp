@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include <hexfree/comm/detail/routing.hpp>
 #include <hexfree/core/detail/mix_bits.hpp>

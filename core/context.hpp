@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include <hexfree/core/communicator.hpp>
 #include <hexfree/core/kokkos.hpp>

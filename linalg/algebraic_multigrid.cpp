@@ -1,6 +1,8 @@
 #include <hexfree/linalg/algebraic_multigrid.hpp>
 
+#include <cstdint>
 #include <numeric>
+#include <type_traits>
 #include <utility>
 
 #include <hexfree/linalg/detail/amg/gather.hpp>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include <hexfree/linalg/detail/cg_scalars.hpp>
 #include <hexfree/linalg/detail/verification.hpp>

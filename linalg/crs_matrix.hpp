@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include <KokkosSparse_CrsMatrix.hpp>
 
 #include <hexfree/linalg/sparse_matrix.hpp>

@@ -1,6 +1,7 @@
 #include <hexfree/linalg/operator.hpp>
 
 #include <limits>
+#include <vector>
 
 #include <hexfree/linalg/detail/stream.hpp>
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 #include <hexfree/core/detail/access.hpp>
 #include <hexfree/linalg/vector.hpp>

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <numeric>
 #include <ostream>
+#include <string>
 #include <utility>
 
 #include <hexfree/comm/detail/routing.hpp>

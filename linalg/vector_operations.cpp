@@ -10,6 +10,7 @@
 
 #include <cmath>
 #include <limits>
+#include <type_traits>
 
 #include <hexfree/linalg/detail/stream.hpp>
 

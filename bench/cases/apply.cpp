@@ -1,3 +1,10 @@
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <vector>
+
 #include "../model_problem.hpp"
 #include "meshes.hpp"
 

@@ -1,7 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <memory>
 #include <numbers>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "runner.hpp"
 

@@ -2,8 +2,13 @@
 
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
 #include <charconv>
+#include <cstdint>
+#include <exception>
 #include <iostream>
+#include <string_view>
+#include <vector>
 
 namespace hexfree::bench {
 namespace {

@@ -1,3 +1,8 @@
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <utility>
+
 #include "../model_problem.hpp"
 #include "meshes.hpp"
 

@@ -1,3 +1,8 @@
+#include <cmath>
+#include <functional>
+#include <memory>
+#include <optional>
+
 #include "runner.hpp"
 
 namespace hexfree::bench {

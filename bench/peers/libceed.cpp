@@ -4,9 +4,13 @@
 #include <ceed.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "libceed_points.h"
 #include "warped_cube.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 // The mesh `warped` and the input of hexfree-bench, as plain arrays for other libraries.
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <exception>
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include <hexfree/core/context.hpp>

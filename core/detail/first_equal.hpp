@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include <hexfree/core/detail/mix_bits.hpp>
 #include <hexfree/core/detail/parallel.hpp>
 

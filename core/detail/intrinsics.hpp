@@ -1,6 +1,8 @@
 #pragma once
 
 // Hints to the compiler. Each function has a form for CUDA and a portable one.
+#include <type_traits>
+
 #include <hexfree/core/detail/portable.hpp>
 #include <hexfree/core/kokkos.hpp>
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <concepts>
+#include <type_traits>
+
 #include <hexfree/core/tensor.hpp>
 
 namespace hexfree::detail {

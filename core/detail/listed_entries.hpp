@@ -1,6 +1,9 @@
 #pragma once
 
 // Moves a few entries of a device array to or from the host, such as those that a message needs.
+#include <cstdint>
+#include <vector>
+
 #include <hexfree/core/detail/parallel.hpp>
 
 namespace hexfree::detail {

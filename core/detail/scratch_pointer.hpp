@@ -2,6 +2,8 @@
 
 // Scratch is reached through raw pointers, which compile to a GPU's shared-memory instructions. Where Kokkos checks
 // the bounds of its Views, these are checked too.
+#include <type_traits>
+
 #include <hexfree/core/kokkos.hpp>
 
 namespace hexfree::detail {

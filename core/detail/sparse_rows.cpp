@@ -1,5 +1,10 @@
 #include <hexfree/core/detail/sparse_rows.hpp>
 
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+#include <vector>
+
 namespace hexfree::detail {
 namespace {
 

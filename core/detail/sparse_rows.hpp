@@ -2,6 +2,8 @@
 
 // Compressed sparse rows in device memory: the one form that constraints, transfers, boundary terms, the ghost
 // exchange and the algebraic multigrid keep their sparse matrices in.
+#include <cstdint>
+
 #include <hexfree/core/detail/parallel.hpp>
 
 namespace hexfree::detail {

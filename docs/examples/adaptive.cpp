@@ -1,7 +1,11 @@
 // Solve, estimate, mark and refine on the L-shaped domain, whose solution r^(2/3) sin(2 phi / 3) is singular at the
 // inner corner. At degree 2 the gradient's error falls like 1 / DoFs, and on uniform meshes like DoFs^(-1/3).
+#include <array>
+#include <cmath>
 #include <cstdio>
+#include <exception>
 #include <numbers>
+#include <vector>
 
 #include <hexfree/hexfree.hpp>
 

@@ -1,6 +1,8 @@
 // A steel bracket is clamped to a wall and loaded at its tip. Lengths are in mm, and forces in N.
 // The wall must carry the whole load: 5 N/mm^2 on 20 mm x 16 mm.
 #include <cstdio>
+#include <exception>
+#include <string>
 
 #include <hexfree/hexfree.hpp>
 

@@ -1,7 +1,13 @@
 // An application with its own mesh arrays, Views, stream, communicator and time loop solves the heat equation
 // u_t = laplace(u) on the unit square. Its ranks form two teams, which take different time steps.
+#include <cmath>
+#include <cstdint>
 #include <cstdio>
+#include <exception>
+#include <memory>
 #include <numbers>
+#include <stdexcept>
+#include <vector>
 
 #include <hexfree/hexfree.hpp>
 

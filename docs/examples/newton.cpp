@@ -1,5 +1,6 @@
 // Solves -laplace(u) + u^3 = f by Newton's method. The solution is u = 3 sin(1 + x + 2y).
 #include <cstdio>
+#include <exception>
 
 #include <hexfree/hexfree.hpp>
 

@@ -1,6 +1,7 @@
 // Solves -div(a grad u) + sigma u = f with a = 1 + |x|^2 in a shell, and a Robin condition on its outside.
 // The solution is u = |x|^2.
 #include <cstdio>
+#include <exception>
 
 #include <hexfree/hexfree.hpp>
 

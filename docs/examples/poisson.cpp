@@ -1,5 +1,7 @@
 // Solves -laplace(u) = f on a Gmsh mesh, with f and the boundary values of u = sin(k (x + 2y + 3z)).
+#include <cmath>
 #include <cstdio>
+#include <exception>
 
 #include <hexfree/hexfree.hpp>
 

@@ -1,4 +1,8 @@
 // Code that the pages quote and no other example holds. It is compiled, not run.
+#include <string>
+#include <utility>
+#include <vector>
+
 #include <hexfree/hexfree.hpp>
 
 struct Conductivity {

@@ -1,6 +1,8 @@
 // Implicit Euler for the heat equation, with steps that grow. The multigrid follows each new step by an update.
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <exception>
 #include <numbers>
 
 #include <hexfree/hexfree.hpp>

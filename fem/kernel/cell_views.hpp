@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include <hexfree/fem/kernel/detail/schedule/restriction.hpp>
 
 namespace hexfree {

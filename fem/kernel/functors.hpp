@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include <hexfree/fem/kernel/fe_evaluation.hpp>
 
 namespace hexfree {

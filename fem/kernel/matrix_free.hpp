@@ -1,6 +1,8 @@
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include <hexfree/fem/kernel/cell_views.hpp>
 #include <hexfree/fem/kernel/detail/engine/kernel_work.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include <hexfree/core/detail/access.hpp>
 #include <hexfree/fem/kernel/detail/cell/line_geometry.hpp>
 #include <hexfree/fem/kernel/options.hpp>

@@ -2,7 +2,12 @@
 
 #include <any>
 #include <functional>
+#include <initializer_list>
+#include <memory>
 #include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
 
 #include <hexfree/fem/multigrid/detail/level_data.hpp>
 #include <hexfree/fem/multigrid/hierarchy.hpp>

@@ -1,7 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <memory>
 #include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
 
 #include <hexfree/fem/kernel/functors.hpp>
 #include <hexfree/fem/kernel/matrix_free.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <concepts>
+#include <memory>
 #include <span>
 
 #include <hexfree/fem/operators/detail/point_physics.hpp>

@@ -1,5 +1,10 @@
 #include <hexfree/fem/operators/fields.hpp>
 
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
 #include <hexfree/fem/operators/detail/index_watch.hpp>
 #include <hexfree/fem/space/detail/dof_flags.hpp>
 #include <hexfree/fem/space/detail/first_holders.hpp>

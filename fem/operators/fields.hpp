@@ -2,6 +2,15 @@
 
 // Vectors and per-point data from functions. A function runs on the device, in double. It takes a SamplePoint or the
 // coordinates, and returns a number or a Tensor. All calls are collective.
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
 #include <hexfree/fem/operators/sample_point.hpp>
 
 namespace hexfree {

@@ -1,5 +1,9 @@
 #include <hexfree/fem/operators/detail/operator_terms.hpp>
 
+#include <memory>
+#include <utility>
+#include <vector>
+
 namespace hexfree {
 
 template <Real Number>

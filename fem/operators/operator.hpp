@@ -1,5 +1,9 @@
 #pragma once
 
+#include <memory>
+#include <type_traits>
+#include <vector>
+
 #include <hexfree/fem/operators/boundary_term.hpp>
 #include <hexfree/fem/operators/builtin.hpp>
 #include <hexfree/fem/operators/detail/point_physics.hpp>

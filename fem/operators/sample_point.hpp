@@ -1,5 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <string_view>
+#include <type_traits>
+
 #include <hexfree/fem/kernel/detail/sampling/sampler.hpp>
 #include <hexfree/fem/kernel/matrix_free.hpp>
 

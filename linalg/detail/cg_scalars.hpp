@@ -5,6 +5,7 @@
 
 #include <cfloat>
 #include <cmath>
+#include <cstdint>
 
 #include <hexfree/linalg/detail/stream.hpp>
 #include <hexfree/linalg/solver.hpp>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <string>
 
 #include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/linalg/detail/stream.hpp>

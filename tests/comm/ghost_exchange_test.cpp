@@ -1,4 +1,8 @@
+#include <cstdint>
 #include <cstdlib>
+#include <memory>
+#include <string>
+#include <vector>
 
 #include <hexfree/comm/ghost_exchange.hpp>
 #include <hexfree/core/detail/buffer.hpp>

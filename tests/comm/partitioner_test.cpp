@@ -1,3 +1,5 @@
+#include <vector>
+
 #include <hexfree/comm/partitioner.hpp>
 #include <hexfree/core/context.hpp>
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <fstream>
+#include <string>
 #include <vector>
 
 #include <hexfree/comm/detail/distribution.hpp>

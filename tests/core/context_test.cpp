@@ -1,6 +1,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <string>
 
 #include <hexfree/linalg/algebraic_multigrid.hpp>
 #include <hexfree/linalg/cg.hpp>

@@ -1,9 +1,13 @@
 #include <algorithm>
 #include <locale>
+#include <memory>
 #include <new>
 #include <numeric>
 #include <set>
+#include <stdexcept>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include <hexfree/core/detail/buffer.hpp>
 #include <hexfree/core/detail/mpi.hpp>

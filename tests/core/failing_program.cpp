@@ -1,5 +1,6 @@
 // A user's program under a ScopeGuard, in which something fails. Usage: failing-program WHERE
 #include <cstdio>
+#include <exception>
 #include <stdexcept>
 #include <string_view>
 

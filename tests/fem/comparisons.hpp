@@ -1,6 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
+#include <random>
+#include <type_traits>
+#include <vector>
 
 #include "fem/host_matrix.hpp"
 

@@ -2,8 +2,17 @@
 
 // An operator assembled on the host. It takes from the library only where the cells and the DoFs lie, and finds
 // which DoFs a cell has, and which of its nodes hang, from those coordinates.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
 #include <functional>
 #include <map>
+#include <numeric>
+#include <optional>
+#include <stdexcept>
+#include <utility>
+#include <vector>
 
 #include <hexfree/hexfree.hpp>
 

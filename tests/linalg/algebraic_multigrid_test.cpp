@@ -1,3 +1,12 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <new>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include <hexfree/linalg/algebraic_multigrid.hpp>
 #include <hexfree/linalg/cg.hpp>
 #include <hexfree/linalg/detail/amg/aggregation.hpp>

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <hexfree/linalg/cg.hpp>
 #include <hexfree/linalg/chebyshev.hpp>
 

@@ -1,4 +1,8 @@
 // What is particular to CG and to GMRES.
+#include <algorithm>
+#include <cmath>
+#include <string>
+
 #include <hexfree/linalg/cg.hpp>
 #include <hexfree/linalg/gmres.hpp>
 

@@ -1,4 +1,8 @@
 // What every solver promises, on each of its code paths.
+#include <algorithm>
+#include <cmath>
+#include <string>
+
 #include <hexfree/linalg/cg.hpp>
 #include <hexfree/linalg/gmres.hpp>
 

@@ -1,3 +1,7 @@
+#include <cstdint>
+#include <memory>
+#include <vector>
+
 #include <hexfree/linalg/crs_matrix.hpp>
 #include <hexfree/linalg/operator.hpp>
 

@@ -1,4 +1,8 @@
+#include <algorithm>
+#include <cmath>
+#include <functional>
 #include <limits>
+#include <vector>
 
 #include <hexfree/linalg/vector.hpp>
 

@@ -1,5 +1,9 @@
+#include <memory>
+#include <numeric>
 #include <sstream>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include <hexfree/linalg/vector.hpp>
 

@@ -1,5 +1,7 @@
 #include <hexfree/fem/element/detail/basis_matrices.hpp>
 
+#include <vector>
+
 namespace hexfree::detail {
 
 BasisMatrices::BasisMatrices(int degree, const Quadrature& quadrature)

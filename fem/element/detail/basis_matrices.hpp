@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include <hexfree/fem/element/lagrange.hpp>
 #include <hexfree/fem/element/quadrature.hpp>
 

@@ -1,5 +1,9 @@
 #include <hexfree/fem/multigrid/detail/coarse_cover.hpp>
 
+#include <algorithm>
+#include <memory>
+#include <utility>
+
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/comm/detail/routing.hpp>
 #include <hexfree/core/detail/listed_entries.hpp>

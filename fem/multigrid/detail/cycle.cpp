@@ -1,6 +1,11 @@
 #include <hexfree/fem/multigrid/multigrid.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
+#include <memory>
+#include <type_traits>
+#include <vector>
 
 #include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/fem/multigrid/detail/level_smoother.hpp>

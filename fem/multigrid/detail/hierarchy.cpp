@@ -1,5 +1,12 @@
 #include <hexfree/fem/multigrid/detail/levels.hpp>
 
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
 #include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/fem/multigrid/detail/level_smoother.hpp>
 #include <hexfree/fem/operators/fields.hpp>

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <tuple>
+#include <vector>
 
 #include <hexfree/fem/multigrid/detail/transfer.hpp>
 #include <hexfree/fem/multigrid/hierarchy.hpp>

@@ -1,5 +1,7 @@
 #include <hexfree/fem/multigrid/detail/transfer.hpp>
 
+#include <cstdint>
+
 #include <hexfree/fem/element/detail/basis_matrices.hpp>
 #include <hexfree/fem/element/detail/hanging_nodes.hpp>
 #include <hexfree/fem/multigrid/detail/coarse_cover.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include <hexfree/fem/multigrid/detail/transfer_kernel.hpp>
 #include <hexfree/fem/space/detail/local_constraints.hpp>
 #include <hexfree/linalg/vector.hpp>

@@ -1,5 +1,9 @@
 #include <hexfree/fem/multigrid/detail/transfer_kernel.hpp>
 
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
 #include <hexfree/core/detail/scratch_pointer.hpp>
 #include <hexfree/core/detail/team_sync.hpp>
 #include <hexfree/fem/element/detail/basis_matrices.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 
 #include <hexfree/core/detail/sparse_rows.hpp>

@@ -1,5 +1,7 @@
 #include <hexfree/fem/operators/detail/operator_terms.hpp>
 
+#include <cstdint>
+
 namespace hexfree {
 namespace detail {
 namespace {

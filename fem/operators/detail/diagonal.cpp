@@ -1,4 +1,7 @@
+#include <algorithm>
+#include <cstdint>
 #include <map>
+#include <vector>
 
 #include <hexfree/fem/operators/detail/operator_terms.hpp>
 

@@ -1,5 +1,7 @@
 #include <hexfree/fem/operators/detail/element_matrices.hpp>
 
+#include <cstdint>
+
 namespace hexfree::detail {
 namespace {
 

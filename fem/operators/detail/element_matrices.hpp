@@ -3,6 +3,7 @@
 // Matrix entries found by probing: the kernel that applies an operator runs on one unit vector for each element at
 // once. So the diagonal and the assembled matrix are those of the apply, whatever the functor and the constraints.
 
+#include <cstdint>
 #include <functional>
 
 #include <hexfree/fem/kernel/detail/engine/engine.hpp>

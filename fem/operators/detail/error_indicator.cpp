@@ -1,5 +1,8 @@
 #include <hexfree/fem/operators/integrals.hpp>
 
+#include <cmath>
+#include <vector>
+
 namespace hexfree::detail {
 namespace {
 

@@ -1,6 +1,11 @@
 #include <hexfree/fem/operators/detail/face_integral.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
 
 #include <hexfree/fem/element/detail/hanging_nodes.hpp>
 #include <hexfree/fem/kernel/detail/sampling/sampler.hpp>

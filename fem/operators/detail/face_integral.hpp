@@ -1,5 +1,9 @@
 #pragma once
 
+#include <memory>
+#include <string_view>
+#include <vector>
+
 #include <hexfree/fem/kernel/detail/sampling/contraction.hpp>
 #include <hexfree/fem/operators/boundary_term.hpp>
 #include <hexfree/fem/operators/detail/element_matrices.hpp>

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <memory>
+#include <string_view>
+#include <vector>
+
 #include <hexfree/fem/operators/detail/face_integral.hpp>
 #include <hexfree/fem/operators/operator.hpp>
 

@@ -1,8 +1,11 @@
 #include <hexfree/fem/space/detail/affine_formulas.hpp>
 
 #include <cmath>
+#include <limits>
 #include <map>
 #include <set>
+#include <string_view>
+#include <utility>
 
 #include <hexfree/comm/detail/records.hpp>
 

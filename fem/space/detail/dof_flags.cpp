@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 #include <span>
+#include <string>
+#include <vector>
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/comm/detail/routing.hpp>

@@ -4,6 +4,7 @@
 // several ranks hold pass through the host. All functions are collective, and throw Errors of `function` on all ranks.
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include <hexfree/fem/space/constraints.hpp>
 #include <hexfree/fem/space/detail/dof_map.hpp>

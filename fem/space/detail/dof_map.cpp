@@ -1,5 +1,9 @@
 #include <hexfree/fem/space/detail/dof_map.hpp>
 
+#include <string_view>
+#include <utility>
+#include <vector>
+
 #include <hexfree/fem/mesh/detail/data/cell_maps.hpp>
 
 namespace hexfree::detail {

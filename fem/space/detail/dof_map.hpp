@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <mutex>
+#include <string_view>
 
 #include <hexfree/fem/mesh/detail/cells/cell_set.hpp>
 #include <hexfree/fem/space/detail/host_cells.hpp>

@@ -1,5 +1,7 @@
 #include <hexfree/fem/space/detail/first_holders.hpp>
 
+#include <cstdint>
+
 namespace hexfree::detail {
 namespace {
 

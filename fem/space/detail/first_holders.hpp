@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include <hexfree/core/detail/parallel.hpp>
 #include <hexfree/fem/space/detail/dof_map.hpp>
 

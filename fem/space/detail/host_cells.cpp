@@ -1,6 +1,7 @@
 #include <hexfree/fem/space/detail/host_cells.hpp>
 
 #include <algorithm>
+#include <array>
 
 #include <hexfree/core/error.hpp>
 

@@ -1,5 +1,7 @@
 #include <hexfree/fem/space/detail/local_constraints.hpp>
 
+#include <string_view>
+
 #include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/fem/space/detail/affine_formulas.hpp>
 #include <hexfree/fem/space/detail/dof_flags.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include <hexfree/core/detail/sparse_rows.hpp>
 #include <hexfree/fem/space/constraints.hpp>

@@ -1,6 +1,7 @@
 #include <hexfree/fem/space/detail/mesh_to_mesh.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 

@@ -2,7 +2,13 @@
 // that this rank owns the next free numbers when it first meets it. In parallel that is the least visit of each entity,
 // and then a scan over the visits. Users keep vectors by DoF index, so the order of the walk must never change.
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <iomanip>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/core/detail/agreement.hpp>

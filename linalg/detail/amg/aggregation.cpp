@@ -6,6 +6,7 @@
 #include <hexfree/linalg/detail/amg/aggregation.hpp>
 
 #include <algorithm>
+#include <cstdint>
 
 namespace hexfree::detail {
 namespace {

@@ -3,6 +3,7 @@
 #include <hexfree/linalg/detail/amg/dense_inverse.hpp>
 
 #include <cmath>
+#include <cstdint>
 #include <cstring>
 
 #include <hexfree/linalg/detail/amg/product.hpp>

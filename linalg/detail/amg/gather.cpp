@@ -1,5 +1,6 @@
 #include <hexfree/linalg/detail/amg/gather.hpp>
 
+#include <cstdint>
 #include <limits>
 #include <numeric>
 #include <vector>

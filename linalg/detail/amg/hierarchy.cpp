@@ -1,7 +1,9 @@
 #include <hexfree/linalg/detail/amg/hierarchy.hpp>
 
+#include <array>
 #include <cfloat>
 #include <cmath>
+#include <cstdint>
 #include <utility>
 
 #include <hexfree/linalg/detail/amg/dense_inverse.hpp>

@@ -1,6 +1,7 @@
 #include <hexfree/linalg/detail/amg/modes.hpp>
 
 #include <cmath>
+#include <cstdint>
 
 namespace hexfree::detail {
 namespace {

@@ -2,6 +2,7 @@
 
 // The vectors of low energy that every level must represent, and their way to the next level.
 
+#include <cstdint>
 #include <vector>
 
 #include <hexfree/linalg/detail/amg/product.hpp>

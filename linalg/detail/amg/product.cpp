@@ -3,6 +3,8 @@
 #include <hexfree/linalg/detail/amg/product.hpp>
 
 #include <algorithm>
+#include <cstdint>
+#include <limits>
 
 #include <hexfree/linalg/detail/amg/row_lanes.hpp>
 

@@ -3,6 +3,8 @@
 // Sparse algebra for the set-up of the algebraic multigrid. In all its matrices the columns of a row rise, and no row
 // is left out.
 
+#include <cstdint>
+
 #include <hexfree/core/detail/sparse_rows.hpp>
 
 namespace hexfree::detail {

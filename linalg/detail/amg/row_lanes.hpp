@@ -2,6 +2,8 @@
 
 // Loops over the rows of a matrix in which several GPU threads, the lanes, share a row.
 
+#include <cstdint>
+
 #include <hexfree/core/detail/parallel.hpp>
 
 namespace hexfree::detail {

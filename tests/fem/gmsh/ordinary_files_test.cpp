@@ -1,7 +1,13 @@
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
+#include <iomanip>
 #include <locale>
+#include <numeric>
 #include <random>
+#include <string>
+#include <vector>
 
 #include "fem/gmsh/test_files.hpp"
 

@@ -1,3 +1,6 @@
+#include <string>
+#include <string_view>
+
 #include <hexfree/fem/io/detail/gmsh/cells.hpp>
 
 #include "fem/gmsh/test_files.hpp"

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <initializer_list>
 #include <iomanip>
 #include <iterator>
 #include <map>
+#include <span>
 #include <string>
+#include <vector>
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/fem/element/quadrature.hpp>

@@ -1,4 +1,8 @@
+#include <map>
+#include <numeric>
 #include <set>
+#include <utility>
+#include <vector>
 
 #include "fem/comparisons.hpp"
 

@@ -1,3 +1,7 @@
+#include <cmath>
+#include <functional>
+#include <vector>
+
 #include "core/recorder.hpp"
 #include "fem/comparisons.hpp"
 

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <random>
 #include <set>
+#include <span>
+#include <vector>
 
 #include "support/testing.hpp"
 

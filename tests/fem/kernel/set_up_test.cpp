@@ -1,5 +1,8 @@
+#include <cmath>
 #include <numbers>
 #include <set>
+#include <utility>
+#include <vector>
 
 #include "core/recorder.hpp"
 #include "fem/comparisons.hpp"

@@ -1,3 +1,10 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+#include <string>
+#include <vector>
+
 #include <hexfree/fem/mesh/marking.hpp>
 
 #include "fem/mesh/test_meshes.hpp"

@@ -1,4 +1,10 @@
+#include <cmath>
+#include <limits>
 #include <map>
+#include <numeric>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "fem/mesh/test_meshes.hpp"
 

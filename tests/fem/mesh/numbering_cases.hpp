@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <sstream>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include <hexfree/fem/io/gmsh.hpp>
 #include <hexfree/fem/mesh/forest.hpp>

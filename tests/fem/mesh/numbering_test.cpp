@@ -1,4 +1,6 @@
 #include <fstream>
+#include <string>
+#include <vector>
 
 #include "numbering_cases.hpp"
 #include "support/testing.hpp"

@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
 #include "fem/mesh/test_meshes.hpp"
 
 namespace hexfree::test {

@@ -1,3 +1,7 @@
+#include <cmath>
+#include <random>
+#include <vector>
+
 #include <hexfree/fem/space/transfer_solution.hpp>
 
 #include "fem/mesh/test_functions.hpp"

@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
 #include <hexfree/fem/multigrid/detail/coarse_cover.hpp>
 
 #include "fem/comparisons.hpp"

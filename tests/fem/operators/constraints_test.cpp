@@ -1,3 +1,7 @@
+#include <cmath>
+#include <string>
+#include <vector>
+
 #include "fem/comparisons.hpp"
 
 namespace hexfree::test {

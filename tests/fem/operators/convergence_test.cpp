@@ -1,3 +1,7 @@
+#include <cmath>
+#include <numbers>
+#include <vector>
+
 #include "fem/comparisons.hpp"
 
 namespace hexfree::test {

@@ -1,3 +1,9 @@
+#include <cstdint>
+#include <new>
+#include <optional>
+#include <string>
+#include <string_view>
+
 #include "core/recorder.hpp"
 #include "fem/comparisons.hpp"
 

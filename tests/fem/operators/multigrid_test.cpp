@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <vector>
+
 #include <hexfree/fem/multigrid/detail/level_smoother.hpp>
 #include <hexfree/fem/multigrid/detail/transfer.hpp>
 

@@ -1,4 +1,6 @@
+#include <cmath>
 #include <cstdlib>
+#include <string>
 
 #include "fem/comparisons.hpp"
 

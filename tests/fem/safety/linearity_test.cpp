@@ -1,3 +1,6 @@
+#include <string>
+#include <vector>
+
 #include "fem/comparisons.hpp"
 
 namespace hexfree::test {

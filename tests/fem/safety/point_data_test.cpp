@@ -1,3 +1,5 @@
+#include <type_traits>
+
 #include <hexfree/fem/multigrid/detail/level_data.hpp>
 
 #include "fem/comparisons.hpp"

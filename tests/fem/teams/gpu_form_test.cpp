@@ -1,4 +1,7 @@
 // The GPU's form of the cell kernel, with a GPU's schedule, on host threads.
+#include <algorithm>
+#include <vector>
+
 #include "fem/comparisons.hpp"
 #include "fem/teams/emulated_teams.hpp"
 

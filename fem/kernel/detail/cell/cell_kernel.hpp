@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
+
 #include <hexfree/fem/kernel/detail/cell/cell_team.hpp>
 
 namespace hexfree::detail {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include <hexfree/core/detail/scratch_pointer.hpp>
 #include <hexfree/fem/kernel/detail/cell/tuning.hpp>
 #include <hexfree/fem/kernel/options.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include <hexfree/core/detail/intrinsics.hpp>
 #include <hexfree/core/types.hpp>
 #include <hexfree/fem/element/detail/geometry_kind.hpp>

@@ -5,6 +5,8 @@
 //   affine                  det, adjugate [dim][dim], then centre [dim] and tangents [dim][dim]
 //   multilinear, quadratic  the coefficients [z power][y power][x power][dim]
 //   stored                  det [point], adjugate [dim][dim][point], coordinates [dim][point], as far as needed
+#include <type_traits>
+
 #include <hexfree/core/detail/lanes.hpp>
 #include <hexfree/fem/element/lagrange.hpp>
 #include <hexfree/fem/kernel/detail/cell/launch.hpp>

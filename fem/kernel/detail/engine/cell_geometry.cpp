@@ -1,7 +1,10 @@
 #include <hexfree/fem/kernel/detail/engine/cell_geometry.hpp>
 
 #include <cmath>
+#include <cstdint>
 #include <optional>
+#include <type_traits>
+#include <vector>
 
 #include <hexfree/fem/kernel/detail/sampling/sampler.hpp>
 

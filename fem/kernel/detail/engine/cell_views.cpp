@@ -1,6 +1,10 @@
 #include <hexfree/fem/kernel/cell_views.hpp>
 
+#include <cstdint>
 #include <limits>
+#include <memory>
+#include <string_view>
+#include <vector>
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/core/detail/first_equal.hpp>

@@ -1,5 +1,13 @@
 #pragma once
 
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
 #include <hexfree/fem/element/detail/basis_matrices.hpp>
 #include <hexfree/fem/kernel/detail/data/point_binding.hpp>
 #include <hexfree/fem/kernel/detail/engine/cell_geometry.hpp>

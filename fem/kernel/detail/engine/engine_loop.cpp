@@ -1,7 +1,10 @@
 #include <hexfree/fem/kernel/detail/engine/engine.hpp>
 
+#include <cstdint>
 #include <exception>
+#include <functional>
 #include <limits>
+#include <string_view>
 
 #include <hexfree/linalg/detail/stream.hpp>
 

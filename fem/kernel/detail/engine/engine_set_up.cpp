@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <type_traits>
 
 #include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/fem/kernel/detail/cell/tuning.hpp>

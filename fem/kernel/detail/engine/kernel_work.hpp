@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include <hexfree/fem/kernel/detail/cell/cell_kernel.hpp>
 #include <hexfree/fem/kernel/detail/engine/engine.hpp>
 

@@ -1,5 +1,8 @@
 #include <hexfree/fem/kernel/detail/engine/singular_maps.hpp>
 
+#include <cstdint>
+#include <vector>
+
 #include <hexfree/fem/kernel/detail/sampling/sampler.hpp>
 
 namespace hexfree::detail {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <vector>
+
 #include <hexfree/core/detail/buffer.hpp>
 #include <hexfree/fem/element/lagrange.hpp>
 

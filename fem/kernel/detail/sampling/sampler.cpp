@@ -1,5 +1,10 @@
 #include <hexfree/fem/kernel/detail/sampling/sampler.hpp>
 
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
 #include <hexfree/fem/element/detail/basis_matrices.hpp>
 #include <hexfree/fem/kernel/detail/cell/tuning.hpp>
 

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <type_traits>
+#include <vector>
 
 #include <hexfree/fem/kernel/detail/sampling/contraction.hpp>
 #include <hexfree/fem/kernel/detail/schedule/restriction.hpp>

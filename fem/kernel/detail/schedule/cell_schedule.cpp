@@ -1,6 +1,11 @@
 #include <hexfree/fem/kernel/detail/schedule/cell_schedule.hpp>
 
 #include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include <hexfree/core/detail/listed_entries.hpp>
 #include <hexfree/fem/kernel/detail/cell/tuning.hpp>

@@ -7,6 +7,10 @@
 //           | group: color 0                             | group: color 1  |
 //           | plain | dependent | irregular | padding    | plain ...       |
 //           | run   | run    | run    | run |            | run    | ...    |
+#include <cstdint>
+#include <memory>
+#include <vector>
+
 #include <hexfree/fem/kernel/detail/schedule/run_graph.hpp>
 #include <hexfree/fem/kernel/options.hpp>
 #include <hexfree/fem/mesh/detail/cells/cell_set.hpp>

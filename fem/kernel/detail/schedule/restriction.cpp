@@ -1,6 +1,9 @@
 #include <hexfree/fem/kernel/detail/schedule/restriction.hpp>
 
 #include <bit>
+#include <cstdint>
+#include <memory>
+#include <utility>
 
 #include <hexfree/fem/space/detail/warp_order.hpp>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include <hexfree/fem/kernel/detail/cell/launch.hpp>
 #include <hexfree/fem/kernel/detail/schedule/cell_schedule.hpp>
 #include <hexfree/fem/space/detail/local_constraints.hpp>

@@ -1,6 +1,8 @@
 #include <hexfree/fem/kernel/detail/schedule/run_graph.hpp>
 
+#include <cstdint>
 #include <optional>
+#include <vector>
 
 #include <hexfree/core/detail/listed_entries.hpp>
 #include <hexfree/core/detail/mix_bits.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include <hexfree/fem/kernel/detail/schedule/run_order.hpp>
 #include <hexfree/fem/mesh/detail/cells/coloring.hpp>
 

@@ -1,3 +1,6 @@
+#include <memory>
+#include <span>
+
 #include <hexfree/config.hpp>
 #include <hexfree/fem/operators/detail/builtin/builtin_kernels.hpp>
 

@@ -1,4 +1,7 @@
 // Compiled once for each degree, which HEXFREE_DEGREE gives.
+#include <memory>
+#include <type_traits>
+
 #include <hexfree/fem/operators/detail/builtin/builtin_kernels.hpp>
 
 namespace hexfree::detail {

@@ -1,6 +1,8 @@
 #pragma once
 
 // Which kernels the library holds. A file for each degree instantiates them, so that the degrees build side by side.
+#include <memory>
+
 #include <hexfree/fem/operators/operator.hpp>
 
 // Calls X(dim, Number, Functor) for every built-in operator.
