@@ -9,7 +9,8 @@ target_link_libraries(failing-program PRIVATE hexfree_comm)
 function(failure_test where ranks mpi_state)
   set(command ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:failing-program> ${where})
   add_test(NAME failure/${where}/ranks-${ranks} COMMAND ${CMAKE_COMMAND} "-DCOMMAND=${command}"
-           "-DEXPECTED=my own failure, and MPI ${mpi_state}" -P ${PROJECT_SOURCE_DIR}/tests/support/expect_failure.cmake)
+           "-DEXPECTED=my own failure, and MPI ${mpi_state}"
+           -P ${PROJECT_SOURCE_DIR}/tests/support/expect_failure.cmake)
   set_tests_properties(failure/${where}/ranks-${ranks} PROPERTIES ENVIRONMENT "${HEXFREE_TEST_ENVIRONMENT}")
 endfunction()
 failure_test(start 2 "still runs")

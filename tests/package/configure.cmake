@@ -8,7 +8,8 @@ file(MAKE_DIRECTORY ${work})
 
 # expect(SUCCESS|FAILURE <what the output must match> <command>...)
 function(expect outcome pattern)
-  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${work} RESULT_VARIABLE status OUTPUT_VARIABLE text ERROR_VARIABLE text)
+  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${work}
+                  RESULT_VARIABLE status OUTPUT_VARIABLE text ERROR_VARIABLE text)
   string(REGEX REPLACE "[ \n]+" " " text "${text}")  # CMake breaks the lines of its messages.
   if(NOT "${outcome} ${status}" MATCHES "SUCCESS 0|FAILURE [1-9]" OR NOT text MATCHES "${pattern}")
     message(FATAL_ERROR "Expected ${outcome} with '${pattern}', but got the status ${status} and: ${text}")
