@@ -73,8 +73,8 @@ void remember_view(const CellSet& cells, const Quadrature& rule);
 template <class View, class... Extents>
 View allocate_together(const Context& context, std::size_t bytes, Extents... extents) {
   View view;
+  if (runs_on_host) require_host_bytes(context.communicator(), "point_data", "the data", static_cast<double>(bytes));
   context.communicator().fail_together("point_data", [&] {
-    if (runs_on_host) require_host_bytes("point_data", "the data", static_cast<double>(bytes));
     try {
       view = View(Kokkos::view_alloc(std::string("hexfree::point_data"), Kokkos::WithoutInitializing), extents...);
     } catch (const std::exception&) {

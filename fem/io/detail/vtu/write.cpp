@@ -138,12 +138,10 @@ std::string write(const std::string& path, const HostCells& cells, const HostCel
 
   std::optional<Grid> grid;
   Piece piece;
-  comm.fail_together(function, [&] {
-    constexpr double bytes_per_point = 64;
-    require_host_bytes(function, path,
-                       bytes_per_point * point_cells.partitioner->local_size() / point_cells.components);
-    add_cells(piece, grid.emplace(point_cells), point_cells, comm.rank());
-  });
+  constexpr double bytes_per_point = 64;
+  require_host_bytes(comm, function, path,
+                     bytes_per_point * point_cells.partitioner->local_size() / point_cells.components);
+  comm.fail_together(function, [&] { add_cells(piece, grid.emplace(point_cells), point_cells, comm.rank()); });
 
   const Matrix1D to_points = lagrange_values(lagrange_nodes(cells.degree), equidistant_nodes(point_cells.degree));
   for (const VtuField& field : fields) {

@@ -99,8 +99,9 @@ void check_marks(const MeshData& mesh, std::span<const Mark> marks) {
       throw Error(function, "rank ", mesh.comm.rank(), " would have ", cells,
                   " cells, but the limit of local indices is ", max_local_size,
                   ". Refine fewer cells or use more ranks.");
-    require_host_bytes(function, join("refining to ", cells, " cells"), bytes_per_cell * static_cast<double>(cells));
   });
+  require_host_bytes(mesh.comm, function, join("refining to ", cells, " cells"),
+                     bytes_per_cell * static_cast<double>(cells));
 }
 
 // A template, so that a build without p4est does not refer to the functions that it lacks.
@@ -125,9 +126,9 @@ std::shared_ptr<const TreeNeighbours> connect_trees(const MeshData& mesh) {
     if (mesh.global_trees * 2 * mesh.dim > max_local_size)
       throw Error("Forest", "the mesh has ", mesh.global_trees, " coarse cells, but the limit is ",
                   max_local_size / (2 * mesh.dim), ". Start from a coarser mesh and refine it.");
-    require_host_bytes("Forest", join("connecting ", mesh.global_trees, " coarse cells on every rank"),
-                       bytes_per_tree * static_cast<double>(mesh.global_trees));
   });
+  require_host_bytes(mesh.comm, "Forest", join("connecting ", mesh.global_trees, " coarse cells on every rank"),
+                     bytes_per_tree * static_cast<double>(mesh.global_trees));
   const std::vector<GlobalIndex> vertices = vertices_of_all_trees(mesh);
   std::shared_ptr<const TreeNeighbours> neighbours;
   mesh.comm.fail_together("Forest",

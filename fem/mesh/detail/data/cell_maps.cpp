@@ -96,8 +96,10 @@ MeshPointer transform_trees(const MeshData& mesh, const PointMap& map, int geome
   mesh.comm.fail_together(function, [&] {
     require_geometry_degree(function, geometry_degree);
     if (!map) throw Error(function, "function is empty.");
-    require_host_bytes(function, "the curved mesh",
-                       Trees{mesh.dim, geometry_degree}.bytes_per_tree() * static_cast<double>(mesh.trees->size()));
+  });
+  require_host_bytes(mesh.comm, function, "the curved mesh",
+                     Trees{mesh.dim, geometry_degree}.bytes_per_tree() * static_cast<double>(mesh.trees->size()));
+  mesh.comm.fail_together(function, [&] {
     trees = with_mapped_nodes(*mesh.trees, map, geometry_degree);
     mirrored = orient_trees(function, trees, name);
   });

@@ -90,14 +90,14 @@ int group_id(std::string_view function, const MeshNames& names, int dim, std::st
 
 void require_room_for_cells(const Communicator& comm, std::string_view function, double global_cells,
                             double bytes_per_cell) {
+  const double share = std::ceil(global_cells / comm.size());
   comm.fail_together(function, [&] {
-    const double share = std::ceil(global_cells / comm.size());
     if (share > static_cast<double>(max_local_size))
       throw Error(function, std::setprecision(15), "the mesh would have ", global_cells, " cells, ", share,
                   " on a rank, but the limit of local indices is ", max_local_size, ". Use fewer cells or more ranks.");
-    require_host_bytes(function, join("a rank's part of ", std::llround(global_cells), " cells"),
-                       share * bytes_per_cell);
   });
+  require_host_bytes(comm, function, join("a rank's part of ", std::llround(global_cells), " cells"),
+                     share * bytes_per_cell);
 }
 
 }  // namespace hexfree::detail
