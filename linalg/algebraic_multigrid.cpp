@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/linalg/detail/amg/gather.hpp>
 #include <hexfree/linalg/detail/amg/hierarchy.hpp>
 #include <hexfree/linalg/detail/amg/row_kernel.hpp>
@@ -77,6 +78,13 @@ struct AlgebraicLevel {
 };
 
 void check_multigrid_options(const SparseMatrix<double>& matrix, const AlgebraicMultigridOptions& options) {
+  require_same_on_all_ranks(
+      matrix.context().communicator(), "AlgebraicMultigrid",
+      {{"components", options.components},
+       {"singular", options.singular},
+       {"the number of vectors in near_null_space", static_cast<double>(options.near_null_space.size())},
+       {"cycles", options.cycles},
+       {"dense_rows", options.dense_rows}});
   if (options.components < 1 || matrix.size() % options.components != 0)
     throw Error("AlgebraicMultigrid", "components is ", options.components, ", which does not divide the ",
                 matrix.size(), " rows.");

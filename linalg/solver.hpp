@@ -48,7 +48,7 @@ struct SolverOptions {
   /// does not depend on it. 0 lets the solver choose; a monitor or a null space makes it 1.
   int check_interval = 0;
   /// Check the result by its true residual, which takes one more apply. An operator that make_operator did not make
-  /// takes a second, which finds its constrained rows. Turn this off for a short solve inside a preconditioner.
+  /// takes two more, which find its constrained rows. Turn this off for a short solve inside a preconditioner.
   bool verify = true;
 };
 

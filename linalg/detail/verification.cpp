@@ -15,43 +15,69 @@ constexpr const char* verification_label = "hexfree::solver::verify";
 /// How far the errors of a whole solve may exceed those of one apply.
 constexpr double rounding_margin = 100;
 
-/// Sets v to numbers between 1 and 2 of either sign, which depend only on the global index.
+/// A number between 1 and 2 of either sign.
+template <class Number>
+KOKKOS_FUNCTION Number without_pattern(GlobalIndex row) {
+  const std::uint64_t bits = mix_bits(row + 1);
+  return static_cast<Number>(((bits & 1) != 0 ? 1 : -1) * (1 + static_cast<double>(bits >> 12) * 0x1p-52));
+}
+
 template <class Number>
 void fill_without_pattern(Vector<Number>& v) {
   Number* out = v.data();
   const GlobalIndex first = v.owned_range().begin;
   stream(
-      v.context(), verification_label, inputs(v.owned_size()), KOKKOS_LAMBDA(LocalIndex i) {
-        const std::uint64_t bits = mix_bits(first + i + 1);
-        out[i] = static_cast<Number>(((bits & 1) != 0 ? 1 : -1) * (1 + static_cast<double>(bits >> 12) * 0x1p-52));
-      });
+      v.context(), verification_label, inputs(v.owned_size()),
+      KOKKOS_LAMBDA(LocalIndex i) { out[i] = without_pattern<Number>(first + i); });
 }
 
-/// A row counts as one of the identity if it has left its entry of the probe as it was. Returns whether the residual in
-/// such rows and that in the others differ so much in size that a norm of both would miss one.
+/// A constrained row holds only its diagonal entry: 1, or another number in a sum of operators. It shows itself by
+/// multiplying both the residual and a vector without pattern by that number. Sets the product to the number in such
+/// rows, and to zero in the others. Returns whether the residuals of the two kinds of row differ so much in size that
+/// a norm of both would miss one.
 template <class Number>
-bool identity_rows_distort(const VerifiedSolve<Number>& solve, double norm) {
+bool constrained_rows_distort(const VerifiedSolve<Number>& solve, double norm) {
+  fill_without_pattern(solve.probe);
+  solve.A.apply(solve.probe, solve.product);
+  solve.A.apply(solve.r, solve.probe);
+  constexpr double tolerance = 4 * std::numeric_limits<Number>::epsilon();
+  const GlobalIndex first = solve.x.owned_range().begin;
+  Number* diagonal = solve.product.data();
   const Sums<3> sums = stream_sum<3>(
-      solve.x.context(), verification_label,
-      inputs(solve.x.owned_size(), solve.probe.data(), solve.product.data(), solve.r.data()),
-      KOKKOS_LAMBDA(LocalIndex, Number given, Number returned, Number ri) {
+      solve.x.context(), verification_label, inputs(solve.x.owned_size(), solve.r.data(), solve.probe.data()),
+      KOKKOS_LAMBDA(LocalIndex i, Number ri, Number returned) {
+        const double entry = static_cast<double>(diagonal[i]) / without_pattern<Number>(first + i);
+        const bool is_alone = ::fabs(returned - entry * ri) < tolerance * ::fabs(entry * ri);
+        diagonal[i] = is_alone ? static_cast<Number>(entry) : 0;
         const double square = (ri / norm) * (ri / norm);
-        return returned == given ? Sums<3>{{square, 0, 0}} : Sums<3>{{0, square, 1}};
+        return is_alone ? Sums<3>{{square, 0, 0}} : Sums<3>{{0, square, ri != 0 || returned != 0 ? 1.0 : 0.0}};
       });
-  const double in_identity = std::sqrt(sums.value[0]);
+  const double constrained = std::sqrt(sums.value[0]);
   const double elsewhere = std::sqrt(sums.value[1]);
   const bool has_other_rows = sums.value[2] > 0;
-  return has_other_rows && in_identity > 0 && (in_identity > 10 * elsewhere || elsewhere > 10 * in_identity);
+  return has_other_rows && constrained > 0 && (constrained > 10 * elsewhere || elsewhere > 10 * constrained);
 }
 
-/// Sets `target` to `source`, or to zero if that is null, in the rows where A has returned what it was given.
+/// Solves the rows that constrained_rows_distort has found. Where one was found by chance, x changes only by as much
+/// as its residual, so that a good start stays good.
 template <class Number>
-void set_identity_rows(const Vector<Number>& given, const Vector<Number>& returned, const Number* source,
-                       Number* target) {
+void solve_constrained_rows(const VerifiedSolve<Number>& solve) {
+  Number* x = solve.x.data();
+  stream(
+      solve.x.context(), verification_label,
+      inputs(solve.x.owned_size(), solve.product.data(), solve.b.data(), solve.r.data()),
+      KOKKOS_LAMBDA(LocalIndex i, Number diagonal, Number bi, Number ri) {
+        if (diagonal != 0) x[i] = diagonal == 1 ? bi : x[i] + ri / diagonal;
+      });
+}
+
+/// Zeroes `target` in the rows where A has returned what it was given. Those of the identity are among them.
+template <class Number>
+void zero_identity_rows(const Vector<Number>& given, const Vector<Number>& returned, Number* target) {
   stream(
       given.context(), verification_label, inputs(given.owned_size(), given.data(), returned.data()),
       KOKKOS_LAMBDA(LocalIndex i, Number before, Number after) {
-        if (after == before) target[i] = source != nullptr ? source[i] : 0;
+        if (after == before) target[i] = 0;
       });
 }
 
@@ -64,7 +90,22 @@ double rounding_error(const VerifiedSolve<Number>& solve, const Vector<Number>& 
   solve.A.apply(solve.probe, solve.product);
   solve.A.apply(v, solve.probe);
   solve.product.add(-factor, solve.probe);
+  zero_identity_rows(v, solve.probe, solve.product.data());
   return solve.product.l2_norm();
+}
+
+/// Whether rounding explains a true residual r of this norm. Rows of the identity have another unit, and are left out.
+template <class Number>
+bool is_at_rounding_floor(const VerifiedSolve<Number>& solve, double norm) {
+  const double from_A = rounding_error(solve, solve.x);
+  Vector<Number>& load = solve.probe;
+  load.equ(1, solve.b);
+  zero_identity_rows(solve.x, solve.b, load.data());
+  const double load_norm = load.l2_norm();
+  if (!(norm <= rounding_margin * (from_A + std::numeric_limits<Number>::epsilon() * load_norm))) return false;
+  // An x that has grown without bound has a floor as high as b, and is no solution. So has the right x of a slender
+  // beam in float. But there the residual is noise, and does little work on x beside that of the load.
+  return norm <= load_norm / 2 || std::abs(solve.x.dot(solve.r)) <= std::abs(solve.x.dot(load)) / 10;
 }
 
 /// Throws unless A n vanishes for each null vector n. An interpolated mode vanishes only nearly, so A n is measured
@@ -83,12 +124,12 @@ void require_null_vectors(const VerifiedSolve<Number>& solve) {
     solve.probe.scale(n);
     solve.A.apply(solve.probe, solve.product);
     const double from_size_of_A = std::numeric_limits<Number>::epsilon() * solve.product.l2_norm();
-    const double rounding = rounding_margin * (from_size_of_A + rounding_error(solve, n));
+    const double rounding = from_size_of_A + rounding_error(solve, n);
     solve.A.apply(n, solve.product);
     // A constant may be declared whole, though some of its entries follow from others by affine constraints.
-    set_identity_rows<Number>(n, solve.product, nullptr, solve.product.data());
-    if (std::abs(n.dot(solve.product)) > rounding + most_stiffness * stiffness_of_x ||
-        std::abs(solve.x.dot(solve.product)) > rounding * x_norm + most_load * load)
+    zero_identity_rows(n, solve.product, solve.product.data());
+    if (std::abs(n.dot(solve.product)) > 4 * rounding + most_stiffness * stiffness_of_x ||
+        std::abs(solve.x.dot(solve.product)) > rounding_margin * rounding * x_norm + most_load * load)
       throw Error(solve.function, "null_space[", number, "] is not in the null space of A, so x does not solve the ",
                   "problem: A maps its unit vector to one of length ", solve.product.l2_norm(),
                   ". A problem with a Dirichlet boundary, a Robin term or a mass term has no null space. ",
@@ -106,10 +147,8 @@ double VerifiedSolve<Number>::start() const {
   const double norm = first_residual(A, x, b, null_space, r);
   if (knows_rows || !verify || !std::isnormal(norm)) return norm;
 
-  fill_without_pattern(probe);
-  A.apply(probe, product);
-  if (!identity_rows_distort(*this, norm)) return norm;
-  set_identity_rows(probe, product, b.data(), x.data());
+  if (!constrained_rows_distort(*this, norm)) return norm;
+  solve_constrained_rows(*this);
   return first_residual(A, x, b, null_space, r);
 }
 
@@ -139,10 +178,7 @@ SolverReport VerifiedSolve<Number>::finish(SolverReport report, double first_nor
   report.true_residual = first_norm > 0 ? norm / first_norm : 0;
   if (!report.converged() || report.true_residual <= 10 * tolerance) return report;
 
-  // An x that has grown without bound has a floor as high as b, and is no solution.
-  const double b_norm = b.l2_norm();
-  const double floor = rounding_margin * (rounding_error(*this, x) + std::numeric_limits<Number>::epsilon() * b_norm);
-  report.at_rounding_floor = norm <= floor && norm <= b_norm / 2;
+  report.at_rounding_floor = is_at_rounding_floor(*this, norm);
   // An operator with inner solves or difference quotients is only nearly linear. Half of the digits pass, with a note.
   if (!report.at_rounding_floor && !(report.true_residual <= std::sqrt(tolerance)))
     report.reason = std::isfinite(norm) ? StopReason::inaccurate : StopReason::not_finite;

@@ -20,9 +20,9 @@ struct VerifiedSolve {
   Vector<Number>& probe;
   Vector<Number>& product;
 
-  /// Returns first_residual, and leaves it in r. Before that, it sets x to b in the rows of the identity, which stand
-  /// for constraints. Their residual has the unit of x and that of the others has the unit of A x, so that the norm of
-  /// both would see only one kind. Throws an Error of `function` if A is known not to be linear.
+  /// Returns first_residual, and leaves it in r. Before that, it solves the constrained rows. Their residual has the
+  /// unit of x and that of the others has the unit of A x, so that the norm of both would see only one kind.
+  /// Throws an Error of `function` if A is known not to be linear.
   double start() const;
 
   /// Takes the null space out of x, and completes the report from the true residual.

@@ -294,6 +294,19 @@ TEST(AlgebraicMultigrid, RaisesEachFailedAllocationOnAllRanks) {
   }
 }
 
+TEST(AlgebraicMultigrid, RefusesOptionsThatDifferBetweenRanks) {
+  if (world().ranks() == 1) GTEST_SKIP() << "it takes two ranks";
+  const auto A = rod(12).on(world());
+  const auto mode = A.make_vector(1);
+  AlgebraicMultigridOptions with_modes;
+  if (world().rank() == 0) with_modes.near_null_space = {mode};
+
+  EXPECT_THAT(error_of([&] { AlgebraicMultigrid<double>(A, with_modes); }),
+              HasSubstr("near_null_space is 1 on rank 0"));
+  EXPECT_THAT(error_of([&] { AlgebraicMultigrid<double>(A, {.components = 1 + world().rank()}); }),
+              HasSubstr("components is 1 on rank 0, but 2 on rank 1"));
+}
+
 TEST(AlgebraicMultigrid, RaisesBadInputOnAllRanks) {
   const auto refusal = [](const TestMatrix& problem, const AlgebraicMultigridOptions& options = {}) {
     return error_of([&] { return AlgebraicMultigrid<float>(problem.on(world()), options); });

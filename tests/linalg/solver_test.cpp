@@ -181,7 +181,7 @@ TEST_P(Solvers, KeepTheLastIterateWhenTheOperatorGivesNan) {
   }
 }
 
-TEST_P(Solvers, ReportTheTrueResidualForTwoMoreApplies) {
+TEST_P(Solvers, ReportTheTrueResidualForThreeMoreApplies) {
   const auto checked = counted(A);
   const auto unchecked = counted(A);
   const SolverReport without = solve(unchecked, A, x, b, {.rtol = 1e-6, .check_interval = 1, .verify = false});
@@ -193,7 +193,7 @@ TEST_P(Solvers, ReportTheTrueResidualForTwoMoreApplies) {
   EXPECT_NEAR(report.true_residual, problem.residual(gathered(x), host_b), 1e-14);
   EXPECT_THAT(report.notes(), testing::IsEmpty());
   EXPECT_EQ(gathered(x), expected);
-  EXPECT_EQ(*checked.applies, *unchecked.applies + 2);
+  EXPECT_EQ(*checked.applies, *unchecked.applies + 3);
   EXPECT_TRUE(std::isnan(without.true_residual));
 }
 
@@ -220,6 +220,23 @@ TEST_P(Solvers, SolveFromAStartWithoutTheConstrainedValuesInAnyUnit) {
 
     EXPECT_TRUE(report.converged()) << unit;
     EXPECT_LT(distance(gathered(solution), expected), 1e-8) << unit;
+  }
+}
+
+TEST_P(Solvers, FindTheConstrainedRowsOfASumOfOperators) {
+  for (const double weight : {2.0, 1.01}) {
+    TestMatrix sum = rod(24, 1);
+    for (auto& term : sum.terms) term.value *= 1e-11;
+    sum.constrain([](int row) { return row % 12 == 0; });
+    for (auto& term : sum.terms) term.value *= weight;
+    const Values expected = noise(sum.size);
+    const SparseMatrix<double> matrix = sum.on(world());
+    auto solution = matrix.make_vector();
+
+    const SolverReport report = solve(matrix, matrix, solution, scattered(matrix, sum.times(expected)));
+
+    EXPECT_TRUE(report.converged()) << weight;
+    EXPECT_LT(distance(gathered(solution), expected), 1e-8) << weight;
   }
 }
 
@@ -289,20 +306,57 @@ TEST(Cg, CountsASolveAtTheRoundingFloorAsConverged) {
   EXPECT_THAT(report.notes(), testing::ElementsAre(HasSubstr("Rounding errors")));
 }
 
+TEST(Cg, CountsARightSolveAsConvergedThoughItsResidualIsAsLargeAsTheLoad) {
+  const int size = 12000;
+  TestMatrix slender{size};
+  for (int i = 1; i < size; ++i)
+    slender.terms.insert(slender.terms.end(), {{i - 1, i - 1, 1}, {i - 1, i, -1}, {i, i - 1, -1}, {i, i, 1}});
+  slender.constrain([](int row) { return row == 0; });
+  const auto A = slender.on<float>(world());
+  auto x = A.make_vector();
+  Values load(size, 1);
+  load[0] = 0;
+
+  const SolverReport report = conjugate_gradient(A, x, scattered(A, load), {}, {.rtol = 1e-6, .max_iterations = 50000});
+
+  EXPECT_TRUE(report.converged());
+  EXPECT_GT(report.true_residual, 0.5);
+  EXPECT_NEAR(gathered(x).back() / (0.5 * size * (size - 1)), 1, 1e-2);
+}
+
+TEST(Cg, RefusesANullSpaceThatIsNoneInFloat) {
+  const auto A = rod(60, 1e-5).on<float>(world());
+  const auto constant = rod(60, 0).on(world()).make_vector(1);
+  auto b = scattered(A, noise(60));
+  b.add(1);
+  auto x = A.make_vector();
+
+  EXPECT_THAT(error_of([&] { conjugate_gradient(A, x, b, {}, {.rtol = 1e-5, .null_space = {constant}}); }),
+              HasSubstr("null_space[0] is not in the null space"));
+}
+
+/// Grows by a factor from its sixth apply on, but not in the constrained first row.
+struct Drifting {
+  Counted<SparseMatrix<double>> matrix;
+  Vector<double> factors;
+
+  void apply(const Vector<double>& x, Vector<double>& y) const {
+    matrix.apply(x, y);
+    if (*matrix.applies > 5) y.scale(factors);
+  }
+};
+
 TEST(Cg, SaysInaccurateIfTheOperatorChangesDuringTheSolve) {
-  const TestMatrix problem = rod(60, 1);
-  const auto A = counted(problem.on(world()));
-  const struct {
-    const Counted<SparseMatrix<double>>& matrix;
+  TestMatrix problem = rod(60, 1);
+  for (auto& term : problem.terms) term.value *= 1e-14;
+  problem.constrain([](int row) { return row == 0; });
+  const auto A = problem.on(world());
+  Values factors(problem.size, 1.25);
+  factors[0] = 1;
+  auto x = A.make_vector();
 
-    void apply(const Vector<double>& x, Vector<double>& y) const {
-      matrix.apply(x, y);
-      if (*matrix.applies > 3) y *= 1.25;
-    }
-  } drifting{A};
-  auto x = A.inner.make_vector();
-
-  const SolverReport report = conjugate_gradient(drifting, x, scattered(A.inner, noise(problem.size)));
+  const SolverReport report = conjugate_gradient(Drifting{counted(A), scattered(A, factors)}, x,
+                                                 scattered(A, problem.times(noise(problem.size))));
 
   EXPECT_EQ(to_string(report.reason), "inaccurate");
   EXPECT_GT(report.true_residual, 0.01);
