@@ -115,5 +115,6 @@ int main(int argc, char** argv) try {
   MPI_Finalize();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
-  return 1;
+  // The other ranks may be waiting for this one.
+  MPI_Abort(MPI_COMM_WORLD, 1);
 }

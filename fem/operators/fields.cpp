@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include <hexfree/fem/operators/detail/index_watch.hpp>
 #include <hexfree/fem/space/detail/dof_flags.hpp>
 #include <hexfree/fem/space/detail/first_holders.hpp>
 
@@ -36,29 +35,11 @@ void write_nodes(const Restriction& restriction, const CellBatch& batch, const F
       });
 }
 
-/// A trial pass, so that a refusal leaves the vector as it was. Collective.
-template <class Number>
-void refuse_views_of_other_rules(std::string_view function, const Engine<Number>& engine, const PointValues& values,
-                                 const Quadrature& nodes) {
-  if (!views_have_other_rules(engine.cells(), nodes)) return;
-  const IndexWatch watch(function, engine.context(), true);
-  engine.context().communicator().fail_together(function, [&] {
-    const Sampler sampler(engine.restriction(), nodes);
-    const Buffer<double> at_nodes = sampler.point_array();
-    for (const CellBatch& batch : sampler.batches()) values(watch.watched(sampler.sample(batch)), at_nodes.data());
-  });
-  if (watch.has_seen_index())
-    throw Error(function,
-                "the function reads per-point data at q.index(), but it is called at the nodes, and not at the ",
-                "points of the data's quadrature rule. To project the data, use add_source and solve with Mass.");
-}
-
 template <class Number>
 void interpolate_chosen(std::string_view function, const Engine<Number>& engine, const PointValues& values,
                         const ChosenDofs& chosen, Vector<Number>& x) {
   const Region region("hexfree::interpolate");
   const Quadrature nodes = gauss_lobatto(engine.element().degree + 1);
-  refuse_views_of_other_rules(function, engine, values, nodes);
   engine.context().communicator().fail_together(function, [&] {
     const Sampler sampler(engine.restriction(), nodes);
     const Buffer<double> at_nodes = sampler.point_array();
@@ -78,8 +59,22 @@ void require_components(std::string_view function, const Element& element, int c
                 ".");
 }
 
-void remember_view(const CellSet& cells, const Quadrature& rule) {
-  if (!has_view_with(cells, rule)) cells.rules_of_views.push_back(rule);
+template <Real Number>
+void refuse_views_of_other_rules(std::string_view caller, const Engine<Number>& engine, const Quadrature& rule,
+                                 FunctionBytes function, const PointValues& values) {
+  const auto other = other_rule_of_views(engine.cells(), function, rule, engine.options().quadrature);
+  if (!other) return;
+  // A trial pass, so that a refusal leaves the vector as it was.
+  const IndexWatch watch(caller, engine.context(), true);
+  engine.context().communicator().fail_together(caller, [&] {
+    const Sampler sampler(engine.restriction(), rule);
+    const Buffer<double> results = sampler.point_array();
+    for (const CellBatch& batch : sampler.batches()) values(watch.watched(sampler.sample(batch)), results.data());
+  });
+  if (watch.has_seen_index())
+    throw Error(caller, "the function reads per-point data at q.index(), which was made at ", other->name(),
+                ", but it is called at ", rule.name(), ". To project the data, call add_source with a MatrixFree of ",
+                "the data's rule, and solve with Mass.");
 }
 
 template <Real Number>
@@ -133,12 +128,14 @@ void add_source_values(const Engine<Number>& engine, const PointValues& values, 
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
-#define HEXFREE_INSTANTIATE(Number)                                                                               \
-  template void for_each_batch(std::string_view, const Engine<Number>&, const Quadrature&, const Vector<Number>*, \
-                               const std::function<void(const Samples&)>&);                                       \
-  template void interpolate_values(const Engine<Number>&, const PointValues&, Vector<Number>&);                   \
-  template void interpolate_dirichlet_values(const Engine<Number>&, const PointValues&, Vector<Number>&,          \
-                                             const std::vector<int>*);                                            \
+#define HEXFREE_INSTANTIATE(Number)                                                                                    \
+  template void for_each_batch(std::string_view, const Engine<Number>&, const Quadrature&, const Vector<Number>*,      \
+                               const std::function<void(const Samples&)>&);                                            \
+  template void refuse_views_of_other_rules(std::string_view, const Engine<Number>&, const Quadrature&, FunctionBytes, \
+                                            const PointValues&);                                                       \
+  template void interpolate_values(const Engine<Number>&, const PointValues&, Vector<Number>&);                        \
+  template void interpolate_dirichlet_values(const Engine<Number>&, const PointValues&, Vector<Number>&,               \
+                                             const std::vector<int>*);                                                 \
   template void add_source_values(const Engine<Number>&, const PointValues&, Vector<Number>&);
 // NOLINTEND(bugprone-macro-parentheses)
 HEXFREE_INSTANTIATE(float)

@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <hexfree/fem/operators/detail/view_rules.hpp>
 #include <hexfree/fem/operators/sample_point.hpp>
 
 namespace hexfree {
@@ -35,6 +36,11 @@ struct EvaluateFunction {
   }
 };
 
+/// Throws an Error of `caller` if the function behind `values` reads a View of another rule. Collective.
+template <Real Number>
+void refuse_views_of_other_rules(std::string_view caller, const Engine<Number>& engine, const Quadrature& rule,
+                                 FunctionBytes function, const PointValues& values);
+
 /// Where a function is evaluated.
 enum class At { nodes, points_times_JxW };
 
@@ -44,11 +50,13 @@ PointValues point_values(std::string_view caller, const MatrixFree<dim, Number>&
   const Engine<Number>& engine = *detail::internals(matrix_free);
   require_components(caller, engine.element(), numbers_of<Function, dim>());
   const Quadrature rule = where == At::nodes ? gauss_lobatto(matrix_free.degree() + 1) : matrix_free.quadrature();
-  return [&engine, bound = sampled_with(caller, engine, rule, function), where](const Samples& samples,
-                                                                                double* values) {
+  PointValues values_of = [&engine, bound = sampled_with(caller, engine, rule, function), where](const Samples& samples,
+                                                                                                 double* values) {
     Kokkos::parallel_for("hexfree::evaluate_function", index_range(engine.context().execution_space(), samples.size()),
                          EvaluateFunction<dim, Function>{bound, samples, values, where == At::points_times_JxW});
   };
+  refuse_views_of_other_rules(caller, engine, rule, bytes_of(function), values_of);
+  return values_of;
 }
 
 template <int dim, int components, class Number, class Function>
@@ -65,9 +73,6 @@ struct FillPointData {
     for (int k = 0; k < numbers; ++k) data[k * size + point.index()] = static_cast<Number>(number_at(result, k));
   }
 };
-
-/// Notes that a View of per-point data has this rule, so that a read of it under another can be refused.
-void remember_view(const CellSet& cells, const Quadrature& rule);
 
 /// Throws an Error with the bytes asked for, on all ranks.
 template <class View, class... Extents>
@@ -92,8 +97,8 @@ auto make_point_view(const MatrixFree<dim, Number>& matrix_free, const Vector<Nu
   const std::size_t bytes = size * Fill::numbers * sizeof(Number);
   const Engine<Number>& engine = *detail::internals(matrix_free);
   const Function bound = sampled_with("point_data", engine, matrix_free.quadrature(), function);
-  remember_view(engine.cells(), matrix_free.quadrature());
   const auto fill = [&](const auto& data) {
+    remember_view(engine.cells(), data.data(), matrix_free.quadrature());
     for_each_batch("point_data", engine, matrix_free.quadrature(), u, [&](const Samples& samples) {
       Kokkos::parallel_for("hexfree::point_data", index_range(context.execution_space(), samples.size()),
                            Fill{bound, samples, data.data(), size});

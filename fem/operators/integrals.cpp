@@ -1,9 +1,11 @@
 #include <hexfree/fem/operators/integrals.hpp>
 
+#include <cmath>
 #include <functional>
 #include <optional>
+#include <string>
 
-#include <hexfree/fem/operators/detail/index_watch.hpp>
+#include <hexfree/fem/kernel/detail/engine/singular_maps.hpp>
 
 namespace hexfree::detail {
 namespace {
@@ -17,37 +19,32 @@ std::optional<double> sum_with_rule(const Engine<Number>& engine, const Vector<N
   for_each_batch("integral", engine, rule, u,
                  [&](const Samples& samples) { total += sum_of_batch(watch.watched(samples)); });
   if (watch.has_seen_index()) return {};
-  return engine.context().communicator().sum(static_cast<double>(total));
+  const double sum = engine.context().communicator().sum(static_cast<double>(total));
+  if (!std::isfinite(sum)) {
+    const std::string cause = find_singular_map(engine.restriction(), rule, 1e-9);
+    if (!cause.empty()) throw Error("integral", cause);
+  }
+  return sum;
 }
 
 }  // namespace
 
 template <Real Number>
 double sum_over_batches(const Engine<Number>& engine, const Vector<Number>* u, const Quadrature& rule,
-                        const std::function<double(const Samples&)>& sum_of_batch) {
-  const CellSet& cells = engine.cells();
-  const Quadrature own = engine.options().quadrature;
-  if (rule.size != 0) {
-    if (const auto sum =
-            sum_with_rule(engine, u, rule, sum_of_batch, rule != own && views_have_other_rules(cells, rule)))
-      return *sum;
-    throw Error("integral",
-                "the function reads per-point data at q.index(), but point_data has made none with the rule of ",
-                rule.name(), ". Leave the rule out.");
-  }
-
-  const Quadrature usual{rule.family, engine.element().degree + 2};
-  const bool may_read_own = has_view_with(cells, own) || !has_view_with(cells, usual);
-  if (const auto sum = sum_with_rule(engine, u, usual, sum_of_batch, usual != own && may_read_own)) return *sum;
-  if (has_view_with(cells, usual) || views_have_other_rules(cells, own))
-    throw Error("integral", "the function reads per-point data at q.index(), and the rule of that data is not clear. ",
-                "Pass its quadrature rule, or use make_point_data, whose result knows it.");
-  return sum_with_rule(engine, u, own, sum_of_batch, false).value_or(0);
+                        FunctionBytes function, const std::function<double(const Samples&)>& sum_of_batch) {
+  const Quadrature wanted = rule.size != 0 ? rule : Quadrature{rule.family, engine.element().degree + 2};
+  const auto other = other_rule_of_views(engine.cells(), function, wanted, engine.options().quadrature);
+  if (const auto sum = sum_with_rule(engine, u, wanted, sum_of_batch, other.has_value())) return *sum;
+  const Quadrature of_view = other.value_or(wanted);
+  if (rule.size != 0)
+    throw Error("integral", "the function reads per-point data at q.index(), which was made at ", of_view.name(),
+                ", but the rule has ", rule.name(), ". Leave the rule out.");
+  return sum_with_rule(engine, u, of_view, sum_of_batch, false).value_or(0);
 }
 
-template double sum_over_batches(const Engine<float>&, const Vector<float>*, const Quadrature&,
+template double sum_over_batches(const Engine<float>&, const Vector<float>*, const Quadrature&, FunctionBytes,
                                  const std::function<double(const Samples&)>&);
-template double sum_over_batches(const Engine<double>&, const Vector<double>*, const Quadrature&,
+template double sum_over_batches(const Engine<double>&, const Vector<double>*, const Quadrature&, FunctionBytes,
                                  const std::function<double(const Samples&)>&);
 
 }  // namespace hexfree::detail

@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include <hexfree/fem/operators/detail/view_rules.hpp>
 #include <hexfree/fem/operators/sample_point.hpp>
 
 namespace hexfree {
@@ -25,10 +26,10 @@ struct SumOverPoints {
 };
 
 /// The sum of `sum_of_batch` over all ranks' cells. Where the function behind it reads a View at q.index(), the default
-/// rule gives way to that of the engine, and a rule that cannot be the View's is refused. Collective.
+/// rule gives way to that of the View, and another rule is refused. Collective.
 template <Real Number>
 double sum_over_batches(const Engine<Number>& engine, const Vector<Number>* u, const Quadrature& rule,
-                        const std::function<double(const Samples&)>& sum_of_batch);
+                        FunctionBytes function, const std::function<double(const Samples&)>& sum_of_batch);
 
 template <int components, int dim, Real Number, class Function>
 double sum_over_points(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>* u, const Function& function,
@@ -37,7 +38,7 @@ double sum_over_points(const MatrixFree<dim, Number>& matrix_free, const Vector<
   const Engine<Number>& engine = *detail::internals(matrix_free);
   if (rule.size == 0) rule = rule_of_data(function).value_or(rule);
   const Function bound = sampled_with("integral", engine, rule, function);
-  return sum_over_batches(engine, u, rule, [&](const Samples& samples) {
+  return sum_over_batches(engine, u, rule, bytes_of(function), [&](const Samples& samples) {
     double sum = 0;
     Kokkos::parallel_reduce("hexfree::integral", index_range(engine.context().execution_space(), samples.size()),
                             SumOverPoints<dim, components, Function>{bound, samples}, sum);

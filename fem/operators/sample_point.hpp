@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
+#include <limits>
 #include <string_view>
 #include <type_traits>
 
@@ -8,10 +10,31 @@
 #include <hexfree/fem/kernel/matrix_free.hpp>
 
 namespace hexfree {
+namespace detail {
+
+inline constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
+
+/// Whether the tangents span no volume but for rounding, as in a corner of 180 degrees. The determinant of the adjugate
+/// is det^(dim - 1), and is set against the lengths of its rows.
+template <int dim>
+KOKKOS_FUNCTION bool is_flat(const Metric<double, dim>& metric) {
+  double volume = 1;
+  double box = 1;
+  for (int r = 0; r < dim; ++r) {
+    double length = 0;
+    for (int c = 0; c < dim; ++c) length += ::fabs(metric.adjugate[r][c]);
+    box *= length;
+    if (r > 0) volume *= ::fabs(metric.det);
+  }
+  return volume <= 1e-12 * box;
+}
+
+}  // namespace detail
 
 /// What a function of position gets: a QuadraturePoint in double, with coordinates, ids, JxW and inverse Jacobian.
 /// It converts to its coordinates, so a function may take a `Tensor<double, dim>` instead.
-/// With `components` above 0 it also has the value and the gradient of a field.
+/// With `components` above 0 it also has the value and the gradient of a field. In a corner of 180 degrees, which only
+/// Gauss-Lobatto points reach, the gradient is NaN.
 template <int dim, int components = 0>
 class SamplePoint
     : public QuadraturePoint<
@@ -37,11 +60,14 @@ class SamplePoint
 
   KOKKOS_FUNCTION static Field field(const detail::Samples& samples, int item,
                                      const detail::PointSite<double, dim>& site) {
-    if constexpr (components > 0)
+    if constexpr (components > 0) {
+      detail::Metric<double, dim> metric = site.metric;
+      if (detail::is_flat(metric)) metric.det = detail::no_number;
       return detail::to_real_cell<detail::FieldTraits<components, gradients, nothing>>(
-          samples.field_at<dim, components>(item), site.metric);
-    else
+          samples.field_at<dim, components>(item), metric);
+    } else {
       return {};
+    }
   }
 };
 

@@ -85,6 +85,28 @@ TEST(Launch, RefusesAGradientAtALobattoPointInAFlatCorner) {
   EXPECT_TRUE(std::isfinite(make_operator(MatrixFree<2, double>(space), Laplace{}).diagonal().l1_norm()));
 }
 
+struct SquareOfGradient {
+  KOKKOS_FUNCTION double operator()(const SamplePoint<2, 1>& q) const {
+    return dot(q.get_gradient(), q.get_gradient());
+  }
+};
+struct ValueOfField {
+  KOKKOS_FUNCTION double operator()(const SamplePoint<2, 1>& q) const { return q.get_value(); }
+};
+
+TEST(Integral, RefusesAGradientInAFlatCornerThoughRoundingHidesIt) {
+  CellList<2> list;
+  if (world().rank() == 0) list = {.vertices = {0, 1, 2, 3}, .nodes = {0.1, 0.2, 0.8, 0.3, -2, -0.1, 0.1, 1.2}};
+  const MatrixFree<2, double> cells(Space<2>(Mesh<2>(world(), list).refined(), {.degree = 2}));
+  auto u = cells.make_vector();
+  interpolate(cells, Wave<2>{}, u);
+
+  EXPECT_THAT(error_of([&] { integral(cells, u, SquareOfGradient{}, gauss_lobatto(3)); }),
+              HasSubstr("Use a Gauss rule"));
+  EXPECT_NEAR(integral(cells, u, ValueOfField{}, gauss_lobatto(3)), integral(cells, u, ValueOfField{}), 1e-13);
+  EXPECT_TRUE(std::isfinite(integral(cells, u, SquareOfGradient{})));
+}
+
 TEST(Launch, RefusesOptionsThatDifferBetweenRanks) {
   if (world().ranks() == 1) GTEST_SKIP() << "it takes two ranks";
   const Space<2> space(cube<2>(world(), 4));

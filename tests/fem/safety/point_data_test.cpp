@@ -1,4 +1,5 @@
 #include <type_traits>
+#include <utility>
 
 #include <hexfree/fem/multigrid/detail/level_data.hpp>
 
@@ -240,13 +241,39 @@ TEST(PointView, IsIntegratedWithItsOwnRuleOrRefused) {
   EXPECT_NEAR(integral(cells, read), integral_of_slope, 1e-12);
   EXPECT_NEAR(integral(cells, read, gauss(3)), integral_of_slope, 1e-12);
   EXPECT_NEAR(integral(cells, Slope{}, gauss(5)), integral_of_slope, 1e-12);
-  EXPECT_THAT(error_of([&] { integral(cells, read, gauss(5)); }), HasSubstr("none with the rule of 5 Gauss points"));
-  EXPECT_THAT(error_of([&] { interpolate(cells, read, x); }), HasSubstr("called at the nodes"));
+  EXPECT_THAT(error_of([&] { integral(cells, read, gauss(5)); }), HasSubstr("the rule has 5 Gauss points"));
+  EXPECT_THAT(error_of([&] { interpolate(cells, read, x); }), HasSubstr("called at 3 Gauss-Lobatto points"));
   EXPECT_THAT(all_entries(x), testing::Each(7));
 
   const ReadView finer{point_data(MatrixFree<2, double>(cells, {.quadrature = gauss(4)}), Slope{})};
-  EXPECT_THAT(error_of([&] { integral(cells, finer); }), HasSubstr("Pass its quadrature rule"));
-  EXPECT_NEAR(integral(cells, finer, gauss(4)), integral_of_slope, 1e-12);
+  EXPECT_NEAR(integral(cells, finer), integral_of_slope, 1e-12);
+  EXPECT_NEAR(integral(cells, read), integral_of_slope, 1e-12);
+  EXPECT_THAT(error_of([&] { integral(cells, finer, gauss(3)); }), HasSubstr("made at 4 Gauss points"));
+  EXPECT_THAT(error_of([&] { integral(cells, read, gauss_lobatto(3)); }), HasSubstr("made at 3 Gauss points"));
+  EXPECT_THAT(error_of([&] { add_source(cells, finer, x); }), HasSubstr("made at 4 Gauss points"));
+}
+
+TEST(PointView, OfTheUserIsIntegratedWithTheRuleThatItsLengthFits) {
+  const MatrixFree<2, double> cells(Space<2>(cube<2>(world(), 4), {.degree = 2}));
+  const auto unrelated = point_data(cells, Slope{});
+  const auto own_copy = [&](const Quadrature& rule) {
+    const auto made = point_data(MatrixFree<2, double>(cells, {.quadrature = rule}), Slope{});
+    const DeviceView<double> copy("own", made.size());
+    Kokkos::deep_copy(copy, made);
+    return std::pair(ReadView{copy}, made);
+  };
+  const auto usual = own_copy(gauss(4));
+  const auto of_operator = own_copy(gauss(3));
+  const auto finer = own_copy(gauss(6));
+  const auto at_nodes = own_copy(gauss_lobatto(3));
+  auto x = cells.make_vector();
+  interpolate(cells, at_nodes.first, x);
+
+  EXPECT_NEAR(integral(cells, usual.first), integral_of_slope, 1e-12);
+  EXPECT_NEAR(integral(cells, of_operator.first), integral_of_slope, 1e-12);
+  EXPECT_NEAR(integral(cells, finer.first, gauss(6)), integral_of_slope, 1e-12);
+  EXPECT_LT(l2_error(cells, x, Slope{}), 1e-13);
+  EXPECT_THAT(error_of([&] { integral(cells, of_operator.first, gauss(6)); }), HasSubstr("made at 3 Gauss points"));
 }
 
 TEST(PointView, IsInterpolatedWhereItsPointsAreTheNodes) {

@@ -3,6 +3,8 @@
 // This folder turns one rank's part of a mesh into arrays on the device. Nothing here knows a degree or a launch, so
 // all spaces on a mesh share one CellSet, and its entities and colors are found once.
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -45,8 +47,8 @@ class CellSet {
   Buffer<BoundaryFace> boundary_faces;
   std::vector<int> boundary_ids;  // Of all ranks, rising.
   Contacts contacts;
-  Buffer<bool> repeats_contacts;                   // [cell]: it meets itself across a periodic boundary.
-  mutable std::vector<Quadrature> rules_of_views;  // Those with which point_data has made a View for these cells.
+  Buffer<bool> repeats_contacts;                                // [cell]: it meets itself across a periodic boundary.
+  mutable std::map<std::uintptr_t, Quadrature> rules_of_views;  // By the address of each View of point_data.
 
   const DeviceMaps& maps() const;
   void set_maps(DeviceMaps maps) { maps_ = std::move(maps); }
