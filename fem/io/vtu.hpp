@@ -32,7 +32,7 @@ inline std::shared_ptr<const DofMap> numbering_of_points(const std::shared_ptr<c
 ///
 /// One rank writes `path`. Several ranks, or a path that ends in .pvtu, give `<stem>_<rank>.vtu` and `<stem>.pvtu`.
 /// Returns the file to open. No earlier file is replaced until all new ones are complete.
-/// Collective. Throws Error on all ranks if a field does not fit or a file cannot be written.
+/// Collective. Throws Error on all ranks if their paths differ, a field does not fit or a file cannot be written.
 template <int dim>
 std::string write_vtu(const std::string& path, const Space<dim>& space, const std::vector<VtuField>& fields = {},
                       const std::vector<VtuField>& cell_fields = {}) {

@@ -105,6 +105,17 @@ TEST(Vtu, RefusesPathsThatCannotBeWritten) {
   EXPECT_THAT(refusal(""), HasSubstr("names no file"));
 }
 
+TEST(Vtu, RefusesAPathThatDiffersBetweenRanks) {
+  if (world().ranks() == 1) GTEST_SKIP() << "needs several ranks";
+  const fs::path folder = new_folder("ranks");
+  const fs::path path = folder / (world().rank() == 1 ? "v.vtu" : "u.vtu");
+  const Space space(cube<2>(world(), 2));
+
+  EXPECT_THAT(error_of([&] { write_vtu(path, space); }), HasSubstr("write_vtu: path is not the same on all ranks"));
+  EXPECT_THAT(error_of([&] { check_writable(world(), path); }), HasSubstr("path is not the same on all ranks"));
+  EXPECT_THAT(files_in(folder), testing::IsEmpty());
+}
+
 TEST(Vtu, RefusesFieldsThatDoNotFit) {
   const fs::path folder = new_folder("fields");
   const Space space(cube<2>(world(), 3));

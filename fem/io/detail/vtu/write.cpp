@@ -25,6 +25,13 @@ namespace {
 constexpr const char* function = "write_vtu";
 using Section = Piece::Section;
 
+/// Collective.
+bool is_same_on_all_ranks(const Communicator& comm, const std::string& text) {
+  const auto hash = static_cast<GlobalIndex>(std::hash<std::string>()(text));
+  const GlobalIndex lowest = comm.min(hash);
+  return comm.max(hash) == lowest;
+}
+
 /// The names of the files that write_vtu makes for a path.
 struct Names {
   std::filesystem::path given;
@@ -50,6 +57,9 @@ struct Files {
 
   /// Collective.
   Files(const char* caller, const Communicator& comm, const std::string& path) {
+    // Rank 0 names all pieces after its own path, so its index would list files that no rank wrote.
+    if (!is_same_on_all_ranks(comm, path))
+      throw Error(caller, "path is not the same on all ranks. Pass one path: each rank adds its own number to it.");
     comm.fail_together(caller, [&] {
       const Names names(comm, path);
       to_open = names.to_open();
@@ -81,8 +91,7 @@ void check_names(const Communicator& comm, const char* argument, const std::vect
       all_names += join(name, '\n', static_cast<int>(fields[i].kind));
     }
   });
-  const auto hash = static_cast<GlobalIndex>(std::hash<std::string>()(all_names));
-  if (comm.min(hash) != comm.max(hash))
+  if (!is_same_on_all_ranks(comm, all_names))
     throw Error(function, "the ranks do not list the same names and kinds in ", argument, ".");
 }
 
