@@ -101,6 +101,8 @@ TEST(GmshRefuses, ForeignFilesByNameAndWithACommand) {
       {"<VTKFile type=\"PUnstructuredGrid\">\n<PUnstructuredGrid>", "PVTU", "meshio convert"},
       {"<Xdmf Version=\"3.0\">", "XDMF", "--input-format xdmf"},
       {"CDF\x02\0\0\0\0"s, "Exodus", "--input-format exodus"},
+      {"CDF\x01\0\0\0\0"s, "Exodus", "HEX20 and HEX27"},
+      {"CONTROL INFO 2.4.6\n** GAMBIT NEUTRAL FILE\n", "Gambit", "Gmsh 4.12 or later"},
       {"\x89HDF\r\n\x1a\n", "HDF5", "--input-format exodus"},
       {"\x89HDF\r\n\x1a\n\0ENS_MAA"s, "MED", "--input-format med"},
       {"$Nodes of a bracket\nBEGIN BULK\nGRID    1\n", "Nastran", "--input-format nastran"},

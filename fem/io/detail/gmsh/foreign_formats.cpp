@@ -81,13 +81,16 @@ class Remedies {
 };
 
 std::optional<Format> binary_format(std::string_view bytes, const Head& head, const Remedies& use) {
+  const std::string exodus = use.meshio("exodus") +
+                             " (meshio puts the nodes of HEX20 and HEX27 cells in a wrong order, which tangles them. "
+                             "Export such a mesh with HEX8 cells.)";
   if (bytes.starts_with("CDF\x01") || bytes.starts_with("CDF\x02") || bytes.starts_with("CDF\x05"))
-    return Format{"an Exodus II or other netCDF file", use.meshio("exodus")};
+    return Format{"an Exodus II or other netCDF file", exodus};
   if (bytes.starts_with("\x89HDF\r\n")) {
     if (head.has({"ens_maa", "infos_generales"})) return Format{"a MED file (HDF5)", use.meshio("med")};
     if (head.has({"cgnslibraryversion"})) return Format{"a CGNS file (HDF5)", use.gmsh(".cgns")};
     if (head.has({"tstt"})) return Format{"a MOAB file (HDF5)", use.meshio("h5m")};
-    return Format{"an HDF5 file, such as Exodus II in netCDF-4", "If it is Exodus II, " + use.meshio("exodus")};
+    return Format{"an HDF5 file, such as Exodus II in netCDF-4", "If it is Exodus II, " + exodus};
   }
   if (bytes.substr(0, 32).find("ADF Database") != std::string_view::npos)
     return Format{"a CGNS file", use.gmsh(".cgns")};
@@ -127,7 +130,10 @@ std::optional<Format> text_format(const Head& head, const Remedies& use) {
     return Format{"a Nastran bulk data file", use.gmsh(".bdf")};
   if (head.starts({"-1\n"})) return Format{"an I-DEAS universal (UNV) file", use.gmsh(".unv")};
   if (head.has({"\nmeshversionformatted"})) return Format{"a Medit mesh", use.gmsh(".mesh")};
-  if (head.has({"** gambit neutral file"})) return Format{"a Gambit neutral file", use.gmsh(".neu")};
+  if (head.has({"** gambit neutral file"}))
+    return Format{"a Gambit neutral file", use.gmsh(".neu") +
+                                               " (This needs Gmsh 4.12 or later, and hexahedra of 8 nodes. Gmsh reads "
+                                               "neither 2D nor quadratic Gambit meshes.)"};
   if (head.has({"\nndime=", "\nndime ="})) return Format{"an SU2 mesh", use.meshio("su2")};
   if (head.has({"\nmesh3d\n"})) return Format{"a Netgen mesh", use.meshio("netgen")};
   if (head.has({"\nvariables=", "\nvariables ="})) return Format{"a Tecplot file", use.meshio("tecplot")};
