@@ -51,6 +51,42 @@ TEST(GmshCracks, OneCellWideAreRefusedThoughTheirSidesCoincide) {
               ElementsAre(HasSubstr("crack is closed")));
 }
 
+/// Quadratic cells, 2 along x, 3 along y and `layers` along z. In the plane between them, the cells on the right have
+/// their own copies of the nodes with from < y < to that are no vertices.
+std::string blocks_with_copies(int type_number, int layers, double from, double to) {
+  const detail::gmsh::ElementType& type = *detail::gmsh::find_element_type(type_number);
+  std::string nodes;
+  std::string cells;
+  for (int cell = 0; cell < 6 * layers; ++cell) {
+    cells += join(cell + 1, " ", type_number, " 0");
+    for (const auto& [i, j, k] : detail::gmsh::node_places(type)) {
+      const int x = 2 * (cell % 2) + i;
+      const int y = 2 * (cell / 2 % 3) + j;
+      const int z = 2 * (cell / 6) + k;
+      const bool is_copy = x == 2 && i == 0 && (j == 1 || k == 1) && 0.5 * y > from && 0.5 * y < to;
+      const int tag = 1 + x + 10 * y + 100 * z + (is_copy ? 1000 : 0);
+      nodes += join(tag, " ", 0.5 * x, " ", 0.5 * y, " ", 0.5 * z, "\n");
+      cells += join(" ", tag);
+    }
+    cells += "\n";
+  }
+  return file_22(nodes, cells);
+}
+
+TEST(GmshCracks, AreToldFromBlocksThatShareOnlyTheirVertices) {
+  const auto noted = ElementsAre(AllOf(HasSubstr("the cells 1 and 2 share"), HasSubstr("are joined")));
+
+  for (const auto& [type, layers] : {std::array{10, 1}, {16, 1}, {12, 1}, {12, 3}, {17, 1}, {17, 3}}) {
+    SCOPED_TRACE(join("type ", type, ", layers ", layers));
+    const std::string seam = blocks_with_copies(type, layers, -1, 4);
+
+    EXPECT_EQ(outcome(seam), outcome(blocks_with_copies(type, layers, 0, 0)));
+    EXPECT_THAT(opened(seam).dim() == 2 ? opened(seam).mesh<2>().notes() : opened(seam).mesh<3>().notes(), noted);
+    EXPECT_THAT(outcome(blocks_with_copies(type, layers, 1, 2)), HasSubstr("A crack needs"));
+    EXPECT_THAT(outcome(blocks_with_copies(type, layers, -1, 1)), HasSubstr("A crack needs"));
+  }
+}
+
 TEST(GmshCracks, WithTheirOwnVerticesAreOpenAndGetANote) {
   const std::string slit = edited(strip_22, {{"$Nodes\n6", "$Nodes\n7\n7 1 1 0"}, {"2 3 6 5", "2 3 6 7"}});
 

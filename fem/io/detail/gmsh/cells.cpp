@@ -212,7 +212,7 @@ Cells make_cells(Contents file) {
   result.periodic = periodic_boundaries(file, dim);
   std::vector<const Element*> elements(cells.size());
   std::transform(cells.begin(), cells.end(), elements.begin(), [](const Cell& cell) { return cell.element; });
-  result.closed_crack = describe_unshared_face_nodes(file, elements);
+  result.unshared = describe_unshared_face_nodes(file, elements);
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <variant>
 
+#include <hexfree/fem/io/detail/gmsh/inner_nodes.hpp>
 #include <hexfree/fem/io/detail/gmsh/periodic_links.hpp>
 #include <hexfree/fem/mesh/cell_list.hpp>
 
@@ -14,7 +15,7 @@ struct Cells {
   std::variant<CellList<1>, CellList<2>, CellList<3>> list;
   bool has_periodic_section = false;
   PeriodicBoundaries periodic;
-  std::string closed_crack;  ///< See describe_unshared_face_nodes.
+  UnsharedFaceNodes unshared;
 
   int dim() const { return static_cast<int>(list.index()) + 1; }
 };

@@ -44,7 +44,10 @@ Mesh<dimension> GmshFile::mesh(const GmshOptions& options) const {
     if (options.periodic)
       list.periodic = detail::gmsh::periodic_links(cells_->periodic, options.periodic_tolerance, path_);
   });
-  detail::refuse_closed_crack(detail::first_text(communicator, cells_ ? cells_->closed_crack : ""), findings);
+  detail::refuse_closed_crack(detail::first_text(communicator, cells_ ? cells_->unshared.crack : ""), findings);
+  findings.note(detail::first_text(communicator, cells_ ? cells_->unshared.seam : ""),
+                "Cells that share the vertices of a face are joined, so no crack lies there.",
+                "If a crack is meant, give each side its own vertices too.");
   list.geometry_degree = communicator.max(list.geometry_degree);
   const detail::MeshPointer data =
       detail::assemble_mesh(communicator, std::move(list), {.allow_nonmatching = options.allow_nonmatching});

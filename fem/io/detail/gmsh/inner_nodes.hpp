@@ -7,8 +7,13 @@
 
 namespace hexfree::detail::gmsh {
 
-/// Describes the first face whose two cells share its vertices but not its other nodes, or returns nothing. That is
-/// how a file holds a crack one cell wide. Only the tags show it, since both sides may lie at the same points.
-std::string describe_unshared_face_nodes(const Contents& file, std::span<const Element* const> cells);
+/// Faces whose two cells share their vertices but not their other nodes. Each text describes the first, or is empty.
+struct UnsharedFaceNodes {
+  std::string crack;  ///< Faces that span a region one cell wide. That is how a file holds such a crack.
+  std::string seam;   ///< Faces of a longer interface, as between blocks of which only the vertices were merged.
+};
+
+/// Only the tags show such faces, since both sides may lie at the same points.
+UnsharedFaceNodes describe_unshared_face_nodes(const Contents& file, std::span<const Element* const> cells);
 
 }  // namespace hexfree::detail::gmsh
