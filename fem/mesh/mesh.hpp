@@ -28,8 +28,9 @@ class Mesh {
   using Map = std::function<Coordinates<dim>(const Coordinates<dim>&)>;
 
   /// Joins the cells of all ranks, and mirrors those of negative orientation. Collective.
-  /// Throws Error for lists that do not fit together, tangled, collapsed or overlapping cells, a face with three cells,
-  /// and cells that meet in faces that do not match.
+  /// Throws Error for lists that do not fit together, tangled or collapsed cells, cells on the same side of a face that
+  /// they share, a face with three cells, and cells that meet in faces that do not match. Parts that overlap or touch
+  /// without sharing vertices are legal, and get an entry in notes().
   Mesh(const Context& context, CellList<dim> cells, const MeshOptions& options = {})
       : Mesh(context, detail::assemble_mesh(context.communicator(), std::move(cells), options)) {}
 
@@ -78,6 +79,7 @@ class Mesh {
   Mesh coarsened() const { return {context_, detail::coarsen_finest_level(*data_)}; }
 
   /// Moves the mesh by `function`, which each coarse cell interpolates with a polynomial of that degree.
+  /// Boundaries that the map lays on each other are not joined, and get no note.
   Mesh transformed(const Map& function, int geometry_degree) const {
     return {context_, detail::transform_trees(*data_, in_three_dimensions(function), geometry_degree)};
   }

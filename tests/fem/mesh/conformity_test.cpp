@@ -1,5 +1,6 @@
 #include <array>
 #include <cmath>
+#include <complex>
 #include <functional>
 #include <iomanip>
 #include <numbers>
@@ -17,12 +18,14 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Not;
 using testing::StartsWith;
 
-/// A box of cells that shares no vertex with any other. It spans [0, 1] in z, in as many cells as in y.
+/// A box of cells that shares no vertex with any other. It spans [0, 1] in z.
 struct Block {
   std::array<double, 2> x, y;
   int cells_in_x, cells_in_y;
+  int cells_in_z = cells_in_y;
 };
 
 template <int dim>
@@ -35,7 +38,7 @@ CellList<dim> blocks(const std::vector<Block>& list, int degree = 1, const Place
   GlobalIndex tag = 0;
   GlobalIndex first_vertex = 0;
   for (const Block& block : list) {
-    const std::array<int, 3> n{block.cells_in_x, block.cells_in_y, dim == 3 ? block.cells_in_y : 1};
+    const std::array<int, 3> n{block.cells_in_x, block.cells_in_y, dim == 3 ? block.cells_in_z : 1};
     const std::array<std::array<double, 2>, 3> ends{block.x, block.y, {0, 1}};
     for (int cell = 0; cell < n[0] * n[1] * n[2]; ++cell) {
       if (++tag % world().ranks() != world().rank()) continue;
@@ -191,6 +194,155 @@ TEST(Conformity, TakesPartsThatAreOnlyTangent) {
 
   for (const int degree : {1, 2})
     EXPECT_EQ(verdict(blocks<2>({{{0, 1}, {0, 1}, 1, 10}, {{2, 3}, {0, 1}, 1, 100}}, degree, rounded_off)), "");
+}
+
+/// Joins the last row of vertices in y of each block to its first one.
+template <int dim>
+CellList<dim> closed_rings(const std::vector<Block>& list, int degree, const Placement<dim>& place) {
+  CellList<dim> cells = blocks<dim>(list, degree, place);
+  for (GlobalIndex& vertex : cells.vertices) {
+    const GlobalIndex around = list[vertex / 1000'000'000].cells_in_y;
+    if (vertex / 1000 % 1000 == around) vertex -= 1000 * around;
+  }
+  return cells;
+}
+
+constexpr double full_turn = 2 * std::numbers::pi;
+
+template <int dim>
+std::string verdict_on_airfoil(std::complex<double> centre, int around, double skew) {
+  const auto joukowski = [&](Coordinates<dim> x) {
+    const double angle = x[1] + skew * x[1] * (full_turn - x[1]) / full_turn;
+    const std::complex<double> z = centre + (1.0 - centre) * std::polar(x[0], angle);
+    x[0] = (z + 1.0 / z).real();
+    x[1] = (z + 1.0 / z).imag();
+    return x;
+  };
+  return verdict(closed_rings<dim>({{{1, 1 + 12.0 / around}, {0, full_turn}, 2, around, 2}}, 2, joukowski));
+}
+
+TEST(Conformity, TakesAnAirfoilWhoseSidesCrossNextToTheCusp) {
+  for (const std::complex<double> centre :
+       {std::complex(-0.1, 0.0), {-0.1, 0.1}, {-0.05, 0.2}, {-0.2, 0.05}, {-0.02, 0.1}})
+    for (const int around : {12, 16, 32, 64, 512})
+      for (const double skew : {0.0, 0.1, -0.3}) {
+        SCOPED_TRACE(detail::join("centre ", centre, ", ", around, " cells, skew ", skew));
+
+        EXPECT_THAT(verdict_on_airfoil<2>(centre, around, skew), Not(StartsWith("refused")));
+        EXPECT_THAT(around > 32 ? "" : verdict_on_airfoil<3>(centre, around, skew), Not(StartsWith("refused")));
+      }
+}
+
+template <int dim>
+void expect_overlaps_are_noted(int degree) {
+  SCOPED_TRACE(detail::join("dim ", dim, ", degree ", degree));
+  const auto noted = AllOf(StartsWith("note"), HasSubstr("overlaps"));
+  const Block square{{0, 1}, {0, 1}, 4, 4};
+  // The second block becomes a ring, in the middle of the first in all directions.
+  const auto ring_inside = [](Coordinates<dim> x) {
+    if (x[0] < 2) return x;
+    x[0] = 0.05 * x[0];
+    x = polar<dim>(x);
+    for (int d = 0; d < dim; ++d) x[d] = 0.4 + (d == 2 ? 0.2 : 1) * x[d];
+    return x;
+  };
+
+  for (const Placement<dim>& place : {Placement<dim>(), Placement<dim>(turned_and_rounded<dim>)}) {
+    for (const int across : {3, 4}) {
+      for (const double depth : {0.25, 0.1})
+        EXPECT_THAT(verdict(blocks<dim>({square, {{1 - depth / 4, 2}, {0, 1}, 4, across}}, degree, place)), noted);
+      EXPECT_THAT(verdict(blocks<dim>({square, {{0.999, 2}, {0, 1}, 4, across}}, degree, place)), noted_as_touching);
+    }
+    EXPECT_THAT(verdict(blocks<dim>({square, {{0.95, 2}, {0.95, 2}, 4, 4}}, degree, place)), noted);
+    EXPECT_THAT(verdict(blocks<dim>({square, square}, degree, place)), noted);
+  }
+  EXPECT_THAT(verdict(blocks<dim>({square, {{2, 3}, {0, 5}, 1, 8, 1}}, degree, ring_inside)), noted);
+  // One part that winds around the axis more than once.
+  EXPECT_THAT(verdict(blocks<dim>({{{1, 2}, {0, 9}, 2, 20, 1}}, degree, polar<dim>)), noted);
+}
+
+TEST(Conformity, NotesPartsThatOverlap) {
+  for (const int degree : {1, 2}) {
+    expect_overlaps_are_noted<2>(degree);
+    expect_overlaps_are_noted<3>(degree);
+  }
+  EXPECT_THAT(verdict(blocks<1>({{{0, 1}, {}, 2, 1}, {{0.7, 2}, {}, 3, 1}})), HasSubstr("overlaps"));
+}
+
+TEST(Conformity, NamesTheSameOverlapOnAnyNumberOfRanks) {
+  const CellList<2> cells = blocks<2>({{{0, 9}, {0, 9}, 9, 9}, {{4.25, 5.25}, {4.25, 4.75}, 1, 1}});
+
+  for (const Partition partition : {Partition::space_filling_curve, Partition::as_given})
+    EXPECT_THAT(verdict(cells, {partition}),
+                StartsWith("note: cell 41 overlaps cell 82 at (4.26, 4.255) (the first of 2 such cells)."));
+}
+
+template <int dim>
+void expect_rings_must_match(int degree) {
+  const auto rings = [&](int inner, int outer, double shift, double gap = 0) {
+    return verdict(closed_rings<dim>(
+        {{{1, 2}, {0, full_turn}, 1, inner, 1}, {{2 + gap, 4}, {shift, shift + full_turn}, 1, outer, 2}}, degree,
+        polar<dim>));
+  };
+
+  for (const auto& [coarse, fine] : {std::array{4, 8}, {4, 64}, {8, 64}, {4, 6}, {6, 17}})
+    for (const double shift : {0.0, 0.001, 0.05, 0.3}) {
+      SCOPED_TRACE(detail::join("dim ", dim, ", degree ", degree, ", ", coarse, " and ", fine, ", shift ", shift));
+      // Straight faces leave holes so large that they may be meant.
+      const auto outcome = StartsWith(degree == 1 ? "" : "refused");
+
+      for (const std::string& text : {rings(coarse, fine, shift), rings(fine, coarse, shift)})
+        EXPECT_THAT(text, AllOf(outcome, testing::AnyOf(HasSubstr("not conform"), HasSubstr("overlaps"))));
+    }
+  EXPECT_EQ(rings(4, 64, 0, 0.01), "");
+  if (dim == 2) {
+    EXPECT_THAT(rings(4, 4, 0), noted_as_touching);
+  }
+  EXPECT_THAT(rings(8, 16, 0), refused_as_hanging);
+  if (degree > 1) return;
+  for (const int coarse : {4, 8})
+    EXPECT_THAT(rings(coarse, 64, 0), AllOf(StartsWith("note"), HasSubstr("only at its corners")));
+  EXPECT_EQ(rings(3, 63, 0), "");
+}
+
+TEST(Conformity, FindsCoarseCurvedInterfacesThatDoNotMatch) {
+  for (const int degree : {1, 2}) {
+    expect_rings_must_match<2>(degree);
+    expect_rings_must_match<3>(degree);
+  }
+}
+
+TEST(Conformity, TakesCellsThatMeetOnlyAtCorners) {
+  std::vector<Block> board;
+  for (double x = 0; x < 4; ++x)
+    for (double y = std::fmod(x, 2); y < 4; y += 2) board.push_back({{x, x + 1}, {y, y + 1}, 1, 1});
+
+  EXPECT_EQ(verdict(blocks<2>(board, 1, turned_and_rounded<2>)), "");
+  EXPECT_EQ(verdict(blocks<3>(board, 2, turned<3>)), "");
+}
+
+template <int dim>
+void expect_digits_decide(bool oblique) {
+  const auto on_a_map = [&](Coordinates<dim> x) {
+    if (oblique) x = turned<dim>(x);
+    x[0] += 5e6;
+    x[1] += 5e5;
+    return x;
+  };
+  const auto with_gap = [&](double gap) {
+    return verdict(blocks<dim>({{{0, 100}, {0, 100}, 1, 2, 1}, {{100 + gap, 200}, {0, 100}, 1, 3, 1}}, 1, on_a_map));
+  };
+
+  EXPECT_THAT(with_gap(0), refused_as_hanging);
+  for (const double gap : {1e-4, 1e-3, 1e-2}) EXPECT_THAT(with_gap(gap), noted_as_touching) << gap;
+  EXPECT_EQ(with_gap(0.1), "");
+}
+
+TEST(Conformity, TakesASmallGapFarFromTheOriginIfTheCoordinatesHaveTheDigits) {
+  for (const bool oblique : {false, true}) {
+    expect_digits_decide<2>(oblique);
+    expect_digits_decide<3>(oblique);
+  }
 }
 
 TEST(Conformity, GivesNoNoteForASeamThatIsPeriodic) {

@@ -1,7 +1,6 @@
 #include <hexfree/fem/mesh/detail/checks/boundary_contacts.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <optional>
 #include <utility>
@@ -10,6 +9,7 @@
 #include <hexfree/comm/detail/routing.hpp>
 #include <hexfree/core/error.hpp>
 #include <hexfree/fem/mesh/detail/checks/box_tree.hpp>
+#include <hexfree/fem/mesh/detail/checks/chords.hpp>
 #include <hexfree/fem/mesh/detail/checks/face_contact.hpp>
 #include <hexfree/fem/mesh/detail/checks/face_patch.hpp>
 #include <hexfree/fem/mesh/detail/data/cell_maps.hpp>
@@ -88,6 +88,7 @@ void add_faces_of_other_ranks(const Communicator& comm, const Trees& trees, Face
 struct Partners {
   std::optional<GlobalIndex> touching;
   std::optional<GlobalIndex> nonmatching;
+  std::optional<GlobalIndex> spanned;  // The face may be a chord of theirs.
 };
 
 Partners partners_of(const Faces& faces, std::size_t face, const std::vector<std::size_t>& near) {
@@ -96,18 +97,18 @@ Partners partners_of(const Faces& faces, std::size_t face, const std::vector<std
   };
   const FacePatch& patch = faces.patches[face];
   Partners partners;
-  std::optional<GlobalIndex> spanning;
-  unsigned spanned_corners = 0;
+  ChordEvidence chord;
   for (const std::size_t other : near) {
     const FaceName& name = faces.names[other];
     if (name.tree == faces.names[face].tree) continue;
     const FaceContact contact = contact_of(patch, faces.patches[other]);
     if (contact.kind == FaceContact::Kind::touching) keep_lowest(partners.touching, name.tag);
     if (contact.kind == FaceContact::Kind::nonmatching) keep_lowest(partners.nonmatching, name.tag);
-    if (contact.spanned_corners != 0) keep_lowest(spanning, name.tag);
-    spanned_corners |= contact.spanned_corners;
+    if ((contact.chord.exact_corners | contact.chord.gap_corners) != 0) keep_lowest(partners.spanned, name.tag);
+    chord += contact.chord;
   }
-  if (!partners.nonmatching && std::popcount(spanned_corners) == patch.corner_count()) partners.nonmatching = spanning;
+  if (!partners.nonmatching && chord.is_certain(patch)) partners.nonmatching = partners.spanned;
+  if (!chord.is_possible(patch)) partners.spanned.reset();
   return partners;
 }
 
@@ -121,6 +122,7 @@ void check_boundary_contacts(const Communicator& comm, const Trees& trees, const
 
   Finding touching;
   Finding nonmatching;
+  Finding chords;
   comm.fail_together("Mesh", [&] {
     std::vector<FaceBox> boxes(faces.patches.size());
     for (std::size_t i = 0; i < boxes.size(); ++i) boxes[i] = faces.patches[i].inner_box();
@@ -139,6 +141,9 @@ void check_boundary_contacts(const Communicator& comm, const Trees& trees, const
       if (partners.nonmatching)
         add(nonmatching, *partners.nonmatching, " meets cell ",
             ", but not in a whole face: the mesh has hanging nodes, or blocks that do not conform");
+      else if (partners.spanned)
+        add(chords, *partners.spanned, " meets cell ",
+            " and its neighbours only at its corners, as on a curved interface whose sides do not conform");
       else if (partners.touching)
         add(touching, *partners.touching, " touches cell ",
             ", but the cells do not share its nodes and are not joined");
@@ -146,6 +151,8 @@ void check_boundary_contacts(const Communicator& comm, const Trees& trees, const
   });
   findings.refuse(nonmatching.summary(comm, "faces"), "Such faces are boundary, so a wall lies between the cells.",
                   "Make the mesh conforming, and use a Forest to refine it locally.");
+  findings.note(chords.summary(comm, "faces"), "Such faces are boundary, so a hole lies between the cells.",
+                "If no hole is meant, give both sides of the interface the same faces.");
   findings.note(touching.summary(comm, "faces"), "Such faces are boundary, as the sides of a crack are.",
                 "If the parts are one body, merge their nodes: in Gmsh, with Coherence or BooleanFragments.");
 }

@@ -5,10 +5,17 @@
 #include <cmath>
 #include <optional>
 
+#include <hexfree/fem/mesh/detail/checks/contact_tolerance.hpp>
+#include <hexfree/fem/mesh/detail/checks/overlaps.hpp>
 #include <hexfree/fem/mesh/detail/checks/points.hpp>
 
 namespace hexfree::detail {
 namespace {
+
+using Kind = FaceContact::Kind;
+
+/// Faces that are tilted by more, about 26 degrees, do not lie on each other.
+constexpr double parallel_normals = 0.45;
 
 /// A bit for each corner of `face` at which `other` has one too.
 unsigned common_corners(const FacePatch& face, const FacePatch& other, double tolerance) {
@@ -19,48 +26,65 @@ unsigned common_corners(const FacePatch& face, const FacePatch& other, double to
   return common;
 }
 
-}  // namespace
+/// Whether the point (u, v) of a face lies next to one of these corners, which is anywhere but at a far rim.
+bool is_next_to(unsigned corners, double u, double v) {
+  for (int k = 0; k < 4; ++k)
+    if ((corners >> k & 1) != 0 && std::max(std::abs(u - (k & 1)), std::abs(v - (k >> 1))) < 0.75) return true;
+  return false;
+}
 
-FaceContact contact_of(const FacePatch& face, const FacePatch& other) {
-  using Kind = FaceContact::Kind;
-  const double tilt = distance(face.normal(), scaled(-1, other.normal()));
-  // A sample of a much larger face could lie next to a point where the two are only tangent.
-  if (tilt > facing_normals || other.longest_side() > 2 * face.longest_side()) return {};
+/// check_overlaps passes over cells that overlap by less than this, so their faces count as touching.
+double slight_overlap(const FacePatch& face, const FacePatch& other) {
+  return 2 * overlap_sample_depth * std::min(face.depth(), other.depth());
+}
 
-  const double side = other.longest_side();
-  const double scale = largest_coordinate(other.centre()) + side;
-  // The two faces of a very thin layer are close too, so the cells' thickness bounds the tolerance.
-  const double cap = std::min(1e-3 * side, 0.1 * std::min(face.depth(), other.depth()));
-  const double rounding = rounding_of_seven_digits(scale, cap);
-  // Rounding gives two planes of one x the same x. So a far smaller distance between such planes is a real gap.
-  const double tolerance = face.is_axis_aligned() && other.is_axis_aligned() ? std::min(1e-9 * scale, cap) : rounding;
+Kind contact_of_matching(const FacePatch& face, const FacePatch& other, const ContactTolerance& tolerance) {
+  const std::optional<FacePatch::Foot> foot = face.foot_of(other.centre());
+  const bool touching = foot && foot->height <= tolerance.possible &&
+                        foot->height >= -std::max(tolerance.possible, slight_overlap(face, other));
+  return touching ? Kind::touching : Kind::none;
+}
 
-  const unsigned common =
-      common_corners(face, other, std::max(0.02 * std::min(face.shortest_side(), other.shortest_side()), rounding));
-  const bool matching = std::popcount(common) == face.corner_count();
-  if (matching) {
-    const std::optional<FacePatch::Foot> foot = face.foot_of(other.centre());
-    return {foot && std::abs(foot->height) <= rounding ? Kind::touching : Kind::none};
-  }
+Kind contact_of_samples(const FacePatch& face, const FacePatch& other, const ContactTolerance& tolerance) {
+  // Two meshes of one curved interface overlap by no more than this. Flat and parallel faces do not overlap at all.
+  const double deepest = tilt_between(face, other) * face.longest_side() + face.bulge() + other.bulge();
+  // The two sides of a cusp, such as an airfoil's trailing edge, cross next to it when they are interpolated.
+  const unsigned cusps = common_corners(other, face, tolerance.certain);
 
   // The samples keep clear of the rim by more than matching corners may differ.
   constexpr double samples[] = {0.5, 0.05, 0.95};
-  FaceContact contact;
   std::optional<double> widest_gap;
+  bool overlaps_slightly = false;
   for (int j = 0; j < (face.corner_count() > 2 ? 3 : 1); ++j)
     for (int i = 0; i < 3; ++i) {
       const Point3 x = other.at(samples[i], samples[j]);
       const std::optional<FacePatch::Foot> foot = face.foot_of(x);
       if (!foot) continue;
-      if (foot->height < -tolerance && face.cell_contains(x, *foot)) return {Kind::nonmatching};
       widest_gap = std::max(widest_gap.value_or(0), std::abs(foot->height));
-      // A hole with steeper sides than about 18 degrees is taken to be meant.
-      if (i + j == 0 && foot->height > 0 && tilt < 0.32)
-        contact.spanned_corners = common_corners(face, other, tolerance);
+      const double overlap = -foot->height;
+      if (overlap <= tolerance.certain || is_next_to(cusps, samples[i], samples[j]) || !face.cell_contains(x, *foot))
+        continue;
+      if (overlap <= deepest) return Kind::nonmatching;
+      overlaps_slightly = overlaps_slightly || overlap <= slight_overlap(face, other);
     }
-  if (widest_gap && *widest_gap <= std::min(5 * rounding, cap))
-    contact.kind = *widest_gap <= tolerance ? Kind::nonmatching : Kind::touching;
-  return contact;
+  if (!widest_gap) return Kind::none;
+  if (*widest_gap <= tolerance.certain) return Kind::nonmatching;
+  return *widest_gap <= tolerance.nearly || overlaps_slightly ? Kind::touching : Kind::none;
+}
+
+}  // namespace
+
+FaceContact contact_of(const FacePatch& face, const FacePatch& other) {
+  const double tilt = tilt_between(face, other);
+  // A sample of a much larger face could lie next to a point where the two are only tangent.
+  if (tilt > facing_normals || other.longest_side() > 2 * face.longest_side()) return {};
+
+  const ContactTolerance tolerance = contact_tolerance(face, other);
+  const double mismatch = std::max(0.02 * std::min(face.shortest_side(), other.shortest_side()), tolerance.possible);
+  if (std::popcount(common_corners(face, other, mismatch)) == face.corner_count())
+    return {contact_of_matching(face, other, tolerance)};
+  return {tilt <= parallel_normals ? contact_of_samples(face, other, tolerance) : Kind::none,
+          chord_evidence(face, other, tolerance)};
 }
 
 }  // namespace hexfree::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hexfree/fem/mesh/detail/checks/chords.hpp>
 #include <hexfree/fem/mesh/detail/checks/face_patch.hpp>
 
 namespace hexfree::detail {
@@ -9,13 +10,12 @@ struct FaceContact {
   enum class Kind {
     none,
     touching,    // They match and coincide, or they are only just too far apart for the next kind.
-    nonmatching  // They coincide in a part, or the cells overlap there.
+    nonmatching  // They coincide in a part, or they cross as two meshes of one curved interface do.
   };
 
   Kind kind = Kind::none;
-  /// A bit for each corner of the face that the other one has too, if that lies over it and is smaller. A face that
-  /// gets all its bits from such faces is a chord of them: their other vertices hang, and lie on a curved interface.
-  unsigned spanned_corners = 0;
+  /// What the other face adds to the case that this one is a chord of several.
+  ChordEvidence chord{};
 };
 
 /// Only the contact of the larger face with the smaller one is sure to be found.

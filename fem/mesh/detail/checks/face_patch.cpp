@@ -125,7 +125,8 @@ FaceBox FacePatch::inner_box() const {
 }
 
 std::array<Point3, 2> FacePatch::search_range() const {
-  const double margin = degree_ > 1 ? 0.03 : rim;  // A curved patch reaches past its nodes.
+  // A curved patch reaches past its nodes, and a face that covers a corner may lie mostly beside the patch.
+  constexpr double margin = 0.03;
   // An arc of 67 degrees rises so far over its chord. The second bound keeps a search short in a stack of thin fins.
   const double above = std::min(0.15 * longest_side_, 10 * depth_);
   const double below = std::min(above, 0.9 * depth_);  // The far surface of a thin layer is out of reach.
@@ -172,5 +173,17 @@ bool FacePatch::cell_contains(const Point3& x, const Foot& foot) const {
   return place && std::max(std::abs((*place)[0] - 0.5), std::abs((*place)[1] - 0.5)) < 0.5 - clearance &&
          (*place)[2] > 0 && (*place)[2] < 1 - clearance;
 }
+
+bool FacePatch::closed_cell_contains(const Point3& x) const {
+  const std::optional<Point3> place = solve(x, {0.5, 0.5, 0.5}, false);
+  return place && largest_coordinate(difference(*place, {0.5, 0.5, 0.5})) <= 0.5 + 1e-6;
+}
+
+bool FacePatch::goes_on(const Foot& foot, const Point3& direction) const {
+  const auto ends = [](double t, double step) { return step < 0 ? t < rim : t > 1 - rim; };
+  return !ends(foot.u, dot(axes_[0], direction)) && !ends(foot.v, dot(axes_[1], direction));
+}
+
+double tilt_between(const FacePatch& a, const FacePatch& b) { return distance(a.normal(), scaled(-1, b.normal())); }
 
 }  // namespace hexfree::detail

@@ -8,8 +8,9 @@
 
 namespace hexfree::detail {
 
-/// The normals of two faces that look at each other sum to a vector of at most this length.
-inline constexpr double facing_normals = 0.45;
+/// The normals of two faces that look at each other sum to a vector of at most this length. That is a tilt of 68
+/// degrees, the most at which a corner of a square meets a side of an octagon on the same circle.
+inline constexpr double facing_normals = 1.12;
 
 /// A face of a coarse cell of positive orientation, as a surface in space. Its coordinates (u, v) run from 0 to 1.
 /// Below 3D, the missing directions are those of the missing axes.
@@ -37,6 +38,8 @@ class FacePatch {
   double longest_side() const { return longest_side_; }
   /// The cell's thickness behind the centre.
   double depth() const { return depth_; }
+  /// How far the nodes spread along the normal: 0 for a flat face.
+  double bulge() const { return high_[2] - low_[2]; }
   /// Whether all nodes have the same x, y or z.
   bool is_axis_aligned() const { return axis_aligned_; }
 
@@ -49,6 +52,10 @@ class FacePatch {
   std::optional<Foot> foot_of(const Point3& x) const;
   /// Whether the point lies inside the cell, and clear of its other faces. The search starts at the point's foot.
   bool cell_contains(const Point3& x, const Foot& foot) const;
+  /// Whether the point lies in the cell or on its surface. The face needs no area.
+  bool closed_cell_contains(const Point3& x) const;
+  /// Whether the patch goes on from a foot in that direction, and does not end there.
+  bool goes_on(const Foot& foot, const Point3& direction) const;
 
  private:
   /// A point of the cell as an offset from the first node, and its derivatives by u, v and the depth w.
@@ -79,5 +86,8 @@ class FacePatch {
   double depth_ = 0;
   bool axis_aligned_ = false;
 };
+
+/// The length of the sum of the normals: about the angle by which two faces fail to look straight at each other.
+double tilt_between(const FacePatch& a, const FacePatch& b);
 
 }  // namespace hexfree::detail

@@ -19,6 +19,7 @@
 #include <hexfree/fem/mesh/detail/checks/collapsed_cells.hpp>
 #include <hexfree/fem/mesh/detail/checks/curved_faces.hpp>
 #include <hexfree/fem/mesh/detail/checks/findings.hpp>
+#include <hexfree/fem/mesh/detail/checks/overlaps.hpp>
 #include <hexfree/fem/mesh/detail/coarse/curve_order.hpp>
 #include <hexfree/fem/mesh/detail/coarse/face_labels.hpp>
 #include <hexfree/fem/mesh/detail/coarse/periodic_faces.hpp>
@@ -177,6 +178,7 @@ MeshPointer assemble(const Communicator& comm, NamedTrees cells, const std::vect
   // Periodic faces are no boundary, so they may lie on each other.
   const MeshPointer mesh = with_periodic_links(mesh_of_trees(comm, std::move(cells.trees), std::move(names)), links);
   check_boundary_contacts(comm, *mesh->trees, cells.tags, findings);
+  check_overlaps(comm, *mesh->trees, cells.tags, findings);
   return with_notes(mesh, findings.notes());
 }
 
