@@ -297,9 +297,8 @@ TEST(AlgebraicMultigrid, RaisesEachFailedAllocationOnAllRanks) {
 TEST(AlgebraicMultigrid, RefusesOptionsThatDifferBetweenRanks) {
   if (world().ranks() == 1) GTEST_SKIP() << "it takes two ranks";
   const auto A = rod(12).on(world());
-  const auto mode = A.make_vector(1);
-  AlgebraicMultigridOptions with_modes;
-  if (world().rank() == 0) with_modes.near_null_space = {mode};
+  AlgebraicMultigridOptions with_modes{.near_null_space = {A.make_vector(1)}};
+  if (world().rank() != 0) with_modes.near_null_space.clear();
 
   EXPECT_THAT(error_of([&] { AlgebraicMultigrid<double>(A, with_modes); }),
               HasSubstr("near_null_space is 1 on rank 0"));
