@@ -74,7 +74,7 @@ SharedStore resampled(const SharedStore& given, const std::shared_ptr<const Cell
                       const Quadrature& rule) {
   if (given->schedule == schedule && given->rule == rule) return given;
   const Context& context = given->context();
-  const auto result = std::make_shared<const PointStore>(schedule, rule, given->format);
+  auto result = std::make_shared<const PointStore>(schedule, rule, given->format);
   const Buffer<LocalIndex> places = places_of_cells(*given->schedule);
   const Buffer<int> points = to_device(context, store_label, nearest_points(schedule->cells->dim, given->rule, rule));
   const LocalIndex* place_of = places.data();
@@ -92,8 +92,8 @@ SharedStore resampled(const SharedStore& given, const std::shared_ptr<const Cell
 
 SharedStore narrowed(const SharedStore& given) {
   if (!given->format.is_real || given->format.word_bytes == sizeof(float)) return given;
-  const auto result = std::make_shared<const PointStore>(given->schedule, given->rule,
-                                                         PointFormat{given->format.words, sizeof(float), true});
+  auto result = std::make_shared<const PointStore>(given->schedule, given->rule,
+                                                   PointFormat{given->format.words, sizeof(float), true});
   const auto* from = static_cast<const double*>(given->array.first);
   auto* to = static_cast<float*>(result->array.first);
   for_each_index(
