@@ -8,8 +8,11 @@ mkdir -p "$results"
 
 # bench NAME DOFS FILTER
 bench() {
-  "$bin/hexfree-bench" "--dofs=$2" "--benchmark_filter=$3" --benchmark_min_time=0.1 --benchmark_format=json \
-    "--unstructured=$(dirname "${BASH_SOURCE[0]}")/meshes/tet_hexes.msh" >>"$results/$1.json"
+  # The JSON goes through a file, since Google Benchmark writes warnings to standard output.
+  "$bin/hexfree-bench" "--dofs=$2" "--benchmark_filter=$3" --benchmark_min_time=0.1 "--benchmark_out=$results/last" \
+    "--unstructured=$(dirname "${BASH_SOURCE[0]}")/meshes/tet_hexes.msh"
+  cat "$results/last" >>"$results/$1.json"
+  rm "$results/last"
 }
 
 (($# > 0)) || set -- peers degrees meshes sizes solves

@@ -136,9 +136,10 @@ class Programs(unittest.TestCase):
     def test_every_kind_of_benchmark_passes_its_own_check(self):
         for ranks, cases in [(1, "/p2$|vector/"), (2, "exchange/.*/p2")]:
             result = run("--dofs=2000", f"--benchmark_filter={cases}", "--benchmark_min_time=0.001",
-                         "--benchmark_format=json", program="hexfree-bench", ranks=ranks)
+                         f"--benchmark_out={self.folder / 'cases.json'}", program="hexfree-bench", ranks=ranks)
             self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-            self.assertTrue(all(case["dofs_per_second"] > 0 for case in json.loads(result.stdout)["benchmarks"]))
+            cases_run = json.loads((self.folder / "cases.json").read_text())["benchmarks"]
+            self.assertGreater(min(case["dofs_per_second"] for case in cases_run), 0)
 
 
 if __name__ == "__main__":
