@@ -109,6 +109,9 @@ def check_probe(name, grid):
     probe.SetSourceData(grid)
     if not side:  # The default search starts at the nearest point, which may hang and not belong to the cell.
         probe.SetCellLocatorPrototype(vtkStaticCellLocator())
+    if bent:  # From VTK 9.3 on, the default distance within which a point counts as found is less than that offset.
+        probe.SetComputeTolerance(False)
+        probe.SetTolerance(1e-2)
     probe.Update()
     for i in range(points.GetNumberOfPoints()):
         expected = polynomial(unbent(points.GetPoint(i), dim, bent), degree)

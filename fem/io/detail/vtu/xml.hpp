@@ -14,6 +14,12 @@ namespace hexfree::detail::vtu {
 /// Whether an XML attribute can hold the text: it is UTF-8, and has no control character.
 bool is_xml_text(std::string_view text);
 
+/// An array in zlib's blocks.
+struct Compressed {
+  std::string header;  // The count of blocks, the size of a full one, that of a last partial one, and each packed size.
+  std::string blocks;
+};
+
 /// The arrays of one rank, compressed, and the XML that describes them.
 class Piece {
  public:
@@ -30,7 +36,7 @@ class Piece {
   }
 
   /// Declares the cells to be Lagrange hexahedra, whose node order depends on the version of the file.
-  void use_node_order_of_vtk_9() { version_ = "2.2"; }
+  void use_node_order_of_vtk_9() { lagrange_hexahedra_ = true; }
 
   /// Writes the .vtu file.
   void write(OutputFile& file, std::size_t points, std::size_t cells) const;
@@ -44,15 +50,19 @@ class Piece {
     std::string name;  // Escaped.
     int components;
     std::string attributes;
-    std::string bytes;
+    Compressed data;
   };
 
   void add_bytes(Section section, const char* type, int bits, std::string_view name, int components,
                  std::string_view bytes);
-  std::string describe(Section section, bool in_index) const;
+  void write_section(OutputFile& file, Section section, bool in_index) const;
 
-  std::vector<Array> arrays_;    // In the order of the XML: by section, and then as they were added.
-  const char* version_ = "1.0";  // meshio refuses any later one.
+  /// Raw bytes behind the XML are smaller than base64 within it. But meshio 5.3 fails on them under a recent Python,
+  /// so only the files that it refuses anyway have them.
+  bool appends_raw_bytes() const { return lagrange_hexahedra_; }
+
+  std::vector<Array> arrays_;
+  bool lagrange_hexahedra_ = false;
 };
 
 }  // namespace hexfree::detail::vtu
