@@ -72,12 +72,14 @@ void solve_constrained_rows(const VerifiedSolve<Number>& solve) {
 }
 
 /// Zeroes `target` in the rows where A has returned what it was given. Those of the identity are among them.
+/// A row in which `excluded` is not zero is left alone.
 template <class Number>
-void zero_identity_rows(const Vector<Number>& given, const Vector<Number>& returned, Number* target) {
+void zero_identity_rows(const Vector<Number>& given, const Vector<Number>& returned, Number* target,
+                        const Number* excluded = nullptr) {
   stream(
       given.context(), verification_label, inputs(given.owned_size(), given.data(), returned.data()),
       KOKKOS_LAMBDA(LocalIndex i, Number before, Number after) {
-        if (after == before) target[i] = 0;
+        if (after == before && (excluded == nullptr || excluded[i] == 0)) target[i] = 0;
       });
 }
 
@@ -120,14 +122,16 @@ void require_null_vectors(const VerifiedSolve<Number>& solve) {
   const double load = solve.r.l2_norm();
   int number = 0;
   for (const Vector<Number>& n : solve.null_space.basis()) {
+    const double from_sums = rounding_error(solve, n);
     fill_without_pattern(solve.probe);
     solve.probe.scale(n);
     solve.A.apply(solve.probe, solve.product);
-    const double from_size_of_A = std::numeric_limits<Number>::epsilon() * solve.product.l2_norm();
-    const double rounding = from_size_of_A + rounding_error(solve, n);
+    const double rounding = from_sums + std::numeric_limits<Number>::epsilon() * solve.product.l2_norm();
+    // A constant may be declared whole, though some of its entries follow from others by affine constraints. Their
+    // rows are those that return the probe as well as n: a mass term of 1 returns a constant too.
+    zero_identity_rows(solve.probe, solve.product, solve.probe.data());
     solve.A.apply(n, solve.product);
-    // A constant may be declared whole, though some of its entries follow from others by affine constraints.
-    zero_identity_rows(n, solve.product, solve.product.data());
+    zero_identity_rows(n, solve.product, solve.product.data(), solve.probe.data());
     if (std::abs(n.dot(solve.product)) > 4 * rounding + most_stiffness * stiffness_of_x ||
         std::abs(solve.x.dot(solve.product)) > rounding_margin * rounding * x_norm + most_load * load)
       throw Error(solve.function, "null_space[", number, "] is not in the null space of A, so x does not solve the ",

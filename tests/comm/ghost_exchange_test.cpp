@@ -219,7 +219,9 @@ TEST(GhostExchange, ManyShareOneCommunicatorThatTheCallerCannotReach) {
   MPI_Comm_set_attr(callers, key, nullptr);
   double message = 0;
   MPI_Request any_message = MPI_REQUEST_NULL;
-  MPI_Irecv(&message, 1, MPI_DOUBLE, MPI_ANY_SOURCE, MPI_ANY_TAG, callers, &any_message);
+  // One rank sends no ghosts. There MPICH 4.2 would match this receive with a message of its own MPI_Alltoall.
+  const int source = context.ranks() > 1 ? MPI_ANY_SOURCE : MPI_PROC_NULL;
+  MPI_Irecv(&message, 1, MPI_DOUBLE, source, MPI_ANY_TAG, callers, &any_message);
 
   for (int k = 0; k < 5; ++k) Exchanged<double>(context).expect_update_and_add_work();
 

@@ -279,6 +279,18 @@ TEST_P(Solvers, RefuseANullSpaceThatIsNone) {
               HasSubstr("null_space[0] is not in the null space"));
 }
 
+TEST_P(Solvers, RefuseANullVectorThatTheOperatorReturnsExactly) {
+  const auto matrix = rod(64, 1).on(world());  // The unit vector's entries are 1/8, so nothing is rounded.
+  const auto constant = scattered(matrix, Values(64, 1));
+  auto solution = matrix.make_vector();
+
+  for (const auto& load : {scattered(matrix, noise(64)), constant}) {
+    solution = 0;
+    EXPECT_THAT(error_of([&] { solve(matrix, matrix, solution, load, {.null_space = {constant}}); }),
+                HasSubstr("null_space[0] is not in the null space"));
+  }
+}
+
 TEST_P(Solvers, NoteALoadThatIsOutOfBalance) {
   const auto floating = rod(20, 0).on(world());
   Values load(20, 0);
