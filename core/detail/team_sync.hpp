@@ -39,6 +39,10 @@ class TeamMember {
     unsigned place = 0;
     Kokkos::single(
         Kokkos::PerTeam(member_), [&](unsigned& taken) { taken = Kokkos::atomic_fetch_add(started, 1U); }, place);
+#ifdef __CUDA_ARCH__
+    // It tells the compiler that a warp has one value, so all that follows from it stays out of the threads' registers.
+    place = __shfl_sync(~0U, place, 0);
+#endif
     return place;
   }
 
@@ -66,35 +70,48 @@ class TeamMember {
   }
 
   /// Waits until a counter has reached `count`. This thread's later accesses then come after the counted writes.
-  /// After `patience` looks it ends the launch with an error, or on a host the program, since only a fault can keep a
-  /// team waiting so long. It counts looks and not seconds, so that a debugger may stop the program.
-  KOKKOS_FORCEINLINE_FUNCTION static void await_count(const unsigned* counter, unsigned count,
-                                                      unsigned patience = most_looks) {
+  /// Returns false after `patience` looks, since only a fault can keep a team waiting so long. It counts looks and not
+  /// seconds, so that a debugger may stop the program.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static bool await_count(const unsigned* counter, unsigned count,
+                                                                    unsigned patience = most_looks) {
 #ifdef __CUDA_ARCH__
     // An acquire empties the L1 cache of all resident teams, so only the last look has one.
     unsigned seen;
+#pragma unroll 1
     do {
-      if (patience-- == 0) __trap();
       asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
-    } while (seen < count);
+    } while (seen < count && --patience != 0);
     asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+    return seen >= count;
 #elif defined(HEXFREE_ON_DEVICE)
     while (Kokkos::atomic_load(const_cast<unsigned*>(counter)) < count)
-      if (patience-- == 0) Kokkos::abort(waited_in_vain);
+      if (--patience == 0) return false;
     Kokkos::memory_fence();
+    return true;
 #else
     while (__atomic_load_n(counter, __ATOMIC_ACQUIRE) < count) {
-      if (patience-- == 0) Kokkos::abort(waited_in_vain);
+      if (--patience == 0) return false;
       std::this_thread::yield();  // The awaited thread may need this core.
     }
+    return true;
+#endif
+  }
+
+  /// The barrier after the waits. If any thread has waited in vain, it ends the launch with an error, or on a host the
+  /// program.
+  KOKKOS_FORCEINLINE_FUNCTION void end_waits(bool in_vain) const {
+#ifdef __CUDA_ARCH__
+    // The whole team decides, since a trap that only some threads reach makes the rest of the kernel spill registers.
+    if (__syncthreads_or(in_vain)) __trap();
+#else
+    if (in_vain) Kokkos::abort("hexfree: a team of Scatter::colored has waited in vain. Use Scatter::two_pass.");
+    barrier();
 #endif
   }
 
  private:
   /// About a minute on a GPU, and a quarter of an hour on a host.
   static constexpr unsigned most_looks = runs_on_host ? 1U << 31 : 1U << 28;
-  static constexpr const char* waited_in_vain =
-      "hexfree: a team of Scatter::colored has waited in vain for another. Use Scatter::two_pass.";
 
   const KokkosMember& member_;
 };

@@ -59,10 +59,12 @@ class EmulatedMember {
 
   static void release_count(unsigned* counter) { std::atomic_ref(*counter).fetch_add(1, std::memory_order_release); }
 
-  static void await_count(unsigned* counter, unsigned count) {
+  static bool await_count(unsigned* counter, unsigned count) {
     while (std::atomic_ref(*counter).load(std::memory_order_relaxed) < count) std::this_thread::yield();
-    std::atomic_ref(*counter).load(std::memory_order_acquire);
+    return std::atomic_ref(*counter).load(std::memory_order_acquire) >= count;
   }
+
+  void end_waits(bool /*in_vain*/) const { barrier(); }
 
  private:
   TeamPlace& place_;

@@ -46,12 +46,13 @@ class TeamTurn {
     if (waited_) return;
     waited_ = true;
     if (!is_ordered()) return;
+    bool in_vain = false;
     HEXFREE_UNROLL_IF(false)
     for (int k = member_.rank(); k < order_.width; k += Shape::team_size) {
       const LocalIndex predecessor = order_.predecessors[std::size_t{run_} * order_.width + k];
-      if (predecessor >= 0) member_.await_count(order_.finished + predecessor, teams_per_run);
+      if (predecessor >= 0) in_vain |= !member_.await_count(order_.finished + predecessor, teams_per_run);
     }
-    member_.barrier();
+    member_.end_waits(in_vain);
   }
 
   /// Lets the successors add theirs.
