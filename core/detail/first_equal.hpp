@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include <hexfree/core/detail/mix_bits.hpp>
@@ -11,7 +12,8 @@ namespace hexfree::detail {
 using Item = std::uint32_t;
 
 /// A hash table of items, with open addressing. A slot keeps the least item so far of the key that first took it. So
-/// the threads' order decides where a key lies, but not which item it ends with.
+/// the threads' order decides where a key lies, but not which item it ends with. The bits that no item needs hold a
+/// part of the key's hash, which spares most comparisons with other keys.
 template <class Keys>
 struct EqualKeySearch {
   static constexpr Item vacant = ~Item{0};
@@ -20,17 +22,19 @@ struct EqualKeySearch {
   Keys keys;
   Item* table;
   std::uint64_t slots;
+  Item item_bits;  // A mask.
   Item* slot_of_item;
 
   KOKKOS_FUNCTION void operator()(Item item) const {
     const auto key = keys(item);
     const std::uint64_t hash = key.hash();
     const std::uint64_t home = (mix_bits(keys.neighbourhood(key)) >> 32) * (slots - nearby) >> 32;
+    const Item tagged = (static_cast<Item>(hash >> 32) & ~item_bits) | item;
     for (std::uint64_t probe = 0;; ++probe) {
       const std::uint64_t slot = probe < nearby ? home + (hash + probe) % nearby : ((hash >> 8) + probe) % slots;
-      const Item before = atomic_claim(table + slot, vacant, item);
-      if (before != vacant && !(keys(before) == key)) continue;
-      if (before != vacant && item < before) atomic_lower(table + slot, item);
+      const Item before = atomic_claim(table + slot, vacant, tagged);
+      if (before != vacant && ((before ^ tagged) > item_bits || !(keys(before & item_bits) == key))) continue;
+      if (before != vacant && tagged < before) atomic_lower(table + slot, tagged);
       slot_of_item[item] = static_cast<Item>(slot);
       return;
     }
@@ -39,9 +43,10 @@ struct EqualKeySearch {
 
 struct SlotsToItems {
   const Item* table;
+  Item item_bits;
   Item* slots;
 
-  KOKKOS_FUNCTION void operator()(Item item) const { slots[item] = table[slots[item]]; }
+  KOKKOS_FUNCTION void operator()(Item item) const { slots[item] = table[slots[item]] & item_bits; }
 };
 
 /// For each of `count` items, the least item with an equal key.
@@ -58,8 +63,10 @@ Buffer<Item> first_equal(const Context& context, const char* label, std::int64_t
                 ", past the limit of local indices. Use more ranks.");
   const Buffer<Item> table = filled<Item>(context, label, slots, Search::vacant);
   Buffer<Item> firsts(context, label, count);
-  for_each_index(context, label, count, Search{keys, table.data(), std::uint64_t(slots), firsts.data()});
-  for_each_index(context, label, count, SlotsToItems{table.data(), firsts.data()});
+  // No item has all these bits, so a slot that is taken never looks vacant.
+  const Item item_bits = Search::vacant >> std::countl_zero(static_cast<Item>(count));
+  for_each_index(context, label, count, Search{keys, table.data(), std::uint64_t(slots), item_bits, firsts.data()});
+  for_each_index(context, label, count, SlotsToItems{table.data(), item_bits, firsts.data()});
   return firsts;
 }
 
