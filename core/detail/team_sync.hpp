@@ -81,7 +81,8 @@ class TeamMember {
     do {
       asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
     } while (seen < count && --patience != 0);
-    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+    // Nothing reads this value, since a team that waited for it would lose a tenth of its speed in float.
+    asm volatile("{ .reg .u32 again; ld.acquire.gpu.global.u32 again, [%0]; }" : : "l"(counter) : "memory");
     return seen >= count;
 #elif defined(HEXFREE_ON_DEVICE)
     while (Kokkos::atomic_load(const_cast<unsigned*>(counter)) < count)
