@@ -18,11 +18,8 @@ hexfree_group(hexfree_fem operators
   operators/detail/assembly.cpp operators/detail/diagonal.cpp operators/detail/element_matrices.cpp
   operators/detail/error_indicator.cpp operators/detail/face_integral.cpp operators/detail/linearity.cpp
   operators/detail/view_rules.cpp operators/fields.cpp operators/integrals.cpp operators/operator.cpp)
-hexfree_group(hexfree_fem multigrid
-  multigrid/detail/coarse_cover.cpp multigrid/detail/cycle.cpp multigrid/detail/hierarchy.cpp
-  multigrid/detail/level_data.cpp multigrid/detail/level_smoother.cpp multigrid/detail/transfer.cpp
-  multigrid/detail/user_code.cpp)
-hexfree_sources(hexfree_fem KOKKOS multigrid/detail/transfer_kernel.cpp operators/detail/builtin/builtin.cpp)
+hexfree_sources(hexfree_fem KOKKOS operators/detail/builtin/builtin.cpp)
+add_subdirectory(multigrid)
 
 foreach(degree IN LISTS HEXFREE_BUILT_DEGREES)
   file(CONFIGURE OUTPUT degree_${degree}.cpp CONTENT

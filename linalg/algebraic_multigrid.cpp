@@ -1,8 +1,6 @@
 #include <hexfree/linalg/algebraic_multigrid.hpp>
 
 #include <cstdint>
-#include <numeric>
-#include <type_traits>
 #include <utility>
 
 #include <hexfree/core/detail/agreement.hpp>
@@ -10,6 +8,7 @@
 #include <hexfree/linalg/detail/amg/hierarchy.hpp>
 #include <hexfree/linalg/detail/amg/row_kernel.hpp>
 #include <hexfree/linalg/detail/chebyshev_steps.hpp>
+#include <hexfree/linalg/detail/first_rank.hpp>
 
 namespace hexfree {
 namespace detail {
@@ -115,23 +114,16 @@ AggregationHierarchy gathered_hierarchy(const SparseMatrix<double>& matrix, cons
 template <Real Number>
 struct AlgebraicMultigrid<Number>::State {
   State(const SparseMatrix<double>& matrix, const AlgebraicMultigridOptions& options)
-      : context(matrix.context()), partitioner(matrix.partitioner()) {
+      : context(matrix.context()),
+        partitioner(matrix.partitioner()),
+        first_rank("AlgebraicMultigrid", context, partitioner->owned_size()) {
     const detail::AggregationHierarchy hierarchy = detail::gathered_hierarchy(matrix, options);
     level_count = context.communicator().max(static_cast<int>(hierarchy.levels.size()) + 1);
     cycles = level_count > 1 ? options.cycles : 1;
-    counts = context.communicator().all_gather(partitioner->owned_size());
     context.communicator().fail_together("AlgebraicMultigrid", [&] {
       const detail::Region region("hexfree::AlgebraicMultigrid::store_levels");
       for (const detail::AggregationLevel& level : hierarchy.levels) levels.emplace_back(context, level);
       inverse = {context, hierarchy.inverse};
-      if (context.ranks() == 1) return;
-      starts.resize(counts.size());
-      std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
-      const std::size_t gathered = context.rank() == 0 ? matrix.size() : 0;
-      message = {context, "hexfree::AlgebraicMultigrid::message",
-                 context.rank() == 0 ? gathered : partitioner->owned_size()};
-      whole_b = {context, "hexfree::AlgebraicMultigrid::b", gathered};
-      whole_x = {context, "hexfree::AlgebraicMultigrid::x", gathered};
     });
   }
 
@@ -152,45 +144,13 @@ struct AlgebraicMultigrid<Number>::State {
     for (int k = 0; k < cycles; ++k) cycle(0, b, x, k == 0);
   }
 
-  void solve_on_first_rank(const Number* b, Number* x) const {
-    const MPI_Datatype type = std::is_same_v<Number, double> ? MPI_DOUBLE : MPI_FLOAT;
-    const MPI_Comm comm = context.communicator().get();
-    const int owned = partitioner->owned_size();
-    void* own_part = context.rank() == 0 ? MPI_IN_PLACE : message.data();
-    to_message(b, owned);
-    MPI_Gatherv(own_part, owned, type, message.data(), counts.data(), starts.data(), type, 0, comm);
-    if (context.rank() == 0) {
-      from_message(whole_b.data(), whole_b.size());
-      solve(whole_b.data(), whole_x.data());
-      to_message(whole_x.data(), whole_x.size());
-    }
-    MPI_Scatterv(message.data(), counts.data(), starts.data(), type, own_part, owned, type, 0, comm);
-    from_message(x, owned);
-  }
-
-  using MessageView = Kokkos::View<Number*, detail::PinnedSpace>;
-
-  void to_message(const Number* values, std::size_t size) const {
-    if (size > 0)
-      Kokkos::deep_copy(context.execution_space(), MessageView(message.data(), size),
-                        DeviceView<const Number>(values, size));
-    context.fence("hexfree::AlgebraicMultigrid: MPI uses the message");
-  }
-
-  void from_message(Number* values, std::size_t size) const {
-    if (size > 0)
-      Kokkos::deep_copy(context.execution_space(), DeviceView<Number>(values, size), MessageView(message.data(), size));
-  }
-
   Context context;
   std::shared_ptr<const Partitioner> partitioner;
   int level_count = 1;
   int cycles = 1;
   std::vector<detail::AlgebraicLevel<Number>> levels;
   detail::LevelMatrix<Number> inverse;
-  std::vector<int> counts, starts;
-  detail::Buffer<Number, detail::PinnedSpace> message;
-  detail::Buffer<Number> whole_b, whole_x;
+  detail::FirstRank<Number> first_rank;
 };
 
 template <Real Number>
@@ -208,10 +168,8 @@ void AlgebraicMultigrid<Number>::apply(const Vector<Number>& b, Vector<Number>& 
   detail::check_ranges("AlgebraicMultigrid::apply", "b", b.partitioner().get(), "the matrix", layout);
   detail::check_ranges("AlgebraicMultigrid::apply", "x", x.partitioner().get(), "the matrix", layout);
   detail::check_distinct("AlgebraicMultigrid::apply", "b and x", b, x);
-  if (state_->context.ranks() == 1)
-    state_->solve(b.data(), x.data());
-  else
-    state_->solve_on_first_rank(b.data(), x.data());
+  state_->first_rank.solve(b.data(), x.data(),
+                           [&](const Number* whole_b, Number* whole_x) { state_->solve(whole_b, whole_x); });
 }
 
 template <Real Number>
@@ -221,8 +179,7 @@ int AlgebraicMultigrid<Number>::levels() const {
 
 template <Real Number>
 std::size_t AlgebraicMultigrid<Number>::memory_consumption() const {
-  std::size_t bytes =
-      state_->inverse.bytes() + state_->message.bytes() + state_->whole_b.bytes() + state_->whole_x.bytes();
+  std::size_t bytes = state_->inverse.bytes() + state_->first_rank.bytes();
   for (const auto& level : state_->levels) bytes += level.bytes();
   return bytes;
 }

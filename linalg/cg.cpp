@@ -136,7 +136,9 @@ struct CgSteps {
 std::optional<SolverReport> cg_outcome(const CgScalars& seen, int reported, const StopRules& rules) {
   const auto report = seen.iterations > reported ? rules.after(seen.iterations, seen.residual) : std::nullopt;
   if (report || !seen.failed) return report;
-  return SolverReport{seen.iterations, seen.residual, seen.failure};
+  SolverReport failure{seen.iterations, seen.residual, seen.failure};
+  failure.preconditioner_is_indefinite = seen.failure == StopReason::indefinite && !seen.failed_in_operator;
+  return failure;
 }
 
 /// A third of the iterations that the rate so far would still need. The host then seldom waits, and few applies are
@@ -270,7 +272,7 @@ SolverReport ConjugateGradient<Number>::run(Ref A, Vector<Number>& x, const Vect
     report = fused ? work.iterate_fused(steps, A, x, inverse_diagonal, rules, options)
                    : work.iterate(steps, A, preconditioner, rules, options.flexible);
   }
-  return solve.finish(*report, first_norm, rules.tolerance());
+  return solve.with_symmetry_checked(solve.finish(*report, first_norm, rules.tolerance()));
 }
 
 template class ConjugateGradient<float>;

@@ -81,7 +81,13 @@ struct ChebyshevKernels {
   }
 };
 
-void check_chebyshev_options(const ChebyshevOptions& options) {
+void check_chebyshev_options(const Context& context, const ChebyshevOptions& options) {
+  require_same_on_all_ranks(context.communicator(), "Chebyshev",
+                            {{"degree", options.degree},
+                             {"smoothing_range", options.smoothing_range},
+                             {"lanczos_iterations", options.lanczos_iterations},
+                             {"kind", static_cast<int>(options.kind)},
+                             {"largest_eigenvalue", options.largest_eigenvalue.value_or(0)}});
   if (options.degree < 1) throw Error("Chebyshev", "degree is ", options.degree, ", but it must be at least 1.");
   if (!(options.smoothing_range > 1 && std::isfinite(options.smoothing_range)))
     throw Error("Chebyshev", "smoothing_range is ", options.smoothing_range, ", but it must be finite and above 1.");
@@ -140,14 +146,8 @@ template <Real Number>
 void Chebyshev<Number>::set_up(std::shared_ptr<const void> owner, detail::OperatorRef<Number> A,
                                const Vector<Number>& diagonal, const ChebyshevOptions& options) {
   const detail::Region region("hexfree::Chebyshev::set_up");
-  if (diagonal.partitioner())
-    detail::require_same_on_all_ranks(diagonal.context().communicator(), "Chebyshev",
-                                      {{"degree", options.degree},
-                                       {"smoothing_range", options.smoothing_range},
-                                       {"lanczos_iterations", options.lanczos_iterations},
-                                       {"kind", static_cast<int>(options.kind)},
-                                       {"largest_eigenvalue", options.largest_eigenvalue.value_or(0)}});
-  detail::check_chebyshev_options(options);
+  // Without a layout, the diagonal has no context either. invert_diagonal says so.
+  if (diagonal.partitioner()) detail::check_chebyshev_options(diagonal.context(), options);
   A.require_linear("Chebyshev");
   state_ = std::make_shared<State>(State{std::move(owner), A, detail::invert_diagonal("Chebyshev", diagonal, true)});
   State& state = *state_;

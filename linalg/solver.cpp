@@ -18,6 +18,8 @@ std::string to_string(StopReason reason) {
       return "indefinite";
     case StopReason::inaccurate:
       return "inaccurate";
+    case StopReason::nonsymmetric:
+      return "nonsymmetric";
   }
   throw Error("to_string", "reason is ", static_cast<int>(reason), ", which is no StopReason.");
 }
@@ -32,6 +34,13 @@ std::vector<std::string> SolverReport::notes() const {
   if (ignored_share > 1e-3)
     result.push_back(detail::join("A share of ", ignored_share, " of the right-hand side lies in the null space, and ",
                                   "was ignored. Check that the sources and the loads are in balance."));
+  if (operator_is_nonsymmetric)
+    result.emplace_back("The operator is not symmetric, but CG needs that. Use flexible_gmres.");
+  if (reason == StopReason::indefinite)
+    result.emplace_back(preconditioner_is_indefinite
+                            ? "The preconditioner is indefinite, as that of an indefinite operator often is. Use "
+                              "flexible_gmres, with a preconditioner of the operator's definite part."
+                            : "The operator is indefinite, but CG needs a positive definite one. Use flexible_gmres.");
   return result;
 }
 

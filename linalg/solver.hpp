@@ -19,7 +19,8 @@ enum class StopReason {
   not_finite,      ///< A NaN or an infinity appeared.
   breakdown,       ///< The next step would divide by zero, as with a singular operator.
   indefinite,      ///< CG found that the operator or the preconditioner is not positive definite.
-  inaccurate       ///< The recurrence met the tolerance, but b - A x is far above it, and not because of rounding.
+  inaccurate,      ///< The recurrence met the tolerance, but b - A x is far above it, and not because of rounding.
+  nonsymmetric     ///< CG could not go on, and the operator is not symmetric.
 };
 
 /// The enumerator's name, such as "not_finite".
@@ -68,6 +69,10 @@ struct SolverReport {
   bool at_rounding_floor = false;
   /// The norm of the part of b that was ignored since it lies in the null space, relative to that of b.
   double ignored_share = 0;
+  /// With the reason `indefinite`, whether it is the preconditioner that CG found so, and not the operator.
+  bool preconditioner_is_indefinite = false;
+  /// Whether the operator has proved not to be symmetric. Only a CG that fails looks at that, and only with `verify`.
+  bool operator_is_nonsymmetric = false;
 
   /// Whether the residual met rtol or atol.
   bool converged() const { return reason == StopReason::converged; }

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "../model_problem.hpp"
+#include "hard_meshes.hpp"
 #include "meshes.hpp"
+#include "own_views.hpp"
 
 namespace hexfree::bench {
 namespace {
@@ -12,10 +14,10 @@ namespace {
 /// -laplace(u) = 1, with u = 0 on the boundary.
 struct Poisson {
   Poisson(const Space<3>& space, Scatter scatter)
-      : matrix_free(space, dirichlet(space), {.scatter = scatter}),
-        A(make_operator(matrix_free, Laplace{})),
-        x(A.make_vector()),
-        b(A.make_vector()) {
+      : Poisson(MatrixFree<3, double>(space, dirichlet(space), {.scatter = scatter})) {}
+
+  explicit Poisson(const MatrixFree<3, double>& cells)
+      : matrix_free(cells), A(make_operator(matrix_free, Laplace{})), x(A.make_vector()), b(A.make_vector()) {
     add_source(matrix_free, Constant<3>{1}, b);
   }
 
@@ -65,12 +67,15 @@ Space<3> refined_cube(const Suite& suite, int degree) {
   return Space<3>(warped_cube<3>(suite.context, 3).refined(refinements), {.degree = degree});
 }
 
-/// The problem on that cube with its multigrid, to be solved to 1e-9.
+/// The problem with its multigrid, by default on that cube.
 struct MultigridPoisson : Poisson {
   MultigridPoisson(const Suite& suite, int degree, Scatter scatter)
       : Poisson(refined_cube(suite, degree), scatter), multigrid(make_multigrid(matrix_free, Laplace{})) {}
 
-  SolverReport solve() { return Poisson::solve(multigrid, {.rtol = 1e-9, .max_iterations = 100}); }
+  explicit MultigridPoisson(const MatrixFree<3, double>& cells)
+      : Poisson(cells), multigrid(make_multigrid(matrix_free, Laplace{})) {}
+
+  SolverReport solve() { return Poisson::solve(multigrid, {.rtol = rtol, .max_iterations = 1000}); }
 
   /// Solves, checks the result, and gives the size and the iterations.
   Counters checked_solve() {
@@ -81,6 +86,7 @@ struct MultigridPoisson : Poisson {
   }
 
   Multigrid<double> multigrid;
+  double rtol = 1e-9;
 };
 
 /// Adds the rate to the counters.
@@ -92,14 +98,53 @@ auto with_rate(const Counters& fixed) {
   };
 }
 
-Prepared prepare_multigrid(Suite& suite, int degree, Scatter scatter) {
+/// Times the solve of what `make` returns, and reports the time of that call too.
+template <class Make>
+Prepared prepare_solve(const Suite& suite, const Make& make) {
   const Kokkos::Timer clock;
-  const auto problem = std::make_shared<MultigridPoisson>(suite, degree, scatter);
+  const std::shared_ptr<MultigridPoisson> problem = make();
   suite.context.fence();
   const double set_up = clock.seconds();
   Counters counters = problem->checked_solve();
   counters["setup_seconds"] = set_up;
   return {[=] { problem->solve(); }, with_rate(counters), 1};
+}
+
+std::shared_ptr<MultigridPoisson> problem_on(const Mesh<3>& mesh, int degree, Scatter scatter) {
+  const Space<3> space(mesh, {.degree = degree});
+  return std::make_shared<MultigridPoisson>(MatrixFree<3, double>(space, dirichlet(space), {.scatter = scatter}));
+}
+
+Prepared prepare_multigrid(Suite& suite, int degree, Scatter scatter) {
+  return prepare_solve(suite, [&] { return std::make_shared<MultigridPoisson>(suite, degree, scatter); });
+}
+
+/// The same cube from an application's own arrays, which have no coarser mesh.
+Prepared prepare_views(Suite& suite, int degree, Scatter scatter) {
+  const CellViews views = views_of_cube(refined_cube(suite, degree));
+  return prepare_solve(suite, [&] {
+    return std::make_shared<MultigridPoisson>(MatrixFree<3, double>(suite.context, views, {}, {.scatter = scatter}));
+  });
+}
+
+/// With a rough source, to 1e-8.
+Prepared prepare_kershaw(Suite& suite, int degree, Scatter scatter) {
+  return prepare_solve(suite, [&] {
+    auto problem = problem_on(kershaw_mesh(suite.context, std::cbrt(suite.dofs) / degree, 0.3), degree, scatter);
+    problem->b = 0;
+    add_source(problem->matrix_free, RoughSource{}, problem->b);
+    problem->rtol = 1e-8;
+    return problem;
+  });
+}
+
+Prepared prepare_layers(Suite& suite, int degree, Scatter scatter) {
+  return prepare_solve(suite, [&] {
+    const Mesh<3> coarse = layered_sphere(suite.context);
+    const double per_side = std::cbrt(suite.dofs / static_cast<double>(coarse.global_cells())) / degree;
+    return problem_on(coarse.refined(static_cast<int>(std::max(0.0, std::round(std::log2(per_side))))), degree,
+                      scatter);
+  });
 }
 
 /// All that comes before that solve, from no mesh on, and freeing it again.
@@ -150,15 +195,18 @@ Prepared prepare_set_up(Suite& suite, int degree, Scatter scatter) {
 
 void add_solver_cases(Suite& suite) {
   using Prepare = Prepared (*)(Suite&, int, Scatter);
-  const std::pair<const char*, Prepare> kinds[] = {{"cg/jacobi", prepare_cg},
-                                                   {"solve/multigrid", prepare_multigrid},
-                                                   {"setup/helmholtz", prepare_set_up},
-                                                   {"setup/multigrid", prepare_whole_set_up},
-                                                   {"update/multigrid", prepare_update}};
+  const std::pair<const char*, Prepare> kinds[] = {{"cg/jacobi/warped", prepare_cg},
+                                                   {"solve/multigrid/warped", prepare_multigrid},
+                                                   {"solve/views/warped", prepare_views},
+                                                   {"solve/kershaw", prepare_kershaw},
+                                                   {"solve/layers", prepare_layers},
+                                                   {"setup/helmholtz/warped", prepare_set_up},
+                                                   {"setup/multigrid/warped", prepare_whole_set_up},
+                                                   {"update/multigrid/warped", prepare_update}};
   for (const auto& kind : kinds)
     for (const int p : builtin_degrees())
       for (const auto& scatter : scatters)
-        suite.add(detail::join(kind.first, "/warped/", scatter.first, "/p", p),
+        suite.add(detail::join(kind.first, '/', scatter.first, "/p", p),
                   [&suite, kind, p, scatter] { return kind.second(suite, p, scatter.second); });
 }
 

@@ -58,10 +58,8 @@ class Run {
       iterate(A, x, b, Jacobi(A.diagonal()));
     else if (flags_.preconditioner == "chebyshev")
       iterate(A, x, b, Chebyshev<double>(A, A.diagonal()));
-    else if (flags_.precision == "double")
-      iterate(A, x, b, make_multigrid<double>(matrix_free, Helmholtz{flags_.sigma}));
     else
-      iterate(A, x, b, make_multigrid(matrix_free, Helmholtz{flags_.sigma}));
+      iterate(A, x, b, multigrid(matrix_free));
 
     progress_.step("Integrating the solution");
     measure(matrix_free, x);
@@ -106,6 +104,15 @@ class Run {
                                                     : Scatter::two_pass,
             .geometry = flags_.geometry == "stored" ? Geometry::stored : Geometry::automatic,
             .needs = values | gradients};
+  }
+
+  Multigrid<double> multigrid(const MatrixFree<dim, double>& matrix_free) {
+    const Helmholtz physics{flags_.sigma};
+    Multigrid<double> result = flags_.precision == "double" ? make_multigrid<double>(matrix_free, physics)
+                                                            : make_multigrid(matrix_free, physics);
+    if (!result.smoothers().empty()) report_.smoother = result.smoothers().front();
+    progress_.notes(result.notes());
+    return result;
   }
 
   template <class Preconditioner>

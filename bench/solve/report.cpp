@@ -24,6 +24,7 @@ nlohmann::ordered_json fields(const Report& report) {
                  {"integral", report.integral},
                  {"l2_norm", report.l2_norm}});
   if (report.l2_error) object["l2_error"] = *report.l2_error;
+  if (!report.smoother.empty()) object["smoother"] = report.smoother;
   object.update({{"iterations", report.iterations},
                  {"residual", report.residual},
                  {"true_residual", report.true_residual},

@@ -20,6 +20,7 @@ struct Report {
   double integral = 0;
   double l2_norm = 0;
   std::optional<double> l2_error;
+  std::string smoother;  // Of a multigrid's finest level.
   int iterations = 0;
   double residual = 0;
   double true_residual = 0;

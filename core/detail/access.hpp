@@ -21,13 +21,19 @@ struct Access {
 
   /// The sum of what a functor has submitted to a QuadraturePoint.
   template <class Point>
-  HEXFREE_PORTABLE static const auto& submitted(const Point& point) {
+  HEXFREE_PORTABLE static auto& submitted(Point& point) {
     return point.submitted_;
+  }
+
+  /// The field at a QuadraturePoint.
+  template <class Point>
+  HEXFREE_PORTABLE static auto& field(Point& point) {
+    return point.field_;
   }
 
   /// Where a QuadraturePoint lies.
   template <class Point>
-  HEXFREE_PORTABLE static const auto& site(const Point& point) {
+  HEXFREE_PORTABLE static auto& site(Point& point) {
     return point.site_;
   }
 

@@ -68,7 +68,7 @@ double heat_error(MPI_Comm team, const Exec& stream, int steps) {
   const double dt = 0.05 / steps;
   const auto implicit_part = hexfree::make_operator<2>(matrix_free, hexfree::Helmholtz{2 / dt});
   const auto explicit_part = hexfree::make_operator<2>(matrix_free, hexfree::Helmholtz{-2 / dt});
-  const hexfree::Jacobi jacobi(implicit_part.diagonal());
+  const auto multigrid = hexfree::make_multigrid<2>(matrix_free, hexfree::Helmholtz{2 / dt});
   hexfree::ConjugateGradient<double> solver;
   auto b = matrix_free.make_vector();
 
@@ -78,7 +78,7 @@ double heat_error(MPI_Comm team, const Exec& stream, int steps) {
     explicit_part.apply(u, b);
     b *= -1;
     matrix_free.set_constrained_values(0, b);
-    if (!solver.solve(implicit_part, u, b, jacobi).converged()) throw std::runtime_error("a step did not converge");
+    if (!solver.solve(implicit_part, u, b, multigrid).converged()) throw std::runtime_error("a step did not converge");
   }
 
   // The application's own kernel, on the same stream, undoes the exact decay.

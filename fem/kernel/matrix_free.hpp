@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <hexfree/fem/kernel/cell_views.hpp>
@@ -24,7 +25,11 @@ class MatrixFree {
   /// For the cells of a space.
   explicit MatrixFree(const Space<dim>& space, const Constraints& constraints = {},
                       const MatrixFreeOptions& options = {})
-      : MatrixFree(space, constraints, options, std::shared_ptr<const detail::Restriction>()) {}
+      : space_(space), constraints_(constraints) {
+    const std::shared_ptr<const detail::DofMap>& dofs = detail::internals(space);
+    engine_ = std::make_shared<Engine>(
+        detail::ConstrainedDofs{dofs, std::make_shared<detail::LocalConstraints>(*dofs, constraints)}, options);
+  }
 
   /// For an application's own cells. Throws an Error that names the cell and the entry if an index is out of range.
   MatrixFree(const Context& context, const CellViews& cells, const Constraints& constraints = {},
@@ -131,15 +136,9 @@ class MatrixFree {
   friend struct detail::Access;
   using Engine = detail::Engine<Number>;
 
-  /// Shares what it can with a restriction of another space on the same mesh.
-  MatrixFree(const Space<dim>& space, const Constraints& constraints, const MatrixFreeOptions& options,
-             const std::shared_ptr<const detail::Restriction>& reusable)
-      : space_(space), constraints_(constraints) {
-    const std::shared_ptr<const detail::DofMap>& dofs = detail::internals(space);
-    engine_ = std::make_shared<Engine>(
-        detail::ConstrainedDofs{dofs, std::make_shared<detail::LocalConstraints>(*dofs, constraints)}, options,
-        reusable);
-  }
+  /// A level of a multigrid.
+  MatrixFree(const std::optional<Space<dim>>& space, Constraints constraints, std::shared_ptr<const Engine> engine)
+      : space_(space), constraints_(std::move(constraints)), engine_(std::move(engine)) {}
 
   /// Throws Error if it holds nothing.
   const std::shared_ptr<const Engine>& internals() const {

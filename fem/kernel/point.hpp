@@ -60,6 +60,20 @@ KOKKOS_FORCEINLINE_FUNCTION FieldAtPoint<Value, dim, components> to_reference_ce
   return result;
 }
 
+/// On a level of a multigrid, the points of the finest level that stand for the level's own. A functor that holds
+/// per-point data and has no `rebind` then reads the right entries. Elsewhere all members are null.
+struct FinestPoints {
+  const int* points = nullptr;        // [point], or null if the rules are the same.
+  const LocalIndex* cells = nullptr;  // [cell][point], or null on the finest cells.
+  const float* sizes = nullptr;       // [cell][point]: how many times the cell is as long as that one.
+  int points_per_cell = 0;            // Of the finest level.
+
+  template <class Site>
+  KOKKOS_FORCEINLINE_FUNCTION static GlobalIndex entry(const Site& site) {
+    return GlobalIndex{*site.cell_id} * site.points_per_cell + site.point;
+  }
+};
+
 /// Where a point lies. The compiler drops the parts that a functor does not ask for.
 template <class Number, int dim>
 struct PointSite {
@@ -70,6 +84,7 @@ struct PointSite {
   int point;
   int points_per_cell;
   int* asked_for_index = nullptr;  // Where per-point data may belong to another rule, index() sets this and gives 0.
+  FinestPoints finest{};
 };
 
 /// The first entry of a tensor that has only one, or else the tensor.
@@ -146,12 +161,17 @@ class QuadraturePoint {
     submitted_gradient() += symmetric_part(flux);
   }
 
-  /// The cell's number on this rank.
-  KOKKOS_FORCEINLINE_FUNCTION LocalIndex cell_id() const { return *site_.cell_id; }
+  /// The cell's number on this rank. On the levels of a multigrid, this and the two indices below are those of a near
+  /// point of the finest level, unless the functor has a `rebind`.
+  KOKKOS_FORCEINLINE_FUNCTION LocalIndex cell_id() const {
+    return site_.finest.cells != nullptr ? site_.finest.cells[detail::FinestPoints::entry(site_)] : *site_.cell_id;
+  }
   /// The cell's material id.
   KOKKOS_FORCEINLINE_FUNCTION int material_id() const { return *site_.material_id; }
   /// The point's number within its cell, with x fastest.
-  KOKKOS_FORCEINLINE_FUNCTION int index_in_cell() const { return site_.point; }
+  KOKKOS_FORCEINLINE_FUNCTION int index_in_cell() const {
+    return site_.finest.points != nullptr ? site_.finest.points[site_.point] : site_.point;
+  }
   /// The point's place in a View of per-point data: cell_id() * (points per cell) + index_in_cell(). Such a View is
   /// right only for the mesh and the rule that it was made with. A PointData checks that.
   KOKKOS_FORCEINLINE_FUNCTION GlobalIndex index() const {
@@ -159,7 +179,8 @@ class QuadraturePoint {
       Kokkos::atomic_exchange(site_.asked_for_index, 1);
       return 0;
     }
-    return GlobalIndex{cell_id()} * site_.points_per_cell + site_.point;
+    if (site_.finest.points_per_cell == 0) return detail::FinestPoints::entry(site_);
+    return GlobalIndex{cell_id()} * site_.finest.points_per_cell + index_in_cell();
   }
   /// The point's position.
   KOKKOS_FORCEINLINE_FUNCTION Tensor<Number, dim> coordinates() const {

@@ -9,7 +9,8 @@ hexfree_sources(hexfree_mesh PLAIN
   detail/data/cell_maps.cpp detail/data/jacobian_check.cpp detail/data/mesh_data.cpp
   detail/topology/periodicity.cpp)
 hexfree_group(hexfree_mesh cells
-  detail/cells/cell_set.cpp detail/cells/coloring.cpp detail/cells/device_maps.cpp detail/cells/entity_search.cpp)
+  detail/cells/cell_set.cpp detail/cells/coloring.cpp detail/cells/device_maps.cpp detail/cells/entity_search.cpp
+  detail/cells/merging.cpp)
 
 include(${PROJECT_SOURCE_DIR}/cmake/p4est.cmake)
 set_source_files_properties(detail/adapt/adaptation.cpp TARGET_DIRECTORY hexfree_mesh

@@ -26,15 +26,14 @@ class Hierarchy;
 }
 
 /// The levels below a MatrixFree and the transfers between them, without any operator: the degree is halved down to 1,
-/// and then the mesh is coarsened. make_multigrid takes it in place of the MatrixFree, so that several operators share
-/// these. The first one in each precision also makes the levels' launches and geometry in that precision.
+/// and then a Space's mesh is coarsened. make_multigrid takes it in place of the MatrixFree, so that several operators
+/// share these. The first one in each precision also makes the levels' launches and geometry in that precision.
 ///
 /// Copies share their data. The multigrids on one hierarchy share work vectors, so they must not run at the same time.
 template <int dim, Real Number>
 class MultigridHierarchy {
  public:
-  /// Collective. Throws the Errors of make_multigrid unless the MatrixFree has a Space and all its constraints are
-  /// boundaries.
+  /// Collective.
   explicit MultigridHierarchy(const MatrixFree<dim, Number>& matrix_free, const HierarchyOptions& options = {});
 
   /// The MatrixFree that it was made from.

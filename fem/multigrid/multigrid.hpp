@@ -4,13 +4,14 @@
 #include <functional>
 #include <initializer_list>
 #include <memory>
-#include <optional>
-#include <type_traits>
+#include <string>
 #include <utility>
 #include <vector>
 
-#include <hexfree/fem/multigrid/detail/level_data.hpp>
+#include <hexfree/fem/multigrid/detail/cycle/rebind.hpp>
+#include <hexfree/fem/multigrid/detail/levels/level_data.hpp>
 #include <hexfree/fem/multigrid/hierarchy.hpp>
+#include <hexfree/fem/multigrid/smoother.hpp>
 #include <hexfree/fem/operators/operator.hpp>
 #include <hexfree/linalg/chebyshev.hpp>
 
@@ -21,19 +22,30 @@ using CoarseSolver = std::function<void(const Vector<double>& b, Vector<double>&
 
 /// The options of make_multigrid.
 struct MultigridOptions {
-  /// The smoother of every level, before and after the coarse correction. To change one value, assign to it:
+  /// The Chebyshev steps of every level, before and after the coarse correction. To change one value, assign to it:
   /// `{.smoother = {.degree = 2}}` would give the others the defaults of ChebyshevOptions.
   ChebyshevOptions smoother = {.degree = 4, .smoothing_range = 12, .lanczos_iterations = 15};
-  /// A level with stretched cells takes up to four times the smoother's steps, over a range widened to suit them.
+  /// A level with thin cells or a strong direction smooths along lines. One with cells that are stretched in another
+  /// way takes up to four times the smoother's steps, over a range widened to suit them.
   bool follow_stretch = true;
   /// See HierarchyOptions. With a MultigridHierarchy, that one's value holds: leave this alone, or give the same.
   GlobalIndex coarse_size = HierarchyOptions().coarse_size;
   /// Makes the solver of the coarsest level from its matrix, and again at each Multigrid::update. The default is an
   /// AlgebraicMultigrid. If the solver is not a fixed linear operator, set SolverOptions::flexible.
   std::function<CoarseSolver(const SparseMatrix<double>&)> coarse_solver = {};
+  /// Makes a Smoother of the user's in place of the library's.
+  SmootherFactory make_smoother = {};
 };
 
 namespace detail {
+
+/// What a Multigrid reports of its choices.
+struct CycleFacts {
+  std::vector<std::string> smoothers;
+  std::vector<int> smoothing_steps;
+  bool in_double = false;
+  std::vector<std::string> notes;
+};
 
 /// The operators, smoothers and coarse solver on a hierarchy.
 template <Real Number>
@@ -42,7 +54,7 @@ class Cycle {
   virtual ~Cycle() = default;
   virtual void apply(const Vector<Number>& b, Vector<Number>& x) const = 0;
 
-  std::vector<int> smoothing_steps;
+  CycleFacts facts;
   std::size_t bytes = 0;
 };
 
@@ -56,7 +68,7 @@ class MultigridState {
 
   std::shared_ptr<const Cycle<Number>> cycle;
   std::vector<MultigridLevel> levels;
-  std::vector<int> smoothing_steps;  // Those of the cycle, at an address that an update keeps.
+  CycleFacts facts;  // Those of the cycle, at an address that an update keeps.
 };
 
 }  // namespace detail
@@ -90,8 +102,14 @@ class Multigrid {
 
   /// The levels, the finest first.
   const std::vector<MultigridLevel>& levels() const { return state_->levels; }
-  /// The smoother's steps on each level but the coarsest, before the coarse correction and again after it.
-  const std::vector<int>& smoothing_steps() const { return state_->smoothing_steps; }
+  /// The smoother of each level but the coarsest: "jacobi", "lines", or the name of a user's.
+  const std::vector<std::string>& smoothers() const { return state_->facts.smoothers; }
+  /// Their steps, before the coarse correction and again after it. A user's smoother has 0.
+  const std::vector<int>& smoothing_steps() const { return state_->facts.smoothing_steps; }
+  /// Whether the levels work in double, as they do where float would not serve.
+  bool works_in_double() const { return state_->facts.in_double; }
+  /// Sentences on choices that cost speed. The library prints nothing, so show them to your user.
+  const std::vector<std::string>& notes() const { return state_->facts.notes; }
   /// The bytes of the levels' spaces, operators, transfers and vectors on this rank. What is shared counts for each.
   std::size_t memory_consumption() const { return state_->cycle->bytes; }
 
@@ -108,28 +126,13 @@ namespace detail {
 template <int dim, Real Number>
 using LevelFactory = std::function<Operator<Number>(const MatrixFree<dim, Number>&)>;
 
+/// `in_double` makes the coarsest operator, and below a MatrixFree in double all of them if float would not serve.
 /// With `first_time` it also runs one cycle, since a GPU loads a kernel at its first launch.
 template <int dim, Real Level, Real Number>
 std::shared_ptr<const Cycle<Number>> build_cycle(const MultigridHierarchy<dim, Number>& hierarchy,
                                                  const LevelFactory<dim, Level>& on_level,
-                                                 const LevelFactory<dim, double>& on_coarsest,
+                                                 const LevelFactory<dim, double>& in_double,
                                                  const MultigridOptions& options, bool first_time);
-
-/// Calls code of the user that may communicate. If it throws on some ranks, these pass their exception on, and the
-/// others throw an Error with its message. Collective.
-void call_user_code(const Context& context, const std::function<void()>& code);
-
-/// The functor for one level: what its `rebind` returns, or else itself.
-template <int dim, Real Number, class Functor>
-auto rebound(const Functor& functor, const MatrixFree<dim, Number>& level) {
-  if constexpr (requires { functor.template rebind<Number>(level); }) {
-    std::optional<std::decay_t<decltype(functor.template rebind<Number>(level))>> result;
-    call_user_code(level.context(), [&] { result.emplace(functor.template rebind<Number>(level)); });
-    return *result;  // NOLINT(bugprone-unchecked-optional-access): the call has set it, or has thrown.
-  } else {
-    return functor;
-  }
-}
 
 /// Stands in for the degree where the library holds the kernels.
 inline constexpr int built_in = -1;
@@ -146,7 +149,11 @@ Operator<Number> level_operator(const MatrixFree<dim, Number>& level, const Func
     const auto on_level = [&](const SharedStore& given) {
       return data.on_level(given, internals(level)->restriction().schedule, level.quadrature());
     };
-    return make_operator<degree>(level, with_stores(rebound(functor, level), on_level), terms);
+    if constexpr (Rebinds<Functor, dim>)
+      return make_operator<degree>(level, with_stores(rebound(functor, level), on_level), terms);
+    else
+      return compile_operator<degree, Gauss<degree + 1>, Threads::automatic>(
+          level, with_stores(functor, on_level), terms, internals(level)->finest_points.pointers());
   }
 }
 
@@ -169,14 +176,16 @@ class MultigridOf final : public MultigridState<Number> {
     if (given_terms == nullptr && any_terms.has_value())
       throw Error("Multigrid::update", "the boundary terms are not for ", dim, " dimensions, as the multigrid is.");
     BoundaryTerms<dim> terms = given_terms != nullptr ? **given_terms : terms_;
-    constexpr int lowest = degree == built_in ? built_in : 1;
+    constexpr int highest_in_double = degree == built_in || sizeof(Number) == sizeof(double) ? degree : 1;
     LevelData data(internals(hierarchy_.matrix_free())->restriction().schedule);
     this->cycle = build_cycle<dim, Level>(
         hierarchy_,
         [&](const MatrixFree<dim, Level>& level) { return level_operator<degree>(level, **functor, terms, data); },
-        [&](const MatrixFree<dim, double>& level) { return level_operator<lowest>(level, **functor, terms, data); },
+        [&](const MatrixFree<dim, double>& level) {
+          return level_operator<highest_in_double>(level, **functor, terms, data);
+        },
         *options_, !this->cycle);
-    this->smoothing_steps = this->cycle->smoothing_steps;
+    this->facts = this->cycle->facts;
     terms_ = std::move(terms);
   }
 
@@ -203,10 +212,10 @@ void require_degree(const MatrixFree<dim, Number>& matrix_free, int degree) {
 
 }  // namespace detail
 
-/// Makes a multigrid for a PointFunctor on the levels of a hierarchy. They work in the precision `Level`, with
-/// degree + 1 Gauss points. A PointData in the functor is brought to each level. A functor that holds Views of
-/// per-point data needs a member `template <class Number> auto rebind(const MatrixFree<dim, Number>& level) const` that
-/// makes it for a level. Collective. Throws Error if a functor is not linear.
+/// Makes a multigrid for a PointFunctor on the levels of a hierarchy. They work in the precision `Level`, or in double
+/// where float would not serve. Per-point data is read at a near point of the finest level, unless the functor has a
+/// member such as `template <class Number> auto rebind(const MatrixFree<dim, Number>& level) const` that makes it for a
+/// level. Collective. Throws Error if a functor is not linear, or if the operator proves to be indefinite.
 template <int degree, Real Level = float, int dim, Real Number, class Functor>
 Multigrid<Number> make_multigrid(const MultigridHierarchy<dim, Number>& hierarchy, const Functor& functor,
                                  const BoundaryTerms<dim>& boundary_terms = {}, const MultigridOptions& options = {}) {
@@ -223,7 +232,6 @@ Multigrid<Number> make_multigrid(const MultigridHierarchy<dim, Number>& hierarch
 }
 
 /// Makes a multigrid for a PointFunctor, on a MultigridHierarchy of its own. Collective.
-/// Throws Error unless the MatrixFree has a Space and all its constraints are boundaries.
 template <int degree, Real Level = float, int dim, Real Number, class Functor>
 Multigrid<Number> make_multigrid(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
                                  const BoundaryTerms<dim>& boundary_terms = {}, const MultigridOptions& options = {}) {

@@ -67,7 +67,7 @@ class BoundaryPoint {
   KOKKOS_FUNCTION Tensor<Number, dim> normal() const { return vector(1 + dim); }
   /// The face's id. If it has several of the term's ids, the least.
   KOKKOS_FUNCTION int boundary_id() const { return label().boundary_id; }
-  /// The number of the face's cell on this rank.
+  /// The number of the face's cell on this rank. On the levels of a multigrid, that of a finest cell within it.
   KOKKOS_FUNCTION LocalIndex cell_id() const { return label().cell; }
   /// That cell's material id.
   KOKKOS_FUNCTION int material_id() const { return label().material_id; }

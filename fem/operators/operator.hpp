@@ -6,6 +6,7 @@
 
 #include <hexfree/fem/operators/boundary_term.hpp>
 #include <hexfree/fem/operators/builtin.hpp>
+#include <hexfree/fem/operators/detail/finest_points.hpp>
 #include <hexfree/fem/operators/detail/point_physics.hpp>
 #include <hexfree/linalg/operator.hpp>
 #include <hexfree/linalg/sparse_matrix.hpp>
@@ -83,12 +84,26 @@ std::vector<FacePhysics> without_types(const std::vector<BoundaryTerm<dim>>& ter
 }
 
 template <int dim, int degree, class Rule, Threads threads, Real Number, class Functor>
-std::shared_ptr<const PointPhysics<Number>> compile_physics(const Engine<Number>& engine, const Functor& functor) {
+std::shared_ptr<const PointPhysics<Number>> compile_physics(const Engine<Number>& engine, const Functor& functor,
+                                                            const FinestPoints& finest = {}) {
   static_assert(degree >= 1 && degree <= max_degree, "hexfree: the degree must be from 1 to 10");
   static_assert(fields_of<Functor>() == 1, "hexfree: only a cell functor can have several `fields`");
   using Shape = ShapeOf<Functor, dim, degree, Rule, Number, threads>;
-  return share_until_kokkos_ends<CompiledPhysics<Shape, Functor>>(
-      engine, bound_to(engine.kernel_points("make_operator"), functor));
+  const Functor bound = bound_to(engine.kernel_points("make_operator"), functor);
+  if constexpr (known_linear<Functor>)
+    return share_until_kokkos_ends<CompiledPhysics<Shape, Functor>>(engine, bound);
+  else
+    return share_until_kokkos_ends<CompiledPhysics<Shape, AtFinestPoints<Functor>>>(
+        engine, AtFinestPoints<Functor>{bound, finest});
+}
+
+template <int degree, class Rule, Threads threads, int dim, Real Number, class Functor>
+Operator<Number> compile_operator(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
+                                  const BoundaryTerms<dim>& boundary_terms, const FinestPoints& finest = {}) {
+  std::shared_ptr<const PointPhysics<Number>> physics;
+  if constexpr (check_point_functor<Functor, dim, Number>())
+    physics = compile_physics<dim, degree, Rule, threads>(*internals(matrix_free), functor, finest);
+  return Access::make<Operator<Number>>(internals(matrix_free), physics, without_types(boundary_terms));
 }
 
 }  // namespace detail
@@ -99,11 +114,7 @@ template <int degree, class Rule = Gauss<degree + 1>, Threads threads = Threads:
           class Functor>
 Operator<Number> make_operator(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
                                const BoundaryTerms<dim>& boundary_terms = {}) {
-  std::shared_ptr<const detail::PointPhysics<Number>> physics;
-  if constexpr (detail::check_point_functor<Functor, dim, Number>())
-    physics = detail::compile_physics<dim, degree, Rule, threads>(*detail::internals(matrix_free), functor);
-  return detail::Access::make<Operator<Number>>(detail::internals(matrix_free), physics,
-                                                detail::without_types(boundary_terms));
+  return detail::compile_operator<degree, Rule, threads>(matrix_free, functor, boundary_terms);
 }
 
 /// A built-in operator, with the kernel that the library holds for the degree and the rule of the MatrixFree.

@@ -44,11 +44,14 @@ struct CgScalars {
   bool running = true;   // Whether another iteration may begin.
   bool updating = true;  // Whether the one that has begun may change vectors. The last one must still update x.
   bool failed = false;
+  bool failed_in_operator = false;  // In p . A p, and not in r . z.
   StopReason failure = StopReason::breakdown;
 
   KOKKOS_FUNCTION void take(CgStep step, const Sums<2>& sum) {
     if (step == CgStep::length) {
+      const bool was_running = running;
       updating = running && require_positive(sum.value[0]);
+      failed_in_operator = failed_in_operator || (was_running && !updating);
       if (!updating) return;
       earlier_alpha = alpha;
       alpha = rz / sum.value[0];

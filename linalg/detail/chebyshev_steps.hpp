@@ -6,6 +6,9 @@
 
 namespace hexfree::detail {
 
+/// Throws Error on all ranks if an option is out of range, or differs between them. Collective.
+void check_chebyshev_options(const Context& context, const ChebyshevOptions& options);
+
 /// The step x' = x + momentum (x - previous x) + weight (b - A x) / D.
 struct ChebyshevStep {
   double momentum;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <limits>
 #include <vector>
 
@@ -10,35 +9,6 @@
 
 namespace hexfree::detail {
 namespace {
-
-/// A number in [-1, 1) that looks random and depends only on the index.
-KOKKOS_INLINE_FUNCTION double noise_at(GlobalIndex index) {
-  auto bits = static_cast<std::uint64_t>(index) + 1;
-  for (int round = 0; round < 3; ++round) {
-    bits *= 0x9e3779b97f4a7c15U;
-    bits ^= bits >> 29U;
-  }
-  return static_cast<double>(bits >> 11U) * 0x1p-52 - 1;
-}
-
-/// The largest eigenvalue of the symmetric tridiagonal matrix of a Lanczos run, by bisection.
-/// beside[k] couples the rows k and k + 1.
-double largest_tridiagonal_eigenvalue(const std::vector<double>& diagonal, const std::vector<double>& beside) {
-  // A shift lies above the spectrum exactly if shift - T has positive pivots.
-  const auto is_above = [&](double shift) {
-    double pivot = 1;
-    for (std::size_t k = 0; k < diagonal.size() && pivot > 0; ++k)
-      pivot = shift - diagonal[k] - (k > 0 ? beside[k - 1] * beside[k - 1] / pivot : 0);
-    return pivot > 0;
-  };
-  double low = *std::max_element(diagonal.begin(), diagonal.end());
-  double high = low + (beside.empty() ? 0 : 2 * *std::max_element(beside.begin(), beside.end()));
-  for (int step = 0; step < std::numeric_limits<double>::digits; ++step) {
-    const double middle = (low + high) / 2;
-    (is_above(middle) ? high : low) = middle;
-  }
-  return high;
-}
 
 /// The passes over the vectors. Each returns a sum over all entries.
 template <class Number>
@@ -85,6 +55,23 @@ struct LanczosKernels {
 };
 
 }  // namespace
+
+double largest_tridiagonal_eigenvalue(const std::vector<double>& diagonal, const std::vector<double>& beside) {
+  // A shift lies above the spectrum exactly if shift - T has positive pivots.
+  const auto is_above = [&](double shift) {
+    double pivot = 1;
+    for (std::size_t k = 0; k < diagonal.size() && pivot > 0; ++k)
+      pivot = shift - diagonal[k] - (k > 0 ? beside[k - 1] * beside[k - 1] / pivot : 0);
+    return pivot > 0;
+  };
+  double low = *std::max_element(diagonal.begin(), diagonal.end());
+  double high = low + (beside.empty() ? 0 : 2 * *std::max_element(beside.begin(), beside.end()));
+  for (int step = 0; step < std::numeric_limits<double>::digits; ++step) {
+    const double middle = (low + high) / 2;
+    (is_above(middle) ? high : low) = middle;
+  }
+  return high;
+}
 
 template <Real Number>
 double largest_ritz_value(const Context& context, const LanczosProblem<Number>& problem, int iterations) {

@@ -23,9 +23,9 @@ KOKKOS_FUNCTION Number without_pattern(GlobalIndex row) {
 }
 
 template <class Number>
-void fill_without_pattern(Vector<Number>& v) {
+void fill_without_pattern(Vector<Number>& v, GlobalIndex offset = 0) {
   Number* out = v.data();
-  const GlobalIndex first = v.owned_range().begin;
+  const GlobalIndex first = offset + v.owned_range().begin;
   stream(
       v.context(), verification_label, inputs(v.owned_size()),
       KOKKOS_LAMBDA(LocalIndex i) { out[i] = without_pattern<Number>(first + i); });
@@ -189,6 +189,37 @@ SolverReport VerifiedSolve<Number>::finish(SolverReport report, double first_nor
   return report;
 }
 
+template <Real Number>
+SolverReport VerifiedSolve<Number>::with_symmetry_checked(SolverReport report) const {
+  const bool stopped = report.reason == StopReason::indefinite || report.reason == StopReason::breakdown;
+  // With no tolerance, a fixed number of iterations was asked for.
+  const bool ran_out = report.reason == StopReason::max_iterations && report.iterations > 0 && report.tolerance > 0;
+  if (!verify || !(stopped || ran_out) || !is_nonsymmetric(A, r, probe, product)) return report;
+  report.operator_is_nonsymmetric = true;
+  report.preconditioner_is_indefinite = false;
+  if (stopped) report.reason = StopReason::nonsymmetric;
+  return report;
+}
+
+template <Real Number>
+bool is_nonsymmetric(OperatorRef<Number> A, Vector<Number>& u, Vector<Number>& v, Vector<Number>& product) {
+  // Rows of the identity have another unit. They are left out, and so are their columns, which a user's operator may
+  // keep: CG never moves those entries.
+  fill_without_pattern(u);
+  fill_without_pattern(v, v.size());
+  A.apply(u, product);
+  zero_identity_rows(u, product, v.data());
+  zero_identity_rows(u, product, u.data());
+  A.apply(u, product);
+  const double one_way = v.dot(product);
+  A.apply(v, product);
+  const double other_way = u.dot(product);
+  // The entries of u are of size 1 and have random signs, so either product is about as large as the norm of A v.
+  return std::abs(one_way - other_way) > 1e-5 * product.l2_norm();
+}
+
+template bool is_nonsymmetric(OperatorRef<float>, Vector<float>&, Vector<float>&, Vector<float>&);
+template bool is_nonsymmetric(OperatorRef<double>, Vector<double>&, Vector<double>&, Vector<double>&);
 template struct VerifiedSolve<float>;
 template struct VerifiedSolve<double>;
 

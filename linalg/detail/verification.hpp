@@ -28,6 +28,14 @@ struct VerifiedSolve {
   /// Takes the null space out of x, and completes the report from the true residual.
   /// Throws an Error of `function` if the solve has converged only because a declared null vector is none.
   SolverReport finish(SolverReport report, double first_norm, double tolerance) const;
+
+  /// Where a solver that needs a symmetric operator has failed, finds out whether that is why.
+  SolverReport with_symmetry_checked(SolverReport report) const;
 };
+
+/// Whether u . A v differs from v . A u for two vectors without pattern, by more than rounding in float would explain.
+/// It overwrites the three vectors. Collective.
+template <Real Number>
+bool is_nonsymmetric(OperatorRef<Number> A, Vector<Number>& u, Vector<Number>& v, Vector<Number>& product);
 
 }  // namespace hexfree::detail

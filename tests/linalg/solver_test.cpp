@@ -431,6 +431,7 @@ TEST(StopReason, PrintsAsItsName) {
   EXPECT_EQ(to_string(StopReason::converged), "converged");
   EXPECT_EQ(to_string(StopReason::max_iterations), "max_iterations");
   EXPECT_EQ(to_string(StopReason::indefinite), "indefinite");
+  EXPECT_EQ(to_string(StopReason::nonsymmetric), "nonsymmetric");
 }
 
 }  // namespace

@@ -28,4 +28,11 @@ std::vector<double> half_cell_values(int degree, int fine_degree) {
   return lagrange_values(lagrange_nodes(degree), points).entries;
 }
 
+std::vector<double> prolongation_matrices(int degree, int fine_degree) {
+  std::vector<double> entries = lagrange_values(lagrange_nodes(degree), lagrange_nodes(fine_degree)).entries;
+  const std::vector<double> halves = half_cell_values(degree, fine_degree);
+  entries.insert(entries.end(), halves.begin(), halves.end());
+  return entries;
+}
+
 }  // namespace hexfree::detail

@@ -28,4 +28,7 @@ struct BasisMatrices {
 /// `fine_degree`.
 std::vector<double> half_cell_values(int degree, int fine_degree);
 
+/// The same with one more matrix in front, for the nodes of `fine_degree` on the whole cell.
+std::vector<double> prolongation_matrices(int degree, int fine_degree);
+
 }  // namespace hexfree::detail

@@ -132,6 +132,18 @@ void run_linearity_trials(const Context& context, const FaceKernel<Number>& kern
       });
 }
 
+/// On a coarser mesh of a multigrid, a face names a finest cell that lies in it, so that data by cell can be read.
+void name_finest_cells(const Context& context, const FinestPoints& finest, int dim, const FaceList& faces) {
+  if (finest.cells == nullptr) return;
+  for (int face = 0; face < 2 * dim; ++face) {
+    FaceLabel* labels = faces.labels.data() + faces.starts[face];
+    const int corner = face % 2 << face / 2;
+    for_each_index(
+        context, "hexfree::boundary_term::finest_cells", faces.starts[face + 1] - faces.starts[face],
+        KOKKOS_LAMBDA(LocalIndex k) { labels[k].cell = finest.cells[(std::int64_t{labels[k].cell} << dim) + corner]; });
+  }
+}
+
 }  // namespace
 
 template <Real Number>
@@ -147,6 +159,7 @@ FaceIntegral<Number>::FaceIntegral(std::string_view function, const Engine<Numbe
   const std::vector<int> ids = checked_boundary_ids(function, engine.cells(), physics.ids);
   engine.context().communicator().fail_together(function, [&] {
     const FaceList faces = faces_with_ids(engine.cells(), ids);
+    name_finest_cells(engine.context(), engine.finest_points.pointers(), engine.element().dim, faces);
     set_up(faces);
     fill_geometry(faces);
   });

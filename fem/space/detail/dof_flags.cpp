@@ -7,35 +7,12 @@
 #include <vector>
 
 #include <hexfree/comm/detail/distribution.hpp>
-#include <hexfree/comm/detail/routing.hpp>
 #include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/core/detail/listed_entries.hpp>
+#include <hexfree/fem/space/detail/owner_messages.hpp>
 
 namespace hexfree::detail {
 namespace {
-
-/// The way of some global indices to their owners, and the local indices that arrive at this rank.
-struct AtOwners {
-  Routing routing;
-  std::vector<LocalIndex> arrived;
-};
-
-AtOwners send_to_owners(std::string_view function, const Partitioner& partitioner, std::span<const GlobalIndex> dofs) {
-  const Communicator& comm = partitioner.communicator();
-  std::vector<GlobalIndex> sent;
-  std::vector<int> owners;
-  comm.fail_together(function, [&] {
-    sent.assign(dofs.begin(), dofs.end());
-    owners.reserve(dofs.size());
-    for (const GlobalIndex dof : dofs) owners.push_back(partitioner.owner(dof));
-  });
-  AtOwners result{{comm, owners}, {}};
-  const std::vector<GlobalIndex> arrived = result.routing.send(sent);
-  comm.fail_together(function, [&] {
-    for (const GlobalIndex dof : arrived) result.arrived.push_back(partitioner.global_to_local(dof));
-  });
-  return result;
-}
 
 void flag_faces(const DofMap& map, const std::vector<int>& ids, const std::vector<int>& components,
                 std::uint8_t* flags) {
@@ -58,6 +35,29 @@ void flag_faces(const DofMap& map, const std::vector<int>& ids, const std::vecto
 }
 
 }  // namespace
+
+AtOwners send_to_owners(std::string_view function, const Partitioner& partitioner, std::span<const GlobalIndex> dofs) {
+  const Communicator& comm = partitioner.communicator();
+  std::vector<GlobalIndex> sent;
+  std::vector<int> owners;
+  comm.fail_together(function, [&] {
+    sent.assign(dofs.begin(), dofs.end());
+    owners.reserve(dofs.size());
+    for (const GlobalIndex dof : dofs) owners.push_back(partitioner.owner(dof));
+  });
+  AtOwners result{{comm, owners}, {}};
+  const std::vector<GlobalIndex> arrived = result.routing.send(sent);
+  comm.fail_together(function, [&] {
+    for (const GlobalIndex dof : arrived) result.arrived.push_back(partitioner.global_to_local(dof));
+  });
+  return result;
+}
+
+void flag_listed(const Context& context, const LocalIndex* list, std::size_t count, const DofFlags& flags) {
+  std::uint8_t* flag = flags.data();
+  for_each_index(
+      context, "hexfree::constraints::flag", count, KOKKOS_LAMBDA(std::int64_t k) { flag[list[k]] = 1; });
+}
 
 std::vector<int> checked_boundary_ids(std::string_view function, const CellSet& cells, const std::vector<int>& ids) {
   const std::vector<int>& known = cells.boundary_ids;

@@ -2,6 +2,7 @@
 
 // A byte for each local DoF, on the device, that is 1 for some and 0 for the rest. Only the flags of entries that
 // several ranks hold pass through the host. All functions are collective, and throw Errors of `function` on all ranks.
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,9 @@
 namespace hexfree::detail {
 
 using DofFlags = Buffer<std::uint8_t>;
+
+/// Flags the DoFs in a list on the device. This one does not communicate.
+void flag_listed(const Context& context, const LocalIndex* list, std::size_t count, const DofFlags& flags);
 
 /// The ids, rising and each once. Throws if no rank has a boundary face with one of them, or if the ranks give
 /// different ones.

@@ -14,23 +14,30 @@ class FirstHolders {
   /// As a kernel sees them.
   struct Test {
     const std::uint64_t* firsts;
-    LocalIndex owned;
+    LocalIndex size;
 
     KOKKOS_FUNCTION static std::uint64_t key(LocalIndex cell, int entry) {
       return std::uint64_t(cell) << 32 | unsigned(entry);
     }
     /// Whether that entry, which holds `dof`, is the one.
     KOKKOS_FUNCTION bool operator()(LocalIndex dof, LocalIndex cell, int entry) const {
-      return dof < owned && firsts[dof] == key(cell, entry);
+      return dof < size && firsts[dof] == key(cell, entry);
     }
   };
 
-  explicit FirstHolders(const DofMap& dofs);
+  /// The key of a DoF that has no such node.
+  static constexpr std::uint64_t none = ~std::uint64_t{0};
 
+  FirstHolders() = default;
+  /// `with_ghosts` picks one for each ghost too.
+  explicit FirstHolders(const DofMap& dofs, bool with_ghosts = false);
+
+  /// [DoF], on the device.
+  std::uint64_t* keys() const { return firsts_.data(); }
   Test test() const { return {firsts_.data(), static_cast<LocalIndex>(firsts_.size())}; }
 
  private:
-  Buffer<std::uint64_t> firsts_;  // [owned DoF]
+  Buffer<std::uint64_t> firsts_;
 };
 
 }  // namespace hexfree::detail

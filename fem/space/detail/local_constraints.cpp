@@ -9,12 +9,6 @@
 namespace hexfree::detail {
 namespace {
 
-void flag_listed(const Context& context, const LocalIndex* list, std::size_t count, const DofFlags& flags) {
-  std::uint8_t* flag = flags.data();
-  for_each_index(
-      context, "hexfree::constraints::flag", count, KOKKOS_LAMBDA(std::int64_t k) { flag[list[k]] = 1; });
-}
-
 /// Flags the dependent DoFs too.
 void add_formulas(const Context& context, const AffineFormulas& given, const DofFlags& flags,
                   LocalConstraints& result) {

@@ -102,8 +102,6 @@ TEST_F(AffineConstraints, OneRanksMistakeIsRaisedOnAll) {
   EXPECT_THAT(error_with({{free[1], {{125, 1}}}}), HasSubstr("DoF 125, but there are 125"));
   EXPECT_THAT(error_with({{free[1], {{free[2], std::nan("")}}}}), HasSubstr("not finite"));
   EXPECT_EQ(error_with({chain[1]}), "no error");
-  EXPECT_THAT(error_of([&] { make_multigrid(MatrixFree<3, double>(space, constraints), Laplace{}); }),
-              HasSubstr("single DoFs"));
 }
 
 TEST(AffineChain, OfAnyLengthIsResolved) {

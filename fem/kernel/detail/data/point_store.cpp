@@ -14,7 +14,13 @@ namespace {
 
 constexpr const char* store_label = "hexfree::PointData";
 
-/// [point of the rule `to`]: the nearest point of the rule `from`, on the reference cell.
+/// Padding repeats the cell before it.
+KOKKOS_FUNCTION bool is_padding(const LocalIndex* cell_ids, std::int64_t place) {
+  return place > 0 && cell_ids[place] == cell_ids[place - 1];
+}
+
+}  // namespace
+
 std::vector<int> nearest_points(int dim, const Quadrature& from, const Quadrature& to) {
   const std::vector<double> given = from.points();
   std::vector<int> nearest{0};
@@ -29,13 +35,6 @@ std::vector<int> nearest_points(int dim, const Quadrature& from, const Quadratur
   }
   return nearest;
 }
-
-/// Padding repeats the cell before it.
-KOKKOS_FUNCTION bool is_padding(const LocalIndex* cell_ids, std::int64_t place) {
-  return place > 0 && cell_ids[place] == cell_ids[place - 1];
-}
-
-}  // namespace
 
 PointStore::PointStore(std::shared_ptr<const CellSchedule> cell_schedule, const Quadrature& point_rule,
                        const PointFormat& value_format)

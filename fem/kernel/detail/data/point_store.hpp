@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <vector>
 
 #include <hexfree/fem/element/quadrature.hpp>
 #include <hexfree/fem/kernel/detail/schedule/cell_schedule.hpp>
@@ -77,6 +78,9 @@ KOKKOS_FORCEINLINE_FUNCTION void copy_value(const PointFormat& format, const Poi
       static_cast<unsigned char*>(to.first)[target] = static_cast<unsigned char*>(from.first)[source];
   }
 }
+
+/// [point of the rule `to`]: the nearest point of the rule `from`, on the reference cell.
+std::vector<int> nearest_points(int dim, const Quadrature& from, const Quadrature& to);
 
 /// The values on another schedule of the same cells, and with another rule. Each point takes the value of the nearest
 /// given one. Returns `given` itself if that suits. Does not communicate.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <hexfree/fem/element/detail/basis_matrices.hpp>
+#include <hexfree/fem/kernel/detail/data/finest_point_arrays.hpp>
 #include <hexfree/fem/kernel/detail/data/point_binding.hpp>
 #include <hexfree/fem/kernel/detail/engine/cell_geometry.hpp>
 #include <hexfree/linalg/vector.hpp>
@@ -82,6 +83,10 @@ class Engine {
   void check_vector(std::string_view function, std::string_view name, const Partitioner* given) const;
   /// The same for two vectors, which must not share their storage.
   void check_vectors(const CallNames& names, const Vector<Number>& src, const Vector<Number>& dst) const;
+  /// Whether a kernel that was compiled for this rule can run.
+  bool takes_rule(const Quadrature& rule) const {
+    return rule == options_.quadrature || (takes_gauss_kernels && rule == gauss(options_.quadrature.size));
+  }
   /// Throws an Error of `function` unless such a kernel can run on these cells.
   void check_kernel(std::string_view function, const KernelSignature& kernel) const;
   /// Throws an Error of `function`, on all ranks, if a cell's Jacobian has no inverse at a point of the rule.
@@ -104,6 +109,11 @@ class Engine {
   void set_constrained(const Number* src, Number value, Number* dst) const;
   /// Sets each dependent DoF from its formula. Collective.
   void distribute(Vector<Number>& vector) const;
+
+  /// A Gauss kernel gets its points and matrices at run time, so it serves for any rule of that size. The levels of a
+  /// multigrid use that to follow a Gauss-Lobatto rule without a kernel of their own.
+  bool takes_gauss_kernels = false;
+  FinestPointArrays finest_points;
 
  private:
   void plan_launches();

@@ -112,7 +112,7 @@ void Engine<Number>::check_kernel(std::string_view function, const KernelSignatu
   if (kernel.degree != element().degree)
     throw Error(function, "the kernel has degree ", kernel.degree, ", but the MatrixFree has degree ", element().degree,
                 ".");
-  if (kernel.quadrature != options_.quadrature)
+  if (!takes_rule(kernel.quadrature))
     throw Error(function, "the kernel has ", kernel.quadrature.name(), ", but the MatrixFree has ",
                 options_.quadrature.name(), ". Name the rule after the degree, as in <3, Gauss<5>>.");
   if (kernel.components != element().components)

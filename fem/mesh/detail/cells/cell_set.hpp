@@ -59,6 +59,7 @@ class CellSet {
   Buffer<Cell> boxes;  // [cell]: where it lies in its tree.
   EntityTable vertices;
   std::shared_ptr<const SharedEntities> shared;  // With other ranks.
+  mutable std::optional<Buffer<bool>> merging;   // See merging_cells.
 
   const EntityTable& sides() const;
   /// [cell][side]

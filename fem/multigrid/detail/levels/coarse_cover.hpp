@@ -16,7 +16,7 @@ struct CoarseCells {
   std::vector<int> holders;         // The rank of each.
 };
 
-/// `coarse` is the same mesh or its coarsened(). Collective.
+/// `coarse` is the same cells, or the mesh of coarsen_everywhere. Collective.
 CoarseCells find_coarse_cells(const CellSet& fine, const CellSet& coarse);
 
 /// For each local cell of a fine space, the cell of a coarse space that contains it.
@@ -28,7 +28,7 @@ struct CoarseCover {
   Buffer<std::int8_t> child{};          // [fine cell]: -1 for the same cell, else bit d is set for the upper half in d
 };
 
-/// `coarse` has the same components, and lies on the same mesh or on its coarsened(). Collective.
+/// `coarse` has the same components, and lies on such cells. Collective.
 CoarseCover coarse_cover(const DofMap& fine, const DofMap& coarse);
 
 }  // namespace hexfree::detail

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <vector>
 
-#include <hexfree/fem/multigrid/detail/level_smoother.hpp>
-#include <hexfree/fem/multigrid/detail/transfer.hpp>
+#include <hexfree/fem/multigrid/detail/levels/transfer.hpp>
+#include <hexfree/fem/multigrid/detail/smoothers/stretch.hpp>
 
 #include "core/recorder.hpp"
-#include "fem/comparisons.hpp"
+#include "fem/multigrid/problems.hpp"
 
 namespace hexfree::test {
 
@@ -48,7 +48,7 @@ template <int dim>
 void expect_transfers(const Mesh<dim>& mesh, int highest_degree) {
   for (int degree = 1; degree <= highest_degree; ++degree)
     expect_embedding_and_its_transpose(Space<dim>(mesh, {.degree = degree, .components = 2}),
-                                       degree > 1 ? mesh : mesh.coarsened());
+                                       degree > 1 ? mesh : coarser(mesh));
 }
 
 TEST(Transfer, EmbedsTheCoarseSpaceAndRestrictsByTheTranspose) {

@@ -1,4 +1,4 @@
-#include <hexfree/fem/multigrid/detail/levels.hpp>
+#include <hexfree/fem/multigrid/detail/levels/levels.hpp>
 
 #include <algorithm>
 #include <memory>
@@ -8,42 +8,69 @@
 #include <vector>
 
 #include <hexfree/core/detail/agreement.hpp>
-#include <hexfree/fem/multigrid/detail/level_smoother.hpp>
+#include <hexfree/fem/mesh/detail/cells/merging.hpp>
+#include <hexfree/fem/multigrid/detail/levels/coarse_constraints.hpp>
+#include <hexfree/fem/multigrid/detail/levels/lower_degree.hpp>
+#include <hexfree/fem/multigrid/detail/levels/point_origins.hpp>
+#include <hexfree/fem/multigrid/detail/smoothers/stretch.hpp>
 #include <hexfree/fem/operators/fields.hpp>
 
 namespace hexfree {
 namespace detail {
 namespace {
 
+/// Whether the constraints go beyond Dirichlet boundaries, on any rank.
 template <int dim, Real Number>
-void require_coarsenable(const MatrixFree<dim, Number>& matrix_free) {
-  const Communicator& comm = matrix_free.context().communicator();  // Throws if it holds nothing.
-  if (!matrix_free.has_space())
-    throw Error("make_multigrid", "the MatrixFree was made from Views, which have no coarser levels. Make it from a ",
-                "Space, or use Chebyshev or AlgebraicMultigrid.");
+bool has_single_constraints(const MatrixFree<dim, Number>& matrix_free) {
   const Constraints& constraints = matrix_free.constraints();
-  const auto single = static_cast<GlobalIndex>(constraints.affine.size() + constraints.dirichlet_dofs.size());
-  if (comm.max(single) > 0)
-    throw Error("make_multigrid", "constraints on single DoFs have no meaning on coarser levels. Give Dirichlet ",
-                "boundaries by id, or use Chebyshev or AlgebraicMultigrid.");
+  const bool has_some = !constraints.affine.empty() || !constraints.dirichlet_dofs.empty();
+  return !matrix_free.has_space() || matrix_free.context().communicator().max(int{has_some}) > 0;
 }
 
-MatrixFreeOptions level_options(MatrixFreeOptions options, const DofMap& dofs) {
-  options.quadrature = gauss(dofs.element.degree + 1);
-  const GlobalIndex entries = GlobalIndex{dofs.cells->size} * dofs.element.entries_per_cell();
-  if (options.scatter == Scatter::colored &&
-      dofs.context().communicator().max(entries) < tuning::most_entries_for_two_passes)
-    options.scatter = Scatter::two_pass;
-  return options;
+/// The level below, or nothing if this one is the coarsest. Its constraints are left to the caller.
+template <int dim>
+std::optional<LevelSpace<dim>> coarser_space(const LevelSpace<dim>& level, const HierarchyOptions& options) {
+  const DofMap& dofs = *level.field.dofs;
+  const int degree = dofs.element.degree;
+  if (!level.space) {
+    // The algebraic multigrid finds a node's components by their indices.
+    if (degree == 1 && interleaves_components(dofs)) return {};
+    return LevelSpace<dim>{{}, {lower_degree(dofs), nullptr}};
+  }
+  Mesh<dim> mesh = level.space->mesh();
+  if (degree == 1) {
+    if (!mesh.can_coarsen() || level.space->global_size() <= options.coarse_size) return {};
+    mesh = Access::make<Mesh<dim>>(mesh.context(), coarsen_everywhere(*dofs.cells));
+  }
+  const Space<dim> space(mesh, {std::max(1, degree / 2), dofs.element.components});
+  return LevelSpace<dim>{space, {internals(space), nullptr}};
+}
+
+/// Degree + 1 Gauss points. The finest level keeps a Gauss-Lobatto rule of that size, whose operator differs too much
+/// from theirs to be smoothed by it.
+template <int dim, Real Number>
+Quadrature level_rule(const MatrixFree<dim, Number>& finest, const DofMap& dofs) {
+  const int size = dofs.element.degree + 1;
+  const bool is_finest = &dofs == &internals(finest)->dofs();
+  return is_finest && finest.quadrature() == gauss_lobatto(size) ? gauss_lobatto(size) : gauss(size);
 }
 
 /// One level's MatrixFree. It shares what it can with `finer`, the restriction of the level above.
 template <Real Level, int dim, Real Number>
-MatrixFree<dim, Level> on_level(const MatrixFree<dim, Number>& finest, const Space<dim>& space,
+MatrixFree<dim, Level> on_level(const MatrixFree<dim, Number>& finest, const LevelSpace<dim>& level,
                                 const std::shared_ptr<const Restriction>& finer) {
-  const MatrixFreeOptions options = level_options(finest.options(), *internals(space));
-  if (internals(space) == internals(finest.space())) return {finest, options};
-  return Access::make<MatrixFree<dim, Level>>(space, finest.constraints(), options, finer);
+  const DofMap& dofs = *level.field.dofs;
+  MatrixFreeOptions options = finest.options();
+  options.quadrature = level_rule(finest, dofs);
+  const GlobalIndex entries = GlobalIndex{dofs.cells->size} * dofs.element.entries_per_cell();
+  if (options.scatter == Scatter::colored &&
+      dofs.context().communicator().max(entries) < tuning::most_entries_for_two_passes)
+    options.scatter = Scatter::two_pass;
+  const auto engine = std::make_shared<Engine<Level>>(level.field, options, finer);
+  engine->takes_gauss_kernels = true;
+  engine->finest_points = level.finest_points;
+  return Access::make<MatrixFree<dim, Level>>(level.space, Constraints{finest.constraints().boundaries},
+                                              std::shared_ptr<const Engine<Level>>(engine));
 }
 
 template <int dim>
@@ -106,15 +133,26 @@ template <int dim, Real Number>
 Hierarchy<dim, Number>::Hierarchy(const MatrixFree<dim, Number>& matrix_free, const HierarchyOptions& given)
     : finest(matrix_free), options(given) {
   const Region region("hexfree::MultigridHierarchy");
-  require_coarsenable(finest);
   require_same_on_all_ranks(finest.context().communicator(), "make_multigrid", {{"coarse_size", options.coarse_size}});
-  for (Space<dim> space = finest.space();;) {
-    spaces.push_back(space);
-    levels.push_back({space.degree(), space.mesh().global_cells(), space.global_size()});
-    const bool same_mesh = space.degree() > 1;
-    if (!same_mesh && !(space.mesh().can_coarsen() && space.global_size() > options.coarse_size)) break;
-    space = Space<dim>(same_mesh ? space.mesh() : space.mesh().coarsened(),
-                       {std::max(1, space.degree() / 2), space.components()});
+  const bool derives_constraints = has_single_constraints(finest);
+  const Constraints boundaries{finest.constraints().boundaries};
+  spaces.push_back(
+      {finest.has_space() ? std::optional(finest.space()) : std::nullopt, internals(finest)->restriction().field()});
+  while (std::optional<LevelSpace<dim>> next = coarser_space(spaces.back(), options)) {
+    const DofMap& dofs = *next->field.dofs;
+    next->field.constraints = derives_constraints ? coarse_constraints(spaces.back().field, dofs, boundaries)
+                                                  : std::make_shared<const LocalConstraints>(dofs, boundaries);
+    spaces.push_back(*next);
+  }
+  for (std::size_t k = 0; k < spaces.size(); ++k) {
+    const DofMap& dofs = *spaces[k].field.dofs;
+    if (const Quadrature rule = level_rule(finest, dofs); dofs.cells != spaces.front().field.dofs->cells)
+      spaces[k].finest_points =
+          origins_on_coarser_cells(spaces[k - 1].finest_points, *spaces[k - 1].field.dofs->cells, *dofs.cells);
+    else
+      spaces[k].finest_points = origins_on_finest_cells(*dofs.cells, finest.quadrature(), rule);
+    levels.push_back({dofs.element.degree, finest.context().communicator().template sum<GlobalIndex>(dofs.cells->size),
+                      dofs.partitioner->global_size()});
   }
   coarsest = on_level<double>(finest, spaces.back(), internals(finest)->shared_restriction());
 }
@@ -126,20 +164,16 @@ const PreciseLevels<dim, Level>& Hierarchy<dim, Number>::in_precision() const {
   if (known) return *known;
   const Region region("hexfree::MultigridHierarchy::levels");
   PreciseLevels<dim, Level> result{{}, std::make_shared<CycleWorkspace<Level>>()};
-  std::vector<ConstrainedDofs> fields;
-  std::shared_ptr<const Restriction> finer;
-  for (std::size_t k = 0; k + 1 < spaces.size(); ++k) {
+  std::shared_ptr<const Restriction> finer = internals(finest)->shared_restriction();
+  for (std::size_t k = 0; k + 1 < spaces.size(); ++k)
     finer = internals(result.smoothed.emplace_back(on_level<Level>(finest, spaces[k], finer)))->shared_restriction();
-    fields.push_back(finer->field());
-  }
-  fields.push_back(internals(coarsest)->restriction().field());
 
   const auto vector_on = [&](std::size_t k) {
-    return Vector<Level>(finest.context(), fields[k].constraints->partitioner);
+    return Vector<Level>(finest.context(), spaces[k].field.constraints->partitioner);
   };
-  for (std::size_t k = 0; k + 1 < fields.size(); ++k)
+  for (std::size_t k = 0; k + 1 < spaces.size(); ++k)
     result.workspace->descents.push_back(
-        {Transfer<Level>(fields[k], fields[k + 1]), vector_on(k), vector_on(k + 1), vector_on(k + 1)});
+        {Transfer<Level>(spaces[k].field, spaces[k + 1].field), vector_on(k), vector_on(k + 1), vector_on(k + 1)});
   if (!std::is_same_v<Level, Number>) {
     result.workspace->low_b = vector_on(0);
     result.workspace->low_x = vector_on(0);
@@ -152,8 +186,8 @@ const std::vector<int>& Hierarchy<dim, Number>::steps_for_stretch() const {
   if (steps_) return *steps_;
   std::vector<int> steps;
   for (std::size_t k = 0; k + 1 < spaces.size(); ++k) {
-    const bool same_mesh = k > 0 && spaces[k - 1].degree() > 1;
-    steps.push_back(same_mesh ? steps.back() : smoothing_steps(*internals(spaces[k])->cells));
+    const bool same_mesh = k > 0 && levels[k - 1].degree > 1;
+    steps.push_back(same_mesh ? steps.back() : smoothing_steps(*spaces[k].field.dofs->cells));
   }
   return steps_.emplace(std::move(steps));
 }

@@ -2,9 +2,9 @@
 #include <cstdint>
 #include <vector>
 
-#include <hexfree/fem/multigrid/detail/coarse_cover.hpp>
+#include <hexfree/fem/multigrid/detail/levels/coarse_cover.hpp>
 
-#include "fem/comparisons.hpp"
+#include "fem/multigrid/problems.hpp"
 
 namespace hexfree::test {
 namespace {
@@ -47,8 +47,7 @@ void expect_cover(const Space<dim>& fine, const Space<dim>& coarse) {
 template <int dim>
 void expect_covers_of_all_levels(Mesh<dim> mesh) {
   expect_cover(Space(mesh, {3, 2}), Space(mesh, {1, 2}));
-  for (; mesh.can_coarsen(); mesh = mesh.coarsened())
-    expect_cover(Space(mesh, {2, 2}), Space(mesh.coarsened(), {2, 2}));
+  for (; mesh.can_coarsen(); mesh = coarser(mesh)) expect_cover(Space(mesh, {2, 2}), Space(coarser(mesh), {2, 2}));
 }
 
 TEST(CoarseCover, FindsTheContainingCellsOfUniformMeshes) {

@@ -1,4 +1,4 @@
-#include <hexfree/fem/multigrid/detail/transfer_kernel.hpp>
+#include <hexfree/fem/multigrid/detail/levels/transfer_kernel.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -33,9 +33,7 @@ class TransferSweeps {
 
  public:
   TransferSweeps() {
-    std::vector<double> entries = lagrange_values(lagrange_nodes(coarse - 1), lagrange_nodes(degree)).entries;
-    const std::vector<double> halves = half_cell_values(coarse - 1, degree);
-    entries.insert(entries.end(), halves.begin(), halves.end());
+    const std::vector<double> entries = prolongation_matrices(coarse - 1, degree);
     std::copy_n(entries.begin(), choices * fine * coarse, matrices_);
   }
 

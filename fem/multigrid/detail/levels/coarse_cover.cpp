@@ -1,4 +1,4 @@
-#include <hexfree/fem/multigrid/detail/coarse_cover.hpp>
+#include <hexfree/fem/multigrid/detail/levels/coarse_cover.hpp>
 
 #include <algorithm>
 #include <memory>
@@ -7,20 +7,21 @@
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/comm/detail/routing.hpp>
 #include <hexfree/core/detail/listed_entries.hpp>
+#include <hexfree/fem/mesh/detail/cells/merging.hpp>
 
 namespace hexfree::detail {
 namespace {
 
 constexpr const char* cover_function = "make_multigrid";
 constexpr const char* cover_label = "hexfree::transfer::cover";
-constexpr const char* mismatch = "coarse lies neither on fine's mesh nor on fine.mesh().coarsened().";
+constexpr const char* mismatch = "coarse lies neither on fine's mesh nor on the next coarser one.";
 
 /// Tells of the fine cells which were merged into their parents.
 struct Merging {
   const Cell* boxes;
-  int level;  // -1 if none was.
+  const bool* merges;  // Null if none was.
 
-  KOKKOS_FUNCTION bool is_merged(std::int64_t cell) const { return boxes[cell].level == level; }
+  KOKKOS_FUNCTION bool is_merged(std::int64_t cell) const { return merges != nullptr && merges[cell]; }
   /// Whether a new coarse cell begins with this one.
   KOKKOS_FUNCTION bool operator()(std::int64_t cell) const {
     return !is_merged(cell) || boxes[cell].child_number() == 0;
@@ -49,10 +50,10 @@ std::vector<LocalIndex> dofs_of_listed(const DofMap& map, const std::vector<Loca
 FetchedCells fetch_cells(const DofMap& coarse, const CoarseCells& found) {
   const Context& context = coarse.context();
   const Communicator& comm = context.communicator();
-  const MeshData& mesh = *coarse.cells->mesh;
   const Partitioner& layout = *coarse.partitioner;
   if (comm.max(static_cast<GlobalIndex>(found.remote.size())) == 0) return {coarse.partitioner};
 
+  const MeshData& mesh = *coarse.cells->mesh;
   const Routing routing(comm, found.holders);
   const std::vector<GlobalIndex> arrived = routing.send(found.remote);
   std::vector<Cell> boxes;
@@ -115,8 +116,11 @@ Buffer<std::int8_t> child_numbers(const CellSet& fine, const Merging& merging) {
       });
 }
 
+/// Collective.
 Merging merging_of(const CellSet& fine, const CellSet& coarse) {
-  return {fine.boxes.data(), coarse.mesh->finest_level < fine.mesh->finest_level ? fine.mesh->finest_level : -1};
+  return {fine.boxes.data(), &coarse != &fine && coarse.mesh->finest_level < fine.mesh->finest_level
+                                 ? merging_cells(fine).data()
+                                 : nullptr};
 }
 
 CoarseCover cover_of_sources(const CellSet& fine, const Merging& merging, const DofMap& coarse,
@@ -129,13 +133,14 @@ CoarseCover cover_of_sources(const CellSet& fine, const Merging& merging, const 
     const Cell& found = source[cell] >= 0 ? boxes[source[cell]] : fetched_boxes[-1 - source[cell]];
     return !(found == (merging.is_merged(cell) ? merging.boxes[cell].parent() : merging.boxes[cell]));
   };
-  if (first_where(context, cover_label, fine.size, differs) < fine.size) throw Error(cover_function, mismatch);
+  if (&fine != coarse.cells.get() && first_where(context, cover_label, fine.size, differs) < fine.size)
+    throw Error(cover_function, mismatch);
 
   CoarseCover cover{fetched.partitioner};
   cover.child = cells.child;
   const HangingCode* codes = coarse.cells->hanging_codes.data();
   const HangingCode* fetched_codes = fetched.codes.data();
-  if (!coarse.cells->mesh->is_uniform())
+  if (codes != nullptr || fetched_codes != nullptr)
     cover.hanging_codes = tabulate<HangingCode>(
         context, cover_label, fine.size, KOKKOS_LAMBDA(std::int64_t cell) {
           return source[cell] >= 0 ? code_or_zero(codes, source[cell]) : fetched_codes[-1 - source[cell]];
@@ -159,15 +164,26 @@ CoarseCover cover_of_sources(const CellSet& fine, const Merging& merging, const 
 CoarseCells find_coarse_cells(const CellSet& fine, const CellSet& coarse) {
   const Communicator& comm = fine.context.communicator();
   const Merging merging = merging_of(fine, coarse);
+  CoarseCells found;
+  if (&fine == &coarse) {
+    comm.fail_together(cover_function, [&] {
+      found.sources = find_sources(fine, merging, {0, fine.size}, {0, fine.size});
+      found.child = child_numbers(fine, merging);
+    });
+    return found;
+  }
   GlobalIndex starts = 0;
-  comm.fail_together(cover_function, [&] { starts = sum_of(fine.context, cover_label, fine.size, merging); });
+  bool begins_within_parent = false;
+  comm.fail_together(cover_function, [&] {
+    starts = sum_of(fine.context, cover_label, fine.size, merging);
+    begins_within_parent = fine.size > 0 && sum_of(fine.context, cover_label, 1, merging) == 0;
+  });
   IndexRange wanted = consecutive_range(comm, starts);
   if (comm.max(wanted.end) != coarse.mesh->global_cells) throw Error(cover_function, mismatch);
-  if (fine.size > 0 && !Merging{fine.mesh->cells.data(), merging.level}(0)) --wanted.begin;
+  if (begins_within_parent) --wanted.begin;
 
   const IndexRange held = coarse.mesh->range();
   const std::vector<GlobalIndex> ends = comm.all_gather(held.end);
-  CoarseCells found;
   comm.fail_together(cover_function, [&] {
     found.sources = find_sources(fine, merging, wanted, held);
     found.child = child_numbers(fine, merging);
@@ -187,10 +203,10 @@ CoarseCover coarse_cover(const DofMap& fine, const DofMap& coarse) {
   const CellSet& cells = *fine.cells;
   const CoarseCells found = find_coarse_cells(cells, *coarse.cells);
   const FetchedCells fetched = fetch_cells(coarse, found);
+  const Merging merging = merging_of(cells, *coarse.cells);
   CoarseCover cover;
-  cells.context.communicator().fail_together(cover_function, [&] {
-    cover = cover_of_sources(cells, merging_of(cells, *coarse.cells), coarse, fetched, found);
-  });
+  cells.context.communicator().fail_together(cover_function,
+                                             [&] { cover = cover_of_sources(cells, merging, coarse, fetched, found); });
   return cover;
 }
 

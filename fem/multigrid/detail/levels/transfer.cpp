@@ -1,44 +1,41 @@
-#include <hexfree/fem/multigrid/detail/transfer.hpp>
+#include <hexfree/fem/multigrid/detail/levels/transfer.hpp>
 
 #include <cstdint>
 
 #include <hexfree/fem/element/detail/basis_matrices.hpp>
 #include <hexfree/fem/element/detail/hanging_nodes.hpp>
-#include <hexfree/fem/multigrid/detail/coarse_cover.hpp>
+#include <hexfree/fem/multigrid/detail/levels/coarse_cover.hpp>
+#include <hexfree/fem/multigrid/detail/levels/served_dofs.hpp>
 #include <hexfree/fem/space/detail/dof_flags.hpp>
-#include <hexfree/fem/space/detail/first_holders.hpp>
 
 namespace hexfree::detail {
 namespace {
 
-/// [cell][entry]: each owned free DoF at its first holder, and -1 elsewhere.
-Buffer<LocalIndex> served_dofs(const ConstrainedDofs& field) {
-  constexpr const char* label = "hexfree::transfer::fine_dofs";
-  const DofMap& map = *field.dofs;
-  const FirstHolders holders(map);
-  const FirstHolders::Test is_first = holders.test();
-  const DofRoles roles = field.constraints->roles();
-  const CellDofs dofs = map.of_cells;
-  Buffer<LocalIndex> served(map.context(), label, std::size_t(map.cells->size) * dofs.entries());
-  LocalIndex* out = served.data();
-  for_each_entry(
-      map.context(), label, map.cells->size, dofs.entries(), KOKKOS_LAMBDA(LocalIndex cell, int entry) {
-        const LocalIndex dof = dofs(cell, entry);
-        out[std::int64_t{cell} * dofs.entries() + entry] = is_first(dof, cell, entry) && roles.is_free(dof) ? dof : -1;
+void drop_constrained(const Context& context, const DofRoles& roles, const Buffer<LocalIndex>& served) {
+  LocalIndex* dofs = served.data();
+  for_each_index(
+      context, "hexfree::transfer::fine_dofs", served.size(), KOKKOS_LAMBDA(std::int64_t k) {
+        if (dofs[k] >= 0 && !roles.is_free(dofs[k])) dofs[k] = -1;
       });
-  return served;
 }
 
-/// Flags the owned constrained entries of the cover's layout.
+template <class Number>
+void zero_entries(const Context& context, const Buffer<LocalIndex>& list, Number* vector) {
+  const LocalIndex* dofs = list.data();
+  for_each_index(
+      context, "hexfree::transfer::dependents", list.size(), KOKKOS_LAMBDA(LocalIndex k) { vector[dofs[k]] = 0; });
+}
+
+/// Flags the owned Dirichlet entries of the cover's layout.
 DofFlags flag_constrained(const ConstrainedDofs& coarse, const Partitioner& layout) {
   const DofRoles roles = coarse.constraints->roles();
   const LocalIndex owned = layout.owned_size();
   return tabulate<std::uint8_t>(
       coarse.dofs->context(), "hexfree::transfer::constrained", layout.local_size(),
-      KOKKOS_LAMBDA(LocalIndex dof) { return std::uint8_t{dof < owned && !roles.is_free(dof)}; });
+      KOKKOS_LAMBDA(LocalIndex dof) { return std::uint8_t{dof < owned && roles.is_dirichlet(dof)}; });
 }
 
-/// A row for each entry of the cover, with its value in free coarse DoFs.
+/// A row for each entry of the cover, with its value in the coarse DoFs that are not flagged.
 template <class Number>
 SparseRows<Number> coarse_node_rows(const Context& context, const Element& element, const CoarseCover& cover,
                                     const DofFlags& flags) {
@@ -80,8 +77,15 @@ Transfer<Number>::Transfer(const ConstrainedDofs& fine, const ConstrainedDofs& c
     covering_.reinit(context_, cover.partitioner);
     covering_.update_ghost_values();  // The first exchange allocates.
   }
+  const ServedDofs served(*fine.dofs);
+  serves_ghosts_ = served.has_ghosts;
+  has_dependents_ = coarse.constraints->has_dependents;
   context_.communicator().fail_together(function, [&] {
-    fine_dofs_ = served_dofs(fine);
+    fine_dofs_ = served.of_cells;
+    drop_constrained(context_, fine.constraints->roles(), fine_dofs_);
+    to_dependents_ = coarse.constraints->on_free_dofs<Number>(context_, coarse.constraints->formulas);
+    from_dependents_ =
+        transposed(context_, to_dependents_, coarse.constraints->partitioner->local_size(), EmptyRows::drop);
     child_ = cover.child;
     gather_ = coarse_node_rows<Number>(context_, coarse.dofs->element, cover, constrained);
     scatter_ = transposed(context_, gather_, cover.partitioner->local_size(), EmptyRows::drop);
@@ -96,7 +100,11 @@ TransferArguments<Number> Transfer<Number>::arguments() const {
 }
 
 template <Real Number>
-void Transfer<Number>::prolongate_add(const Vector<Number>& coarse, Vector<Number>& fine) const {
+void Transfer<Number>::prolongate_add(Vector<Number>& coarse, Vector<Number>& fine) const {
+  if (has_dependents_) {
+    coarse.update_ghost_values();
+    multiply(context_, to_dependents_, coarse.data(), coarse.data());
+  }
   if (context_.ranks() > 1) {
     covering_ = coarse;
     covering_.update_ghost_values();
@@ -104,29 +112,43 @@ void Transfer<Number>::prolongate_add(const Vector<Number>& coarse, Vector<Numbe
   TransferArguments<Number> work = arguments();
   work.coarse = context_.ranks() > 1 ? covering_.data() : coarse.data();
   work.fine = fine.data();
+  if (serves_ghosts_) fine.zero_out_ghosts();
   prolongate_(context_.execution_space(), work);
+  if (serves_ghosts_) fine.compress();
 }
 
 template <Real Number>
 void Transfer<Number>::restrict_difference(const Vector<Number>& b, const Vector<Number>& product,
                                            Vector<Number>& coarse) const {
   TransferArguments<Number> work = arguments();
+  if (serves_ghosts_) {
+    b.update_ghost_values();
+    product.update_ghost_values();
+  }
   work.b = b.data();
   work.product = product.data();
   work.coarse_nodes = coarse_nodes_.data();
   restrict_(context_.execution_space(), work);
-  if (context_.ranks() == 1) return multiply(context_, scatter_, coarse_nodes_.data(), coarse.data());
-  covering_ = 0;
-  covering_.zero_out_ghosts();
-  multiply(context_, scatter_, coarse_nodes_.data(), covering_.data());
-  covering_.compress();
-  coarse = covering_;
+  if (context_.ranks() == 1) {
+    multiply(context_, scatter_, coarse_nodes_.data(), coarse.data());
+  } else {
+    covering_ = 0;
+    covering_.zero_out_ghosts();
+    multiply(context_, scatter_, coarse_nodes_.data(), covering_.data());
+    covering_.compress();
+    coarse = covering_;
+  }
+  if (!has_dependents_) return;
+  coarse.zero_out_ghosts();
+  multiply(context_, from_dependents_, coarse.data(), coarse.data(), true);
+  zero_entries(context_, to_dependents_.targets, coarse.data());
+  coarse.compress();
 }
 
 template <Real Number>
 std::size_t Transfer<Number>::bytes() const {
   return fine_dofs_.bytes() + child_.bytes() + gather_.bytes() + scatter_.bytes() + coarse_nodes_.bytes() +
-         covering_.memory_consumption();
+         covering_.memory_consumption() + to_dependents_.bytes() + from_dependents_.bytes();
 }
 
 template class Transfer<float>;

@@ -1,4 +1,4 @@
-#include <hexfree/fem/multigrid/detail/level_data.hpp>
+#include <hexfree/fem/multigrid/detail/levels/level_data.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -6,7 +6,7 @@
 
 #include <hexfree/comm/detail/routing.hpp>
 #include <hexfree/core/detail/listed_entries.hpp>
-#include <hexfree/fem/multigrid/detail/coarse_cover.hpp>
+#include <hexfree/fem/multigrid/detail/levels/coarse_cover.hpp>
 
 namespace hexfree::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include <hexfree/fem/multigrid/detail/level_smoother.hpp>
+#include <hexfree/fem/multigrid/detail/smoothers/stretch.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -10,16 +10,6 @@
 
 namespace hexfree::detail {
 namespace {
-
-/// What cubes need. A level's smoothing_range and lanczos_iterations are given for this many steps.
-inline constexpr int fewest_smoothing_steps = 4;
-/// Bounds the waste where the shape misleads, as it does under a large mass term.
-inline constexpr int most_smoothing_steps = 16;
-/// Work to solution hardly depends on this: more steps take as many fewer iterations, down to about 5.
-inline constexpr double steps_per_stretch = 1.75;
-/// The cells that may get too few steps: CG removes a few errors for less than it costs to smooth all cells more.
-/// Many would cost iterations, so their number is bounded.
-constexpr GlobalIndex outliers_among(GlobalIndex cells) { return std::min<GlobalIndex>(cells / 1000, 32); }
 
 constexpr double third_of_a_turn = 2 * std::numbers::pi / 3;
 
@@ -94,10 +84,11 @@ int smoothing_steps(const CellSet& cells) {
   const Communicator& comm = cells.context.communicator();
   std::vector<LocalIndex> cells_that_need;
   comm.fail_together("make_multigrid", [&] { cells_that_need = count_cells_by_steps(cells); });
+  const GlobalIndex outliers = outliers_among(comm.sum<GlobalIndex>(cells.size));
   GlobalIndex needing_more = 0;
   for (int steps = most_smoothing_steps; steps > fewest_smoothing_steps; --steps) {
     needing_more += comm.sum<GlobalIndex>(cells_that_need[steps]);
-    if (needing_more > outliers_among(cells.mesh->global_cells)) return steps;
+    if (needing_more > outliers) return steps;
   }
   return fewest_smoothing_steps;
 }

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <vector>
 
-#include <hexfree/fem/multigrid/detail/transfer.hpp>
+#include <hexfree/fem/multigrid/detail/levels/transfer.hpp>
 #include <hexfree/fem/multigrid/hierarchy.hpp>
 
 namespace hexfree::detail {
@@ -36,6 +36,16 @@ struct PreciseLevels {
   std::shared_ptr<CycleWorkspace<Level>> workspace;
 };
 
+/// The DoFs of one level, with their constraints.
+template <int dim>
+struct LevelSpace {
+  std::optional<Space<dim>> space;  // None below an application's own Views.
+  ConstrainedDofs field;
+  FinestPointArrays finest_points{};
+
+  std::size_t bytes() const { return space ? space->memory_consumption() : 0; }
+};
+
 /// What a MultigridHierarchy holds. The functions that return a part make it on first use, and are collective.
 template <int dim, Real Number>
 class Hierarchy {
@@ -44,7 +54,7 @@ class Hierarchy {
 
   MatrixFree<dim, Number> finest;
   HierarchyOptions options;
-  std::vector<Space<dim>> spaces;
+  std::vector<LevelSpace<dim>> spaces;
   std::vector<MultigridLevel> levels;
   MatrixFree<dim, double> coarsest;  // Its matrix is assembled in double, whatever the precision of the others.
 

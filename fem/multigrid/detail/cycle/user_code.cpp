@@ -1,4 +1,4 @@
-#include <hexfree/fem/multigrid/multigrid.hpp>
+#include <hexfree/fem/multigrid/detail/cycle/rebind.hpp>
 
 #include <chrono>
 #include <exception>

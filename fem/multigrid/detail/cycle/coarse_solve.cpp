@@ -1,0 +1,153 @@
+#include <hexfree/fem/multigrid/detail/cycle/coarse_solve.hpp>
+
+#include <cmath>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+#include <hexfree/linalg/algebraic_multigrid.hpp>
+#include <hexfree/linalg/detail/lanczos.hpp>
+#include <hexfree/linalg/detail/stream.hpp>
+#include <hexfree/linalg/detail/verification.hpp>
+
+namespace hexfree::detail {
+namespace {
+
+constexpr const char* coarse_label = "hexfree::Multigrid::least_eigenvalue";
+
+/// A mode with less energy than this, beside that of the diagonal, is the rounding error of a null vector.
+constexpr double least_true_eigenvalue = 3e-15;
+/// Below this, the entries of an inverse in float would no longer form a positive definite matrix.
+constexpr double least_eigenvalue_in_float = 1e-6;
+
+/// A right-hand side that excites all modes, and most of all the smooth ones.
+void start_inverse_iteration(const Vector<double>& diagonal, Vector<double>& b) {
+  double* out = b.data();
+  const GlobalIndex first = b.owned_range().begin;
+  stream(
+      b.context(), coarse_label, inputs(b.owned_size(), diagonal.data()),
+      KOKKOS_LAMBDA(LocalIndex i, double entry) { out[i] = std::sqrt(entry) * (0.5 + noise_at(first + i)); });
+}
+
+/// The Rayleigh quotient after two steps of inverse iteration.
+template <class Number>
+double estimate_least_eigenvalue(const SparseMatrix<double>& matrix, const Vector<double>& diagonal,
+                                 const AlgebraicMultigrid<Number>& solver) {
+  Vector<double> b = matrix.make_vector();
+  Vector<double> x = matrix.make_vector();
+  Vector<Number> low_b(matrix.context(), matrix.partitioner());
+  Vector<Number> low_x = low_b;
+  start_inverse_iteration(diagonal, b);
+  for (int step = 0; step < 2; ++step) {
+    low_b = b;
+    solver.apply(low_b, low_x);
+    x = low_x;
+    b = x;
+    b.scale(diagonal);
+    const double norm = std::sqrt(b.dot(x));
+    if (!std::isnormal(norm)) return norm == 0 ? 1 : 0;
+    b /= norm;
+    x /= norm;
+  }
+  matrix.apply(x, b);
+  return x.dot(b);
+}
+
+bool has_constant_null_vector(const SparseMatrix<double>& matrix, double trace) {
+  const Vector<double> ones = matrix.make_vector(1);
+  Vector<double> product = matrix.make_vector();
+  matrix.apply(ones, product);
+  return std::abs(ones.dot(product)) < least_true_eigenvalue * trace;
+}
+
+/// A matrix that is declared singular loses modes up to null_energy, and those of a slender beam are among them. So it
+/// is declared so only if it has proved to be, as it does with any body that floats.
+template <class Number>
+AlgebraicMultigrid<Number> fitting_solver(const CoarseProblem& problem, const Vector<double>& diagonal, double trace,
+                                          double& least_eigenvalue) {
+  const auto solver_for = [&](bool singular) {
+    AlgebraicMultigrid<Number> solver(problem.matrix, {.components = problem.engine->element().components,
+                                                       .singular = singular,
+                                                       .near_null_space = problem.rotations});
+    least_eigenvalue = estimate_least_eigenvalue(problem.matrix, diagonal, solver);
+    return solver;
+  };
+  if (!has_constant_null_vector(problem.matrix, trace)) {
+    try {
+      AlgebraicMultigrid<Number> solver = solver_for(false);
+      if (least_eigenvalue > least_true_eigenvalue) return solver;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): any cause but a null space makes the next call throw too.
+    }
+  }
+  return solver_for(true);
+}
+
+}  // namespace
+
+template <Real Number>
+DiagonalFacts facts_of_diagonal(const Vector<Number>& diagonal, const LocalConstraints& constraints) {
+  const DofRoles roles = constraints.roles();
+  const Sums<3> sums = stream_sum<3>(
+      diagonal.context(), "hexfree::Multigrid::diagonal", inputs(diagonal.owned_size(), diagonal.data()),
+      KOKKOS_LAMBDA(LocalIndex i, double entry) {
+        return roles.is_free(i) ? Sums<3>{{entry, 1, entry > 1e-24 && entry < 1e24 ? 0.0 : 1.0}} : Sums<3>{{0, 0, 0}};
+      });
+  return {sums.value[0], sums.value[1], sums.value[2] == 0};
+}
+
+CoarseSolve::CoarseSolve(const CoarseProblem& problem, const MultigridOptions& options, bool tries_float) {
+  const SparseMatrix<double>& matrix = problem.matrix;
+  const Vector<double> entries = matrix.diagonal();
+  diagonal = facts_of_diagonal(entries, problem.engine->constraints());
+  if (options.coarse_solver) {
+    std::shared_ptr<const CoarseSolver> solver;
+    call_user_code(matrix.context(), [&] {
+      solver = share_until_kokkos_ends<CoarseSolver>(options.coarse_solver(matrix));
+      if (!*solver) throw Error("make_multigrid", "coarse_solver has returned an empty function.");
+    });
+    in_double_ = [solver](const Vector<double>& b, Vector<double>& x) { (*solver)(b, x); };
+  } else if (matrix.size() == problem.engine->element().components && problem.has_finer_level) {
+    // One periodic cell has one node. A singular operator's matrix on it holds only rounding errors, which no solver
+    // can tell from a small matrix. So that level gives no correction.
+    diagonal = {};
+    in_double_ = [](const Vector<double>& /*b*/, Vector<double>& x) { x = 0; };
+  } else {
+    if (tries_float && diagonal.suits_float) set_up_algebraic<float>(problem, entries);
+    if (!in_float_ || !(least_eigenvalue > least_eigenvalue_in_float)) set_up_algebraic<double>(problem, entries);
+  }
+  if (in_double_) work_ = std::make_shared<std::vector<Vector<double>>>(2, matrix.make_vector());
+}
+
+template <Real Number>
+void CoarseSolve::set_up_algebraic(const CoarseProblem& problem, const Vector<double>& entries) {
+  in_float_ = nullptr;
+  try {
+    const auto solver = fitting_solver<Number>(problem, entries, diagonal.trace, least_eigenvalue);
+    bytes = solver.memory_consumption();
+    const auto apply = [solver](const Vector<Number>& b, Vector<Number>& x) { solver.apply(b, x); };
+    if constexpr (std::is_same_v<Number, float>)
+      in_float_ = apply;
+    else
+      in_double_ = apply;
+  } catch (const Error&) {
+    std::vector<Vector<double>> work(3, problem.matrix.make_vector());
+    if (is_nonsymmetric(OperatorRef<double>::to(problem.matrix), work[0], work[1], work[2]))
+      throw Error("make_multigrid", "the operator is not symmetric. Give make_multigrid its symmetric part, and solve ",
+                  "with flexible_gmres.");
+    throw;
+  }
+}
+
+void CoarseSolve::operator()(const Vector<float>& b, Vector<float>& x) const {
+  if (in_float_) return in_float_(b, x);
+  work_->front() = b;
+  in_double_(work_->front(), work_->back());
+  x = work_->back();
+}
+
+void CoarseSolve::operator()(const Vector<double>& b, Vector<double>& x) const { in_double_(b, x); }
+
+template DiagonalFacts facts_of_diagonal(const Vector<float>&, const LocalConstraints&);
+template DiagonalFacts facts_of_diagonal(const Vector<double>&, const LocalConstraints&);
+
+}  // namespace hexfree::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include <hexfree/fem/multigrid/multigrid.hpp>
+
+namespace hexfree::detail {
+
+/// The free entries of a diagonal.
+struct DiagonalFacts {
+  double trace = 0;
+  double count = 0;
+  bool suits_float = true;  // Each is positive, and so far from the limits of float that a cycle stays within them.
+};
+
+/// Collective.
+template <Real Number>
+DiagonalFacts facts_of_diagonal(const Vector<Number>& diagonal, const LocalConstraints& constraints);
+
+/// The coarsest level of one multigrid.
+struct CoarseProblem {
+  SparseMatrix<double> matrix;
+  std::shared_ptr<const Engine<double>> engine;
+  const std::vector<Vector<double>>& rotations;
+  bool has_finer_level;
+};
+
+/// The solver of the coarsest level, in whichever precision it needs.
+class CoarseSolve {
+ public:
+  /// Takes the user's solver, or else builds an AlgebraicMultigrid: in float if `tries_float` and that suits the
+  /// matrix. Collective. Throws Error if the matrix is indefinite.
+  CoarseSolve(const CoarseProblem& problem, const MultigridOptions& options, bool tries_float);
+
+  void operator()(const Vector<float>& b, Vector<float>& x) const;
+  void operator()(const Vector<double>& b, Vector<double>& x) const;
+
+  bool in_float() const { return static_cast<bool>(in_float_); }
+
+  DiagonalFacts diagonal;
+  /// An estimate of the least eigenvalue of the matrix divided by its diagonal, outside a null space.
+  double least_eigenvalue = 1;
+  std::size_t bytes = 0;
+
+ private:
+  template <Real Number>
+  void set_up_algebraic(const CoarseProblem& problem, const Vector<double>& entries);
+
+  std::function<void(const Vector<float>&, Vector<float>&)> in_float_;
+  CoarseSolver in_double_;
+  std::shared_ptr<std::vector<Vector<double>>> work_;  // The arguments of in_double_, for a cycle in float.
+};
+
+}  // namespace hexfree::detail

@@ -1,0 +1,212 @@
+#include <hexfree/fem/multigrid/multigrid.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <hexfree/core/detail/agreement.hpp>
+#include <hexfree/fem/multigrid/detail/cycle/v_cycle.hpp>
+#include <hexfree/fem/multigrid/detail/smoothers/stretch.hpp>
+#include <hexfree/fem/multigrid/detail/smoothers/strong_directions.hpp>
+#include <hexfree/fem/multigrid/detail/smoothers/strong_springs.hpp>
+#include <hexfree/linalg/detail/lines/line_chebyshev.hpp>
+
+namespace hexfree::detail {
+namespace {
+
+/// Rounding a smooth mode to float adds noise of the relative size epsilon, which has the energy of the diagonal.
+/// Below this least eigenvalue of A / D, that noise costs CG iterations, and then stops it.
+constexpr double least_eigenvalue_of_float_levels = 1e-9;
+
+/// The levels of one multigrid in one precision, on their way to a cycle.
+template <int dim, Real Level, Real Number>
+class CycleBuilder {
+ public:
+  CycleBuilder(const Hierarchy<dim, Number>& hierarchy, const LevelFactory<dim, Level>& on_level,
+               const LevelFactory<dim, double>& on_coarsest, const MultigridOptions& options)
+      : hierarchy_(hierarchy), options_(options), levels_(hierarchy.template in_precision<Level>()) {
+    for (const MatrixFree<dim, Level>& level : levels_.smoothed) operators_.push_back(on_level(level));
+    coarsest_.push_back(on_coarsest(hierarchy.coarsest));
+  }
+
+  /// Throws Error if a functor is not linear.
+  CoarseProblem coarse_problem() const {
+    OperatorFacts<Operator<double>>::require_linear(coarsest_.front(), "make_multigrid");
+    return {coarsest_.front().assemble(), internals(hierarchy_.coarsest), hierarchy_.rotations(), !operators_.empty()};
+  }
+
+  void find_diagonals() {
+    for (std::size_t k = diagonals_.size(); k < operators_.size(); ++k) {
+      OperatorFacts<Operator<Level>>::require_linear(operators_[k], "make_multigrid");
+      diagonals_.push_back(operators_[k].diagonal());
+    }
+  }
+
+  /// Why the levels cannot work in float, or nothing if they can.
+  std::string objection_to_float(const CoarseSolve& coarse) {
+    std::vector<DiagonalFacts> facts;
+    try {
+      find_diagonals();
+      for (std::size_t k = 0; k < diagonals_.size(); ++k)
+        facts.push_back(facts_of_diagonal(diagonals_[k], *hierarchy_.spaces[k].field.constraints));
+    } catch (const Error&) {
+      // An overflow looks like a functor that is not linear. Any other cause shows again in double.
+      facts.push_back({.suits_float = false});
+    }
+    facts.push_back(coarse.diagonal);
+    for (const DiagonalFacts& level : facts)
+      if (!level.suits_float) return "the operator's entries lie too near the limits of float";
+    if (facts.front().count > 0) mean_diagonal_ = facts.front().trace / facts.front().count;
+    if (coarse.diagonal.count == 0) return {};
+    // The smoothest mode has the same energy on all levels, and the diagonal gives it one that grows with the trace.
+    const double least = coarse.least_eigenvalue * coarse.diagonal.trace / facts.front().trace;
+    if (least > least_eigenvalue_of_float_levels) return {};
+    return "the operator is too ill-conditioned for float";
+  }
+
+  std::shared_ptr<Cycle<Number>> finish(const CoarseSolve& coarse) {
+    find_diagonals();
+    const auto cycle = std::make_shared<VCycle<Level, Number>>(coarse);
+    cycle->finest = internals(hierarchy_.finest);
+    cycle->workspace = levels_.workspace;
+    cycle->mean_diagonal = mean_diagonal_;
+    cycle->facts.in_double = std::is_same_v<Level, double>;
+    cycle->bytes = levels_.workspace->bytes() + coarse.bytes + hierarchy_.coarsest.memory_consumption();
+    for (std::size_t k = 0; k < operators_.size(); ++k) {
+      const LevelSmoother<Level> smoother = smoother_of_level(k, *cycle);
+      cycle->smoothed.push_back({operators_[k], smoother});
+      cycle->facts.smoothers.push_back(smoother.name);
+      cycle->bytes += operators_[k].memory_consumption() + hierarchy_.spaces[k + 1].bytes();
+      diagonals_[k] = Vector<Level>();
+    }
+    return cycle;
+  }
+
+ private:
+  /// Adds its steps and its bytes to the cycle's.
+  LevelSmoother<Level> smoother_of_level(std::size_t k, Cycle<Number>& cycle) {
+    const Operator<Level>& A = operators_[k];
+    const Context& context = hierarchy_.finest.context();
+    std::optional<LevelSmoother<Level>> smoother = users_smoother(k);
+    ChebyshevOptions chebyshev{.degree = 0};
+    if (const std::optional<int> steps = smoother ? std::nullopt : steps_of_lines(k)) {
+      chebyshev = smoother_for(*steps, options_.smoother);
+      LineChebyshev<Level> lines(
+          context, [A](const Vector<Level>& x, Vector<Level>& y) { A.apply(x, y); },
+          link_lines(context, strong_springs(A)), chebyshev);
+      cycle.bytes += lines.bytes();
+      smoother = LevelSmoother<Level>::of(std::move(lines), "lines");
+    } else if (!smoother) {
+      chebyshev = options_.follow_stretch ? smoother_for(hierarchy_.steps_for_stretch()[k], options_.smoother)
+                                          : options_.smoother;
+      smoother = LevelSmoother<Level>::of(Chebyshev<Level>(A, diagonals_[k], chebyshev), "jacobi");
+      cycle.bytes += 3 * diagonals_[k].memory_consumption();  // The inverse diagonal and two more vectors.
+    }
+    cycle.facts.smoothing_steps.push_back(chebyshev.degree);
+    return *smoother;  // NOLINT(bugprone-unchecked-optional-access): each branch has set it.
+  }
+
+  std::optional<LevelSmoother<Level>> users_smoother(std::size_t k) const {
+    std::optional<LevelSmoother<Level>> smoother;
+    if (!options_.make_smoother) return smoother;
+    const Context& context = hierarchy_.finest.context();
+    const auto& make = std::get < std::is_same_v<Level, double> ? 1 : 0 > (internals(options_.make_smoother));
+    call_user_code(context, [&] { smoother = make(operators_[k], hierarchy_.levels[k]); });
+    require_same_on_all_ranks(context.communicator(), "make_multigrid",
+                              {{"whether make_smoother has returned a smoother", smoother.has_value()}});
+    return smoother;
+  }
+
+  /// All levels on one mesh share the answer of its degree 1, which costs the least. A coarser mesh has the same shapes
+  /// and more mass, so it needs no lines unless the finer one does.
+  std::optional<int> steps_of_lines(std::size_t k) {
+    if (!options_.follow_stretch || (surveyed_ && !line_steps_)) return {};
+    const CellSet* cells = hierarchy_.spaces[k].field.dofs->cells.get();
+    if (cells == surveyed_) return line_steps_;
+    surveyed_ = cells;
+    std::size_t lowest = k;
+    while (hierarchy_.levels[lowest].degree > 1) ++lowest;
+    const int degree = hierarchy_.levels[k].degree;
+    return line_steps_ = lowest < operators_.size() ? steps_with_lines(operators_[lowest], degree)
+                                                    : steps_with_lines(coarsest_.front(), degree);
+  }
+
+  const Hierarchy<dim, Number>& hierarchy_;
+  const MultigridOptions& options_;
+  const PreciseLevels<dim, Level>& levels_;
+  std::vector<Operator<Level>> operators_;
+  std::vector<Operator<double>> coarsest_;  // One.
+  std::vector<Vector<Level>> diagonals_;
+  double mean_diagonal_ = 1;
+  const CellSet* surveyed_ = nullptr;
+  std::optional<int> line_steps_;
+};
+
+template <int dim, Real Level, Real Number>
+std::shared_ptr<Cycle<Number>> cycle_in_sound_precision(const Hierarchy<dim, Number>& hierarchy,
+                                                        const LevelFactory<dim, Level>& on_level,
+                                                        const LevelFactory<dim, double>& in_double,
+                                                        const MultigridOptions& options) {
+  auto builder = std::make_unique<CycleBuilder<dim, Level, Number>>(hierarchy, on_level, in_double, options);
+  const CoarseProblem problem = builder->coarse_problem();
+  CoarseSolve coarse(problem, options, std::is_same_v<Level, float>);
+  if constexpr (!std::is_same_v<Level, Number>) {
+    if (const std::string objection = builder->objection_to_float(coarse); !objection.empty()) {
+      builder.reset();
+      if (coarse.in_float()) coarse = CoarseSolve(problem, options, false);
+      auto cycle = CycleBuilder<dim, double, Number>(hierarchy, in_double, in_double, options).finish(coarse);
+      cycle->facts.notes.push_back("The multigrid works in double, since " + objection + ".");
+      return cycle;
+    }
+  }
+  return builder->finish(coarse);
+}
+
+}  // namespace
+
+template <int dim, Real Level, Real Number>
+std::shared_ptr<const Cycle<Number>> build_cycle(const MultigridHierarchy<dim, Number>& shared,
+                                                 const LevelFactory<dim, Level>& on_level,
+                                                 const LevelFactory<dim, double>& in_double,
+                                                 const MultigridOptions& options, bool first_time) {
+  const Region region(first_time ? "hexfree::make_multigrid" : "hexfree::Multigrid::update");
+  const Hierarchy<dim, Number>& hierarchy = *internals(shared);
+  require_same_on_all_ranks(hierarchy.finest.context().communicator(), "make_multigrid",
+                            {{"the bytes of a number on the levels", sizeof(Level)},
+                             {"follow_stretch", options.follow_stretch},
+                             {"coarse_size", options.coarse_size},
+                             {"whether coarse_solver is given", static_cast<bool>(options.coarse_solver)},
+                             {"whether make_smoother is given", static_cast<bool>(options.make_smoother)}});
+  if (options.coarse_size != hierarchy.options.coarse_size && options.coarse_size != HierarchyOptions().coarse_size)
+    throw Error("make_multigrid", "coarse_size is ", options.coarse_size, ", but the hierarchy was made with ",
+                hierarchy.options.coarse_size, ". Give it to the MultigridHierarchy.");
+  auto cycle = cycle_in_sound_precision<dim, Level>(hierarchy, on_level, in_double, options);
+
+  // The first cycle is left out with a user's solver or smoother, which should see no call that the user did not make.
+  if (first_time && !options.coarse_solver && !options.make_smoother) {
+    Vector<Number> x = hierarchy.finest.make_vector();
+    cycle->apply(hierarchy.finest.make_vector(), x);
+  }
+  return cycle;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
+#define HEXFREE_INSTANTIATE(dim, Level, Number)                                                                  \
+  template std::shared_ptr<const Cycle<Number>> build_cycle<dim, Level>(                                         \
+      const MultigridHierarchy<dim, Number>&, const LevelFactory<dim, Level>&, const LevelFactory<dim, double>&, \
+      const MultigridOptions&, bool);
+// NOLINTEND(bugprone-macro-parentheses)
+#define HEXFREE_INSTANTIATE_IN(dim)      \
+  HEXFREE_INSTANTIATE(dim, float, float) \
+  HEXFREE_INSTANTIATE(dim, float, double) HEXFREE_INSTANTIATE(dim, double, double)
+HEXFREE_INSTANTIATE_IN(1)
+HEXFREE_INSTANTIATE_IN(2)
+HEXFREE_INSTANTIATE_IN(3)
+#undef HEXFREE_INSTANTIATE_IN
+#undef HEXFREE_INSTANTIATE
+
+}  // namespace hexfree::detail

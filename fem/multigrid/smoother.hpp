@@ -1,0 +1,95 @@
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include <hexfree/fem/multigrid/hierarchy.hpp>
+#include <hexfree/fem/operators/operator.hpp>
+
+namespace hexfree {
+
+/// What a level of a multigrid needs to damp the errors that the next level cannot see. Chebyshev is one.
+///
+/// `smoother.apply(b, x)` overwrites x with an approximate solution of A x = b, and `smoother.smooth(b, x)` improves
+/// the given x. Both are collective, and queue their work on the vectors' instance. For CG, smooth must do what
+/// x += apply(b - A x) would, and apply must be linear and symmetric. A member `name()`, if there is one, is what
+/// Multigrid::smoothers() reports.
+template <class S, class Number>
+concept Smoother = Real<Number> && requires(const S& smoother, const Vector<Number>& b, Vector<Number>& x) {
+  smoother.apply(b, x);
+  smoother.smooth(b, x);
+};
+
+namespace detail {
+
+/// Any Smoother.
+template <Real Number>
+struct LevelSmoother {
+  using Step = std::function<void(const Vector<Number>&, Vector<Number>&)>;
+
+  std::string name;
+  Step apply;
+  Step smooth;
+
+  template <class S>
+  static std::optional<LevelSmoother> of(S smoother, std::string name = "user") {
+    static_assert(Smoother<S, Number>,
+                  "hexfree: a smoother needs `void apply(const Vector<Number>& b, Vector<Number>& x) const` and the "
+                  "same for `smooth`, in the precision of the operator that it was made for.");
+    if constexpr (requires { std::string(smoother.name()); }) name = smoother.name();
+    const std::shared_ptr<const S> shared = share_until_kokkos_ends<S>(std::move(smoother));
+    return LevelSmoother{std::move(name), [shared](const Vector<Number>& b, Vector<Number>& x) { shared->apply(b, x); },
+                         [shared](const Vector<Number>& b, Vector<Number>& x) { shared->smooth(b, x); }};
+  }
+
+  template <class S>
+  static std::optional<LevelSmoother> of(std::optional<S> smoother) {
+    return smoother ? of(std::move(*smoother)) : std::nullopt;
+  }
+};
+
+}  // namespace detail
+
+/// Makes a user's Smoother for each level but the coarsest, and again at each Multigrid::update.
+class SmootherFactory {
+ public:
+  /// Leaves every level to the library.
+  SmootherFactory() = default;
+
+  /// `make(A, level)` takes the level's Operator and its MultigridLevel. It returns a Smoother, or a std::optional of
+  /// one, which is empty on all ranks where the library is to choose. The levels may be in either precision, so write
+  /// `const auto& A`.
+  template <class Make>
+  requires std::invocable < const Make&, const Operator<float>
+  &, const MultigridLevel& >
+         &&std::invocable<const Make&, const Operator<double>&, const MultigridLevel&> SmootherFactory(const Make& make)
+      : makers_(erased<float>(make), erased<double>(make)) {}
+
+  /// Whether it holds a function.
+  explicit operator bool() const { return static_cast<bool>(std::get<0>(makers_)); }
+
+ private:
+  friend struct detail::Access;
+
+  template <Real Number>
+  using Maker =
+      std::function<std::optional<detail::LevelSmoother<Number>>(const Operator<Number>&, const MultigridLevel&)>;
+
+  template <Real Number, class Make>
+  static Maker<Number> erased(const Make& make) {
+    return [make](const Operator<Number>& A, const MultigridLevel& level) {
+      return detail::LevelSmoother<Number>::of(make(A, level));
+    };
+  }
+
+  const auto& internals() const { return makers_; }
+
+  std::tuple<Maker<float>, Maker<double>> makers_;
+};
+
+}  // namespace hexfree
