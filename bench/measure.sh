@@ -35,7 +35,10 @@ for part in "$@"; do
     bench sizes 1e8 'apply/helmholtz/warped/(colored|atomic)/p4$'
     ;;
   solves)
-    for dofs in 1e5 1e6 7e6 6e7; do bench solves $dofs 'solve/.*/(colored|atomic)/p4$'; done
+    for dofs in 1e5 1e6 7e6 6e7; do bench solves $dofs 'solve/multigrid/warped/(colored|atomic)/p4$'; done
+    bench solves 7e6 'solve/views/warped/colored/p4$'
+    bench solves 1.6e7 'solve/kershaw/colored/p7$'
+    bench solves 2e7 'solve/layers/colored/p4$'
     for dofs in 6e7 4.5e8; do bench solves $dofs '(setup|update)/multigrid/warped/colored/p4$'; done
     for dofs in 1e7 1e8; do bench solves $dofs 'setup/helmholtz/warped/(colored|atomic)/p4$'; done
     ;;

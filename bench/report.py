@@ -127,8 +127,10 @@ def tables_of_sizes(cases: list[Case]) -> dict[str, str]:
 
 def tables_of_solves(cases: list[Case]) -> dict[str, str]:
     solve = {"Iterations": "{cg_iterations:.0f}", "Solve, ms": "{ms:.1f}", "1e6 DoFs/s": "{mega:.0f}"}
+    set_up = {"Set-up, s": "{setup_seconds:.2f}"}
     return {
-        "solves": case_table(cases, "^solve/", DOFS | solve | {"Set-up, s": "{setup_seconds:.2f}"}),
+        "solves": case_table(cases, "^solve/multigrid/", DOFS | solve | set_up),
+        "hard": case_table(cases, "^solve/(views|kershaw|layers)/", DOFS | solve | set_up),
         "setup": case_table(cases, "^setup/", DOFS | {"Seconds": "{seconds:.3f}"}),
         "update": case_table(cases, "^update/", DOFS | {"Seconds": "{seconds:.3f}", "Share of a solve": "{solves:.0%}"}),
     }

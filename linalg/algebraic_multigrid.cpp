@@ -119,6 +119,7 @@ struct AlgebraicMultigrid<Number>::State {
         first_rank("AlgebraicMultigrid", context, partitioner->owned_size()) {
     const detail::AggregationHierarchy hierarchy = detail::gathered_hierarchy(matrix, options);
     level_count = context.communicator().max(static_cast<int>(hierarchy.levels.size()) + 1);
+    null_space.drops_modes = context.communicator().max(int{hierarchy.drops_modes}) > 0;
     cycles = level_count > 1 ? options.cycles : 1;
     context.communicator().fail_together("AlgebraicMultigrid", [&] {
       const detail::Region region("hexfree::AlgebraicMultigrid::store_levels");
@@ -148,6 +149,7 @@ struct AlgebraicMultigrid<Number>::State {
   std::shared_ptr<const Partitioner> partitioner;
   int level_count = 1;
   int cycles = 1;
+  detail::NullSpaceFacts null_space;
   std::vector<detail::AlgebraicLevel<Number>> levels;
   detail::LevelMatrix<Number> inverse;
   detail::FirstRank<Number> first_rank;
@@ -170,6 +172,11 @@ void AlgebraicMultigrid<Number>::apply(const Vector<Number>& b, Vector<Number>& 
   detail::check_distinct("AlgebraicMultigrid::apply", "b and x", b, x);
   state_->first_rank.solve(b.data(), x.data(),
                            [&](const Number* whole_b, Number* whole_x) { state_->solve(whole_b, whole_x); });
+}
+
+template <Real Number>
+const detail::NullSpaceFacts& AlgebraicMultigrid<Number>::internals() const {
+  return state_->null_space;
 }
 
 template <Real Number>

@@ -22,6 +22,12 @@ struct AlgebraicMultigridOptions {
   int dense_rows = 1000;
 };
 
+namespace detail {
+struct NullSpaceFacts {
+  bool drops_modes = false;  // The option `singular` has made a difference.
+};
+}  // namespace detail
+
 /// An approximate inverse of a symmetric positive (semi)definite sparse matrix, by smoothed aggregation. It is meant
 /// for the coarsest level of a geometric multigrid: rank 0 gathers the matrix and does all the work.
 ///
@@ -45,7 +51,11 @@ class AlgebraicMultigrid {
   std::size_t memory_consumption() const;
 
  private:
+  friend struct detail::Access;
   struct State;
+
+  const detail::NullSpaceFacts& internals() const;
+
   std::shared_ptr<const State> state_;
 };
 

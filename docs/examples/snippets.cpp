@@ -81,13 +81,20 @@ void constrain(const hexfree::Space<3>& space, hexfree::GlobalIndex dof, hexfree
   auto x = A.make_vector();
   auto b = A.make_vector();
   A.condense(x, b);
-  hexfree::conjugate_gradient(A, x, b, hexfree::Jacobi(A.diagonal()));
+  hexfree::conjugate_gradient(A, x, b, hexfree::make_multigrid(matrix_free, hexfree::Laplace{}));
   matrix_free.distribute_constraints(x);
 }
 
 auto solve_singular(const hexfree::Operator<double>& A, hexfree::Vector<double>& x, const hexfree::Vector<double>& b,
                     const hexfree::Multigrid<double>& multigrid) {
   return hexfree::conjugate_gradient(A, x, b, multigrid, {.rtol = 1e-9, .null_space = {A.make_vector(1)}});
+}
+
+auto with_own_smoother(const hexfree::MatrixFree<3, double>& matrix_free) {
+  const auto make = [](const auto& A, const hexfree::MultigridLevel& level) {
+    return hexfree::Chebyshev(A, A.diagonal(), {.degree = level.degree > 1 ? 3 : 6});
+  };
+  return hexfree::make_multigrid(matrix_free, hexfree::Laplace{}, {}, {.make_smoother = make});
 }
 
 int read_file(const hexfree::Context& context) {

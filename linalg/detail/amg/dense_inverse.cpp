@@ -220,7 +220,7 @@ SparseRows<double> inverse_rows(const Context& context, const SparseRows<double>
 }  // namespace
 
 SparseRows<double> dense_inverse(const Context& context, const SparseRows<double>& matrix,
-                                 const Buffer<LocalIndex>& coupled, bool singular) {
+                                 const Buffer<LocalIndex>& coupled, bool singular, bool& drops_modes) {
   const Region region(dense_label);
   constexpr double rounding = 1e-12;
   const auto size = static_cast<std::int64_t>(coupled.size());
@@ -233,6 +233,7 @@ SparseRows<double> dense_inverse(const Context& context, const SparseRows<double
 
   load_scaled(context, matrix.pointers(), coupled.data(), dense, pivots);
   const Buffer<LocalIndex> unswept = sweep_all(context, dense, pivots, singular);
+  drops_modes = drops_modes || !unswept.empty();
   const Buffer<double> null_space = null_space_of(context, dense, pivots, unswept);
   unscale(context, dense, pivots);
   for (std::size_t m = 0; m < unswept.size(); ++m) project_out(context, dense, null_space.data() + m * size);

@@ -90,7 +90,8 @@ double eigenvalue_bound(const Context& context, const SparseRows<double>& matrix
 }
 
 /// R A P. An aggregate that covers a whole floating body has rows of mere rounding, which are emptied.
-SparseRows<double> coarse_matrix(const Context& context, const AggregationLevel& level, bool singular) {
+SparseRows<double> coarse_matrix(const Context& context, const AggregationLevel& level, bool singular,
+                                 bool& drops_modes) {
   constexpr const char* label = "hexfree::AlgebraicMultigrid::coarse_matrix";
   const LocalIndex size = level.restriction.size();
   const SparseRows<double> whole =
@@ -111,6 +112,8 @@ SparseRows<double> coarse_matrix(const Context& context, const AggregationLevel&
   if (first_where(context, label, size, is_negative) < size)
     throw Error("AlgebraicMultigrid", "the matrix is indefinite, but it must be positive definite.");
   const double null_share = singular ? null_energy : DBL_EPSILON;
+  const auto is_faint = KOKKOS_LAMBDA(std::int64_t i) { return share[i] > DBL_EPSILON && share[i] <= null_share; };
+  drops_modes = drops_modes || first_where(context, label, size, is_faint) < size;
   return build_rows<double>(
       context, label, size, true, KOKKOS_LAMBDA(LocalIndex i, RowWriter<double> & write) {
         if (share[i] <= null_share) return;
@@ -147,10 +150,10 @@ AggregationHierarchy build_hierarchy(const Context& context, SparseRows<double> 
     const Region region("hexfree::AlgebraicMultigrid::galerkin_product");
     level.restriction =
         transposed(context, level.prolongation, static_cast<LocalIndex>(modes.node.size()), EmptyRows::keep);
-    matrix = coarse_matrix(context, level, options.singular);
+    matrix = coarse_matrix(context, level, options.singular, hierarchy.drops_modes);
     coupled = coupled_rows(context, matrix);
   }
-  hierarchy.inverse = dense_inverse(context, matrix, coupled, options.singular);
+  hierarchy.inverse = dense_inverse(context, matrix, coupled, options.singular, hierarchy.drops_modes);
   return hierarchy;
 }
 

@@ -20,6 +20,7 @@ struct AggregationLevel {
 struct AggregationHierarchy {
   std::vector<AggregationLevel> levels;
   SparseRows<double> inverse;
+  bool drops_modes = false;  ///< As null, which it would not without the option `singular`.
 };
 
 /// Coarsens until at most `dense_rows` rows couple to others. It does not communicate: the matrix, which has rising

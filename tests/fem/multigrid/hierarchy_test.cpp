@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "core/recorder.hpp"
-#include "fem/comparisons.hpp"
+#include "fem/multigrid/problems.hpp"
 
 namespace hexfree::test {
 
@@ -134,6 +134,18 @@ class FailingAllocation {
   Kokkos::Tools::Experimental::EventSet before_ = Kokkos::Tools::Experimental::get_callbacks();
 };
 
+template <class SetUp>
+void expect_errors_at_any_allocation(const SetUp& set_up) {
+  int allocations = 0;
+  for (;; ++allocations) {
+    const FailingAllocation failure(allocations);
+    const std::string message = error_of(set_up);
+    if (world().communicator().min(int{FailingAllocation::failed_label.empty()}) == 1) break;
+    EXPECT_THAT(message, HasSubstr("out of memory")) << FailingAllocation::failed_label;
+  }
+  EXPECT_GT(allocations, 100);
+}
+
 TEST(SetUp, RunningOutOfMemoryAtAnyAllocationIsAnErrorOnAllRanks) {
   SKIP_WITHOUT_DEGREE(2);
   const Mesh<2> uniform = periodic_in(cube<2>(world(), 3), 1).refined();
@@ -146,14 +158,16 @@ TEST(SetUp, RunningOutOfMemoryAtAnyAllocationIsAnErrorOnAllRanks) {
                                      {.scatter = Scatter::two_pass});
   };
 
-  int allocations = 0;
-  for (;; ++allocations) {
-    const FailingAllocation failure(allocations);
-    const std::string message = error_of(set_up);
-    if (world().communicator().min(int{FailingAllocation::failed_label.empty()}) == 1) break;
-    EXPECT_THAT(message, HasSubstr("out of memory")) << FailingAllocation::failed_label;
-  }
-  EXPECT_GT(allocations, 100);
+  expect_errors_at_any_allocation(set_up);
+}
+
+TEST(SetUp, SoItIsWithLinesAndSingleConstraints) {
+  SKIP_WITHOUT_DEGREE(2);
+  const Space<2> space(scaled(cube<2>(world(), 3), {1, 0.01}), {.degree = 2});
+  const MatrixFree<2, double> cells(space, {.dirichlet_dofs = {1}, .affine = {{0, {{space.global_size() - 1, 0.5}}}}});
+  ASSERT_EQ(make_multigrid(cells, Helmholtz{100}).smoothers().at(0), "lines");
+
+  expect_errors_at_any_allocation([&] { make_multigrid(cells, Helmholtz{100}); });
 }
 
 }  // namespace hexfree::test

@@ -11,10 +11,9 @@
 namespace hexfree::detail {
 namespace {
 
-/// Determinants are kept as numbers, so they must lie well inside the range of float.
 void require_float_range(const DeviceMaps& maps) {
   for (const double size : {maps.least_size, maps.greatest_size})
-    if (std::abs(maps.dim * std::log10(size)) > 35)
+    if (!volume_fits_float(maps.dim, size))
       throw Error("MatrixFree", "a cell of size ", size, " has a volume past the range of float. ",
                   "Use double, or scale the mesh.");
 }
@@ -102,6 +101,8 @@ void write_compact(const CellSchedule& schedule, const CellGroup& group, Number*
 }
 
 }  // namespace
+
+bool volume_fits_float(int dim, double size) { return !(std::abs(dim * std::log10(size)) > 35); }
 
 template <Real Number>
 CellGeometry<Number>::CellGeometry(const Restriction& restriction, const MatrixFreeOptions& options)

@@ -33,4 +33,7 @@ class CellGeometry {
   std::vector<std::size_t> starts_;  // [group]
 };
 
+/// Determinants are kept as numbers, so in float that of a cell of this extent must lie well inside the range.
+bool volume_fits_float(int dim, double size);
+
 }  // namespace hexfree::detail

@@ -60,26 +60,26 @@ bool has_constant_null_vector(const SparseMatrix<double>& matrix, double trace) 
   return std::abs(ones.dot(product)) < least_true_eigenvalue * trace;
 }
 
-/// A matrix that is declared singular loses modes up to null_energy, and those of a slender beam are among them. So it
-/// is declared so only if it has proved to be, as it does with any body that floats.
+/// Any body may float, so the matrix is declared singular. That drops all modes up to null_energy, and those of a
+/// slender beam are among them. If some were dropped, it tries again without, and sees whether they have any energy.
 template <class Number>
 AlgebraicMultigrid<Number> fitting_solver(const CoarseProblem& problem, const Vector<double>& diagonal, double trace,
                                           double& least_eigenvalue) {
-  const auto solver_for = [&](bool singular) {
-    AlgebraicMultigrid<Number> solver(problem.matrix, {.components = problem.engine->element().components,
-                                                       .singular = singular,
-                                                       .near_null_space = problem.rotations});
-    least_eigenvalue = estimate_least_eigenvalue(problem.matrix, diagonal, solver);
-    return solver;
-  };
-  if (!has_constant_null_vector(problem.matrix, trace)) {
-    try {
-      AlgebraicMultigrid<Number> solver = solver_for(false);
-      if (least_eigenvalue > least_true_eigenvalue) return solver;
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): any cause but a null space makes the next call throw too.
-    }
+  AlgebraicMultigridOptions options{
+      .components = problem.engine->element().components, .singular = true, .near_null_space = problem.rotations};
+  AlgebraicMultigrid<Number> solver(problem.matrix, options);
+  least_eigenvalue = estimate_least_eigenvalue(problem.matrix, diagonal, solver);
+  if (!internals(solver).drops_modes || has_constant_null_vector(problem.matrix, trace)) return solver;
+  options.singular = false;
+  try {
+    AlgebraicMultigrid<Number> whole(problem.matrix, options);
+    const double least = estimate_least_eigenvalue(problem.matrix, diagonal, whole);
+    if (!(least > least_true_eigenvalue)) return solver;
+    least_eigenvalue = least;
+    return whole;
+  } catch (const Error&) {
+    return solver;  // The matrix is singular indeed.
   }
-  return solver_for(true);
 }
 
 }  // namespace

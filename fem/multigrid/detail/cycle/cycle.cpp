@@ -48,15 +48,11 @@ class CycleBuilder {
 
   /// Why the levels cannot work in float, or nothing if they can.
   std::string objection_to_float(const CoarseSolve& coarse) {
+    find_diagonals();
     std::vector<DiagonalFacts> facts;
-    try {
-      find_diagonals();
-      for (std::size_t k = 0; k < diagonals_.size(); ++k)
-        facts.push_back(facts_of_diagonal(diagonals_[k], *hierarchy_.spaces[k].field.constraints));
-    } catch (const Error&) {
-      // An overflow looks like a functor that is not linear. Any other cause shows again in double.
-      facts.push_back({.suits_float = false});
-    }
+    facts.reserve(diagonals_.size() + 1);
+    for (std::size_t k = 0; k < diagonals_.size(); ++k)
+      facts.push_back(facts_of_diagonal(diagonals_[k], *hierarchy_.spaces[k].field.constraints));
     facts.push_back(coarse.diagonal);
     for (const DiagonalFacts& level : facts)
       if (!level.suits_float) return "the operator's entries lie too near the limits of float";
@@ -147,23 +143,41 @@ class CycleBuilder {
 };
 
 template <int dim, Real Level, Real Number>
-std::shared_ptr<Cycle<Number>> cycle_in_sound_precision(const Hierarchy<dim, Number>& hierarchy,
-                                                        const LevelFactory<dim, Level>& on_level,
-                                                        const LevelFactory<dim, double>& in_double,
-                                                        const MultigridOptions& options) {
-  auto builder = std::make_unique<CycleBuilder<dim, Level, Number>>(hierarchy, on_level, in_double, options);
-  const CoarseProblem problem = builder->coarse_problem();
-  CoarseSolve coarse(problem, options, std::is_same_v<Level, float>);
-  if constexpr (!std::is_same_v<Level, Number>) {
-    if (const std::string objection = builder->objection_to_float(coarse); !objection.empty()) {
-      builder.reset();
-      if (coarse.in_float()) coarse = CoarseSolve(problem, options, false);
-      auto cycle = CycleBuilder<dim, double, Number>(hierarchy, in_double, in_double, options).finish(coarse);
-      cycle->facts.notes.push_back("The multigrid works in double, since " + objection + ".");
-      return cycle;
-    }
+std::shared_ptr<Cycle<Number>> cycle_in(const Hierarchy<dim, Number>& hierarchy,
+                                        const LevelFactory<dim, Level>& on_level,
+                                        const LevelFactory<dim, double>& in_double, const MultigridOptions& options) {
+  CycleBuilder<dim, Level, Number> builder(hierarchy, on_level, in_double, options);
+  return builder.finish(CoarseSolve(builder.coarse_problem(), options, std::is_same_v<Level, float>));
+}
+
+/// Collective.
+template <int dim>
+bool cells_fit_float(const Hierarchy<dim, double>& hierarchy) {
+  const DeviceMaps& finest = internals(hierarchy.finest)->cells().maps();
+  const DeviceMaps& coarsest = internals(hierarchy.coarsest)->cells().maps();
+  const bool fit = volume_fits_float(dim, finest.least_size) && volume_fits_float(dim, finest.greatest_size) &&
+                   volume_fits_float(dim, coarsest.least_size) && volume_fits_float(dim, coarsest.greatest_size);
+  return hierarchy.finest.context().communicator().min(int{fit}) == 1;
+}
+
+/// In float, unless that would not serve.
+template <int dim>
+std::shared_ptr<Cycle<double>> cycle_in_either(const Hierarchy<dim, double>& hierarchy,
+                                               const LevelFactory<dim, float>& in_float,
+                                               const LevelFactory<dim, double>& in_double,
+                                               const MultigridOptions& options) {
+  std::string objection = "the cells' volumes lie too near the limits of float";
+  std::optional<CoarseSolve> coarse;
+  if (cells_fit_float(hierarchy)) {
+    CycleBuilder<dim, float, double> builder(hierarchy, in_float, in_double, options);
+    objection = builder.objection_to_float(coarse.emplace(builder.coarse_problem(), options, true));
+    if (objection.empty()) return builder.finish(*coarse);
   }
-  return builder->finish(coarse);
+  auto cycle = coarse && !coarse->in_float()
+                   ? CycleBuilder<dim, double, double>(hierarchy, in_double, in_double, options).finish(*coarse)
+                   : cycle_in(hierarchy, in_double, in_double, options);
+  cycle->facts.notes.push_back("The multigrid works in double, since " + objection + ".");
+  return cycle;
 }
 
 }  // namespace
@@ -184,7 +198,11 @@ std::shared_ptr<const Cycle<Number>> build_cycle(const MultigridHierarchy<dim, N
   if (options.coarse_size != hierarchy.options.coarse_size && options.coarse_size != HierarchyOptions().coarse_size)
     throw Error("make_multigrid", "coarse_size is ", options.coarse_size, ", but the hierarchy was made with ",
                 hierarchy.options.coarse_size, ". Give it to the MultigridHierarchy.");
-  auto cycle = cycle_in_sound_precision<dim, Level>(hierarchy, on_level, in_double, options);
+  std::shared_ptr<const Cycle<Number>> cycle;
+  if constexpr (std::is_same_v<Level, Number>)
+    cycle = cycle_in(hierarchy, on_level, in_double, options);
+  else
+    cycle = cycle_in_either(hierarchy, on_level, in_double, options);
 
   // The first cycle is left out with a user's solver or smoother, which should see no call that the user did not make.
   if (first_time && !options.coarse_solver && !options.make_smoother) {
