@@ -19,7 +19,7 @@ struct AtFinestPoints {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Point& q) const {
     using Number = typename Point::Number;
     Access::site(q).finest = finest;
-    if constexpr (((evaluate | integrate) & static_cast<unsigned>(reference_cell)) == 0) {
+    if constexpr (TraitsOf<Functor>::mapped) {
       functor(q);
     } else {
       // The functor brings the geometry factors of a cell that is `size` times smaller.
