@@ -10,4 +10,5 @@ set(amg aggregation.cpp dense_inverse.cpp gather.cpp hierarchy.cpp modes.cpp nod
 list(TRANSFORM amg PREPEND detail/amg/)
 hexfree_group(hexfree_linalg amg ${amg})
 hexfree_group(hexfree_linalg lines
-  detail/lines/elimination.cpp detail/lines/line_chebyshev.cpp detail/lines/line_matrix.cpp detail/lines/line_solver.cpp)
+  detail/lines/elimination.cpp detail/lines/line_matrix.cpp detail/lines/line_solver.cpp
+  detail/preconditioned_chebyshev.cpp)

@@ -1,9 +1,9 @@
 hexfree_sources(hexfree_mesh PLAIN
   detail/adapt/adaptation.cpp detail/adapt/balance.cpp detail/adapt/refinement.cpp detail/adapt/selection.cpp
-  detail/checks/boundary_contacts.cpp detail/checks/box_tree.cpp detail/checks/chords.cpp
+  detail/checks/boundary_contacts.cpp detail/search/box_tree.cpp detail/checks/chords.cpp
   detail/checks/collapsed_cells.cpp detail/checks/contact_tolerance.cpp detail/checks/curved_faces.cpp
   detail/checks/face_contact.cpp detail/checks/face_patch.cpp detail/checks/findings.cpp detail/checks/overlaps.cpp
-  detail/checks/point_tree.cpp
+  detail/search/point_tree.cpp
   detail/coarse/assemble_mesh.cpp detail/coarse/curve_order.cpp detail/coarse/face_labels.cpp
   detail/coarse/periodic_faces.cpp detail/coarse/simple_shapes.cpp
   detail/data/cell_maps.cpp detail/data/jacobian_check.cpp detail/data/mesh_data.cpp

@@ -102,9 +102,11 @@ class Multigrid {
 
   /// The levels, the finest first.
   const std::vector<MultigridLevel>& levels() const { return state_->levels; }
-  /// The smoother of each level but the coarsest: "jacobi", "lines", or the name of a user's.
+  /// The smoother of each level: "jacobi", "lines", or the name of a user's. The coarsest has one only if it needs
+  /// lines.
   const std::vector<std::string>& smoothers() const { return state_->facts.smoothers; }
-  /// Their steps, before the coarse correction and again after it. A user's smoother has 0.
+  /// The steps on each level but the coarsest, before the coarse correction and again after it.
+  /// A user's smoother has 0.
   const std::vector<int>& smoothing_steps() const { return state_->facts.smoothing_steps; }
   /// Whether the levels work in double, as they do where float would not serve.
   bool works_in_double() const { return state_->facts.in_double; }

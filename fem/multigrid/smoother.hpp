@@ -37,7 +37,7 @@ struct LevelSmoother {
   Step smooth;
 
   template <class S>
-  static std::optional<LevelSmoother> of(S smoother, std::string name = "user") {
+  static LevelSmoother of(S smoother, std::string name = "user") {
     static_assert(Smoother<S, Number>,
                   "hexfree: a smoother needs `void apply(const Vector<Number>& b, Vector<Number>& x) const` and the "
                   "same for `smooth`, in the precision of the operator that it was made for.");
@@ -49,7 +49,8 @@ struct LevelSmoother {
 
   template <class S>
   static std::optional<LevelSmoother> of(std::optional<S> smoother) {
-    return smoother ? of(std::move(*smoother)) : std::nullopt;
+    if (!smoother) return std::nullopt;
+    return of(std::move(*smoother));
   }
 };
 

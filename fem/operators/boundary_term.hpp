@@ -33,8 +33,8 @@ struct FacePoints {
 
 /// Keeps a copy of a user's object. Its Views are left alone if Kokkos ends first.
 template <class T, class... Arguments>
-std::shared_ptr<const T> share_until_kokkos_ends(const Arguments&... arguments) {
-  return {new T(arguments...), [](const T* object) {
+std::shared_ptr<const T> share_until_kokkos_ends(Arguments&&... arguments) {
+  return {new T(std::forward<Arguments>(arguments)...), [](const T* object) {
             if (!kokkos_has_ended()) delete object;
           }};
 }

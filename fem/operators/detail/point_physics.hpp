@@ -15,7 +15,7 @@ namespace hexfree::detail {
 template <Real Number>
 class PointPhysics : public CellWork<Number> {
  public:
-  /// Writes [term][cell][component][point], times the weight.
+  /// Writes [term][cell][component][point], times the weight. Terms that `couples` rules out stay unset.
   virtual void diagonal_terms(const Context& context, const Samples& samples, Number* terms) const = 0;
   /// Whether the functor's flags allow D[a][b] to differ from zero.
   virtual bool couples(int a, int b) const = 0;
@@ -23,6 +23,12 @@ class PointPhysics : public CellWork<Number> {
   virtual void try_linearity(const Context& context, const Samples& samples, int* worst) const = 0;
   virtual bool is_known_linear() const = 0;
 };
+
+template <class Traits>
+KOKKOS_FUNCTION constexpr bool flags_couple(int a, int b) {
+  return (a == 0 ? Traits::submits_values : Traits::submits_gradients) &&
+         (b == 0 ? Traits::reads_values : Traits::reads_gradients);
+}
 
 /// True for the built-in functors.
 template <class Functor>
@@ -93,8 +99,9 @@ struct DiagonalTerms {
       }
       for (int b = 0, term = 0; b <= dim; ++b)
         for (int a = 0; a <= b; ++a, ++term)
-          terms[samples.place(item, term, c, Traits::components)] =
-              site.weight * (a < b ? coupling[a][b] + coupling[b][a] : coupling[a][a]);
+          if (flags_couple<Traits>(a, b) || flags_couple<Traits>(b, a))
+            terms[samples.place(item, term, c, Traits::components)] =
+                site.weight * (a < b ? coupling[a][b] + coupling[b][a] : coupling[a][a]);
     }
   }
 };
@@ -128,10 +135,7 @@ class CompiledPhysics final
     queue_diagonal_terms<Shape::dim, Number>(context, functor_, samples, terms);
   }
 
-  bool couples(int a, int b) const override {
-    return (a == 0 ? Traits::submits_values : Traits::submits_gradients) &&
-           (b == 0 ? Traits::reads_values : Traits::reads_gradients);
-  }
+  bool couples(int a, int b) const override { return flags_couple<Traits>(a, b); }
 
   void try_linearity(const Context& context, const Samples& samples, int* worst) const override {
     queue_linearity_trials<Shape::dim, Number>(context, functor_, samples, worst);

@@ -15,12 +15,12 @@ namespace hexfree::test {
 /// An application's arrays for a space, with the DoFs shuffled and dealt out evenly. So the components of a node lie
 /// apart, and an owner need not even touch its DoF.
 template <int dim>
-MatrixFree<dim, double> shuffled_views(const Space<dim>& space) {
+MatrixFree<dim, double> shuffled_views(const Space<dim>& space, int unused = 0) {
   const detail::HostCells& cells = host_cells(space);
-  std::vector<GlobalIndex> renamed(space.global_size());
+  std::vector<GlobalIndex> renamed(space.global_size() + unused);
   std::iota(renamed.begin(), renamed.end(), 0);
   std::shuffle(renamed.begin(), renamed.end(), std::mt19937(5));
-  const IndexRange owned = detail::even_range(world().communicator(), space.global_size());
+  const IndexRange owned = detail::even_range(world().communicator(), std::ssize(renamed));
   std::vector<GlobalIndex> ghosts;
   std::vector<LocalIndex> local(cells.partitioner->local_size());
   for (LocalIndex dof = 0; dof < std::ssize(local); ++dof) {
@@ -88,6 +88,27 @@ TEST(AnyCells, OwnViewsOfThinCellsGetLinesThroughAllRanks) {
 
   EXPECT_THAT(multigrid.smoothers(), testing::ElementsAre("lines"));
   EXPECT_LE(iterations(make_operator(cells, Laplace{}), multigrid), 8);
+}
+
+TEST(AnyCells, OwnViewsGiveTheAlgebraicLevelsTheirRotationsAndLines) {
+  const LinearElasticity<2> physics{1, 1};
+  const auto square = held(cube<2>(world(), 40), 1, {1}, 2);
+  const auto thin = shuffled_views(Space<2>(scaled(cube<2>(world(), 40), {1e-3, 1}), {.components = 2}));
+  const auto scalar = shuffled_views(Space<2>(scaled(cube<2>(world(), 40), {1, 1e-3})));
+
+  EXPECT_LE(iterations(shuffled_views(square.space()), physics), iterations(square, physics));
+  EXPECT_THAT(make_multigrid(thin, physics).smoothers(), testing::ElementsAre("lines", "lines"));
+  EXPECT_LE(iterations(thin, physics), 10);
+  EXPECT_THAT(make_multigrid(scalar, Laplace{}).smoothers(), testing::ElementsAre("lines"));
+  EXPECT_LE(iterations(scalar, Laplace{}), 12);
+}
+
+TEST(AnyCells, AFreeDofInNoCellIsNamedAsTheCause) {
+  for (const int degree : builtin_degrees()) {
+    const auto cells = shuffled_views(Space<2>(cube<2>(world(), 2), {.degree = degree}), 3);
+    EXPECT_THAT(error_of([&] { make_multigrid(cells, Laplace{}); }),
+                AllOf(HasSubstr("3 free DoFs"), HasSubstr("no cell")));
+  }
 }
 
 TEST(AnyCells, TheLevelsOfADeepMeshShrinkEverywhere) {

@@ -93,6 +93,24 @@ TEST(SingleConstraints, PeriodicityAndTiesTakeFewIterations) {
   }
 }
 
+TEST(SingleConstraints, SumsOverManyDofsTakeFewIterationsOnAnyMesh) {
+  SKIP_WITHOUT_DEGREE(2);
+  for (const int refinements : {4, 6}) {
+    const Nodes<2> nodes(cube<2>(world()).refined(refinements), 2);
+    const auto zero_sum = [](const std::vector<GlobalIndex>& dofs) {
+      AffineConstraint constraint{dofs[5]};
+      for (const GlobalIndex dof : dofs)
+        if (dof != constraint.dof) constraint.terms.emplace_back(dof, -1);
+      return constraint;
+    };
+    const Constraints everywhere{.affine = {zero_sum(nodes.where([](auto) { return true; }))}};
+    const Constraints two_sides{.affine = {zero_sum(nodes.on_side(0, 0)), zero_sum(nodes.on_side(0, 1))}};
+
+    EXPECT_LE(iterations(nodes.with(everywhere), Laplace{}), 12) << refinements;
+    EXPECT_LE(iterations(nodes.with(two_sides), Laplace{}), 12) << refinements;
+  }
+}
+
 TEST(SingleConstraints, SlidingAlongACurvedWallDoesNotLockTheLevels) {
   SKIP_WITHOUT_DEGREE(2);
   const auto to_ring = [](const Coordinates<2>& x) {

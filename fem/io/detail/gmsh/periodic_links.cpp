@@ -16,7 +16,7 @@
 #include <hexfree/core/error.hpp>
 #include <hexfree/fem/io/detail/gmsh/nodes.hpp>
 #include <hexfree/fem/io/detail/gmsh/scanner.hpp>
-#include <hexfree/fem/mesh/detail/checks/points.hpp>
+#include <hexfree/fem/mesh/detail/search/points.hpp>
 
 // Gmsh may list only the inner nodes of a periodic surface, or none if it is transfinite. The link's affine map gives
 // the other pairs.

@@ -8,11 +8,11 @@
 
 #include <hexfree/comm/detail/routing.hpp>
 #include <hexfree/core/error.hpp>
-#include <hexfree/fem/mesh/detail/checks/box_tree.hpp>
 #include <hexfree/fem/mesh/detail/checks/chords.hpp>
 #include <hexfree/fem/mesh/detail/checks/face_contact.hpp>
 #include <hexfree/fem/mesh/detail/checks/face_patch.hpp>
 #include <hexfree/fem/mesh/detail/data/cell_maps.hpp>
+#include <hexfree/fem/mesh/detail/search/box_tree.hpp>
 
 namespace hexfree::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <optional>
 
-#include <hexfree/fem/mesh/detail/checks/points.hpp>
+#include <hexfree/fem/mesh/detail/search/points.hpp>
 
 namespace hexfree::detail {
 

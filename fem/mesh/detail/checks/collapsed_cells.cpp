@@ -6,8 +6,8 @@
 #include <string>
 
 #include <hexfree/core/error.hpp>
-#include <hexfree/fem/mesh/detail/checks/points.hpp>
 #include <hexfree/fem/mesh/detail/data/cell_maps.hpp>
+#include <hexfree/fem/mesh/detail/search/points.hpp>
 
 namespace hexfree::detail {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include <hexfree/fem/mesh/detail/checks/points.hpp>
+#include <hexfree/fem/mesh/detail/search/points.hpp>
 
 namespace hexfree::detail {
 namespace {

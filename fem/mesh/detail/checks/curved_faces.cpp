@@ -7,8 +7,8 @@
 #include <vector>
 
 #include <hexfree/core/error.hpp>
-#include <hexfree/fem/mesh/detail/checks/points.hpp>
 #include <hexfree/fem/mesh/detail/data/cell_maps.hpp>
+#include <hexfree/fem/mesh/detail/search/points.hpp>
 #include <hexfree/fem/mesh/detail/topology/entities.hpp>
 #include <hexfree/fem/mesh/detail/topology/rendezvous.hpp>
 

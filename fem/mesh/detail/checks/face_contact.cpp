@@ -7,7 +7,7 @@
 
 #include <hexfree/fem/mesh/detail/checks/contact_tolerance.hpp>
 #include <hexfree/fem/mesh/detail/checks/overlaps.hpp>
-#include <hexfree/fem/mesh/detail/checks/points.hpp>
+#include <hexfree/fem/mesh/detail/search/points.hpp>
 
 namespace hexfree::detail {
 namespace {

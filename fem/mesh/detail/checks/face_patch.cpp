@@ -5,8 +5,8 @@
 #include <cmath>
 #include <optional>
 
-#include <hexfree/fem/mesh/detail/checks/points.hpp>
 #include <hexfree/fem/mesh/detail/data/tree_map.hpp>
+#include <hexfree/fem/mesh/detail/search/points.hpp>
 
 namespace hexfree::detail {
 namespace {

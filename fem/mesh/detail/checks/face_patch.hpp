@@ -3,8 +3,8 @@
 #include <array>
 #include <optional>
 
-#include <hexfree/fem/mesh/detail/checks/box_tree.hpp>
 #include <hexfree/fem/mesh/detail/data/mesh_data.hpp>
+#include <hexfree/fem/mesh/detail/search/box_tree.hpp>
 
 namespace hexfree::detail {
 

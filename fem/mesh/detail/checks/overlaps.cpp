@@ -12,9 +12,9 @@
 #include <hexfree/comm/detail/routing.hpp>
 #include <hexfree/core/error.hpp>
 #include <hexfree/fem/mesh/detail/checks/face_patch.hpp>
-#include <hexfree/fem/mesh/detail/checks/point_tree.hpp>
-#include <hexfree/fem/mesh/detail/checks/points.hpp>
 #include <hexfree/fem/mesh/detail/data/cell_maps.hpp>
+#include <hexfree/fem/mesh/detail/search/point_tree.hpp>
+#include <hexfree/fem/mesh/detail/search/points.hpp>
 
 namespace hexfree::detail {
 namespace {

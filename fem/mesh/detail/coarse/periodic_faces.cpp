@@ -12,7 +12,7 @@
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/fem/mesh/detail/adapt/balance.hpp>
-#include <hexfree/fem/mesh/detail/checks/points.hpp>
+#include <hexfree/fem/mesh/detail/search/points.hpp>
 #include <hexfree/fem/mesh/detail/topology/entities.hpp>
 
 namespace hexfree::detail {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <memory>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <hexfree/linalg/algebraic_multigrid.hpp>
@@ -87,12 +88,13 @@ AlgebraicMultigrid<Number> fitting_solver(const CoarseProblem& problem, const Ve
 template <Real Number>
 DiagonalFacts facts_of_diagonal(const Vector<Number>& diagonal, const LocalConstraints& constraints) {
   const DofRoles roles = constraints.roles();
-  const Sums<3> sums = stream_sum<3>(
+  const Sums<4> sums = stream_sum<4>(
       diagonal.context(), "hexfree::Multigrid::diagonal", inputs(diagonal.owned_size(), diagonal.data()),
       KOKKOS_LAMBDA(LocalIndex i, double entry) {
-        return roles.is_free(i) ? Sums<3>{{entry, 1, entry > 1e-24 && entry < 1e24 ? 0.0 : 1.0}} : Sums<3>{{0, 0, 0}};
+        return roles.is_free(i) ? Sums<4>{{entry, 1, entry > 1e-24 && entry < 1e24 ? 0.0 : 1.0, entry == 0 ? 1.0 : 0.0}}
+                                : Sums<4>{{0, 0, 0, 0}};
       });
-  return {sums.value[0], sums.value[1], sums.value[2] == 0};
+  return {sums.value[0], sums.value[1], sums.value[3], sums.value[2] == 0};
 }
 
 CoarseSolve::CoarseSolve(const CoarseProblem& problem, const MultigridOptions& options, bool tries_float) {
@@ -124,6 +126,8 @@ void CoarseSolve::set_up_algebraic(const CoarseProblem& problem, const Vector<do
   try {
     const auto solver = fitting_solver<Number>(problem, entries, diagonal.trace, least_eigenvalue);
     bytes = solver.memory_consumption();
+    is_approximate = solver.levels() > 1;
+    uses_float_ = std::is_same_v<Number, float>;
     const auto apply = [solver](const Vector<Number>& b, Vector<Number>& x) { solver.apply(b, x); };
     if constexpr (std::is_same_v<Number, float>)
       in_float_ = apply;
@@ -136,6 +140,28 @@ void CoarseSolve::set_up_algebraic(const CoarseProblem& problem, const Vector<do
                   "with flexible_gmres.");
     throw;
   }
+}
+
+void CoarseSolve::surround(const Operator<double>& A, const LevelSmoother<double>& smoother) {
+  const auto residual = std::make_shared<Vector<double>>(A.make_vector());
+  const auto correction = std::make_shared<Vector<double>>(*residual);
+  if (in_float_) {
+    const auto low = std::make_shared<std::vector<Vector<float>>>(2, Vector<float>(*residual));
+    in_double_ = [solve = std::exchange(in_float_, nullptr), low](const Vector<double>& b, Vector<double>& x) {
+      low->front() = b;
+      solve(low->front(), low->back());
+      x = low->back();
+    };
+    work_ = std::make_shared<std::vector<Vector<double>>>(2, *residual);
+  }
+  in_double_ = [=, solve = in_double_](const Vector<double>& b, Vector<double>& x) {
+    smoother.apply(b, x);
+    A.apply(x, *residual);
+    residual->sadd(-1, 1, b);
+    solve(*residual, *correction);
+    x += *correction;
+    smoother.smooth(b, x);
+  };
 }
 
 void CoarseSolve::operator()(const Vector<float>& b, Vector<float>& x) const {

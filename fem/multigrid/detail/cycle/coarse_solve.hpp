@@ -13,6 +13,7 @@ namespace hexfree::detail {
 struct DiagonalFacts {
   double trace = 0;
   double count = 0;
+  double zeros = 0;
   bool suits_float = true;  // Each is positive, and so far from the limits of float that a cycle stays within them.
 };
 
@@ -38,11 +39,15 @@ class CoarseSolve {
   void operator()(const Vector<float>& b, Vector<float>& x) const;
   void operator()(const Vector<double>& b, Vector<double>& x) const;
 
-  bool in_float() const { return static_cast<bool>(in_float_); }
+  /// Puts smoothing steps on the level's operator before and after each solve. Collective.
+  void surround(const Operator<double>& A, const LevelSmoother<double>& smoother);
+
+  bool in_float() const { return uses_float_; }
 
   DiagonalFacts diagonal;
   /// An estimate of the least eigenvalue of the matrix divided by its diagonal, outside a null space.
   double least_eigenvalue = 1;
+  bool is_approximate = false;  // It is an algebraic multigrid of several levels.
   std::size_t bytes = 0;
 
  private:
@@ -50,6 +55,7 @@ class CoarseSolve {
   void set_up_algebraic(const CoarseProblem& problem, const Vector<double>& entries);
 
   std::function<void(const Vector<float>&, Vector<float>&)> in_float_;
+  bool uses_float_ = false;
   CoarseSolver in_double_;
   std::shared_ptr<std::vector<Vector<double>>> work_;  // The arguments of in_double_, for a cycle in float.
 };

@@ -10,10 +10,9 @@
 
 #include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/fem/multigrid/detail/cycle/v_cycle.hpp>
+#include <hexfree/fem/multigrid/detail/smoothers/level_smoothers.hpp>
 #include <hexfree/fem/multigrid/detail/smoothers/stretch.hpp>
 #include <hexfree/fem/multigrid/detail/smoothers/strong_directions.hpp>
-#include <hexfree/fem/multigrid/detail/smoothers/strong_springs.hpp>
-#include <hexfree/linalg/detail/lines/line_chebyshev.hpp>
 
 namespace hexfree::detail {
 namespace {
@@ -64,9 +63,10 @@ class CycleBuilder {
     return "the operator is too ill-conditioned for float";
   }
 
-  std::shared_ptr<Cycle<Number>> finish(const CoarseSolve& coarse) {
+  std::shared_ptr<Cycle<Number>> finish(CoarseSolve coarse) {
     find_diagonals();
-    const auto cycle = std::make_shared<VCycle<Level, Number>>(coarse);
+    require_used_dofs(coarse);
+    const auto cycle = std::make_shared<VCycle<Level, Number>>();
     cycle->finest = internals(hierarchy_.finest);
     cycle->workspace = levels_.workspace;
     cycle->mean_diagonal = mean_diagonal_;
@@ -79,31 +79,45 @@ class CycleBuilder {
       cycle->bytes += operators_[k].memory_consumption() + hierarchy_.spaces[k + 1].bytes();
       diagonals_[k] = Vector<Level>();
     }
+    add_lines_to_coarsest(coarse, *cycle);
+    cycle->solve_coarsest = coarse;
     return cycle;
   }
 
  private:
   /// Adds its steps and its bytes to the cycle's.
   LevelSmoother<Level> smoother_of_level(std::size_t k, Cycle<Number>& cycle) {
-    const Operator<Level>& A = operators_[k];
-    const Context& context = hierarchy_.finest.context();
-    std::optional<LevelSmoother<Level>> smoother = users_smoother(k);
-    ChebyshevOptions chebyshev{.degree = 0};
-    if (const std::optional<int> steps = smoother ? std::nullopt : steps_of_lines(k)) {
-      chebyshev = smoother_for(*steps, options_.smoother);
-      LineChebyshev<Level> lines(
-          context, [A](const Vector<Level>& x, Vector<Level>& y) { A.apply(x, y); },
-          link_lines(context, strong_springs(A)), chebyshev);
-      cycle.bytes += lines.bytes();
-      smoother = LevelSmoother<Level>::of(std::move(lines), "lines");
-    } else if (!smoother) {
-      chebyshev = options_.follow_stretch ? smoother_for(hierarchy_.steps_for_stretch()[k], options_.smoother)
-                                          : options_.smoother;
-      smoother = LevelSmoother<Level>::of(Chebyshev<Level>(A, diagonals_[k], chebyshev), "jacobi");
-      cycle.bytes += 3 * diagonals_[k].memory_consumption();  // The inverse diagonal and two more vectors.
+    if (std::optional<LevelSmoother<Level>> own = users_smoother(k)) {
+      cycle.facts.smoothing_steps.push_back(0);
+      return *own;
     }
+    const std::optional<int> line_steps = steps_of_lines(k);
+    const ChebyshevOptions chebyshev =
+        !options_.follow_stretch
+            ? options_.smoother
+            : smoother_for(line_steps ? *line_steps : hierarchy_.steps_for_stretch()[k], options_.smoother);
     cycle.facts.smoothing_steps.push_back(chebyshev.degree);
-    return *smoother;  // NOLINT(bugprone-unchecked-optional-access): each branch has set it.
+    return library_smoother(operators_[k], diagonals_[k], line_steps.has_value(), chebyshev, cycle.bytes);
+  }
+
+  /// An algebraic multigrid smooths point by point. So where the coarsest level needs lines, it gets them too.
+  void add_lines_to_coarsest(CoarseSolve& coarse, Cycle<Number>& cycle) {
+    const std::optional<int> steps = coarse.is_approximate ? steps_of_lines(operators_.size()) : std::nullopt;
+    if (!steps) return;
+    coarse.surround(coarsest_.front(), library_smoother(coarsest_.front(), Vector<double>(), true,
+                                                        smoother_for(*steps, options_.smoother), cycle.bytes));
+    cycle.facts.smoothers.emplace_back("lines");
+  }
+
+  /// Only an application's own Views can have a DoF that no cell touches.
+  void require_used_dofs(const CoarseSolve& coarse) const {
+    if (hierarchy_.finest.has_space()) return;
+    const DiagonalFacts finest = diagonals_.empty()
+                                     ? coarse.diagonal
+                                     : facts_of_diagonal(diagonals_[0], *hierarchy_.spaces[0].field.constraints);
+    if (finest.zeros > 0)
+      throw Error("make_multigrid", "the diagonal is zero at ", finest.zeros,
+                  " free DoFs. If they lie in no cell, list ", "them in dirichlet_dofs.");
   }
 
   std::optional<LevelSmoother<Level>> users_smoother(std::size_t k) const {

@@ -2,9 +2,9 @@
 
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include <hexfree/fem/multigrid/detail/cycle/coarse_solve.hpp>
@@ -30,8 +30,6 @@ struct SmoothedLevel {
 template <Real Level, Real Number>
 class VCycle final : public Cycle<Number> {
  public:
-  explicit VCycle(CoarseSolve coarse) : solve_coarsest_(std::move(coarse)) {}
-
   void apply(const Vector<Number>& b, Vector<Number>& x) const override {
     const Region region("hexfree::Multigrid::apply");
     finest->check_vectors({"Multigrid::apply", "b", "x"}, b, x);
@@ -51,13 +49,14 @@ class VCycle final : public Cycle<Number> {
   std::shared_ptr<const Engine<Number>> finest;
   std::vector<SmoothedLevel<Level>> smoothed;
   std::shared_ptr<CycleWorkspace<Level>> workspace;
+  std::function<void(const Vector<Level>&, Vector<Level>&)> solve_coarsest;
   double mean_diagonal = 1;
 
  private:
   void descend(std::size_t depth, const Vector<Level>& b, Vector<Level>& x) const {
     if (depth == smoothed.size()) {
       const Region region("hexfree::Multigrid::coarse_solve");
-      return solve_coarsest_(b, x);
+      return solve_coarsest(b, x);
     }
     const SmoothedLevel<Level>& level = smoothed[depth];
     Descent<Level>& descent = workspace->descents[depth];
@@ -68,8 +67,6 @@ class VCycle final : public Cycle<Number> {
     descent.transfer.prolongate_add(descent.coarse_x, x);
     level.smoother.smooth(b, x);
   }
-
-  CoarseSolve solve_coarsest_;
 };
 
 }  // namespace hexfree::detail

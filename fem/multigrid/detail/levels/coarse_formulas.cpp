@@ -40,8 +40,11 @@ class Elimination {
   void add(const Terms& equation, GlobalIndex preferred, double its_weight) {
     Terms terms = in_free_dofs(equation);
     const auto [largest, size] = largest_term(terms);
-    if (size < 0.2 * its_weight) return;
-    const GlobalIndex pivot = std::abs(terms[preferred]) >= 0.2 * its_weight ? preferred : largest;
+    // On a curved wall, neighbouring equations differ a little. A term that is this much smaller than that of the
+    // dependent DoF comes from such a difference, and is no constraint of its own.
+    const double least = 0.2 * its_weight;
+    if (size < least) return;
+    const GlobalIndex pivot = std::abs(terms[preferred]) >= least ? preferred : largest;
     AffineConstraint formula{pivot};
     for (const auto& [dof, weight] : terms)
       if (dof != pivot && std::abs(weight) > 1e-12 * size) formula.terms.emplace_back(dof, -weight / terms.at(pivot));

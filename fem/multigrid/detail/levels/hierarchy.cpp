@@ -12,8 +12,8 @@
 #include <hexfree/fem/multigrid/detail/levels/coarse_constraints.hpp>
 #include <hexfree/fem/multigrid/detail/levels/lower_degree.hpp>
 #include <hexfree/fem/multigrid/detail/levels/point_origins.hpp>
+#include <hexfree/fem/multigrid/detail/levels/rotations.hpp>
 #include <hexfree/fem/multigrid/detail/smoothers/stretch.hpp>
-#include <hexfree/fem/operators/fields.hpp>
 
 namespace hexfree {
 namespace detail {
@@ -71,52 +71,6 @@ MatrixFree<dim, Level> on_level(const MatrixFree<dim, Number>& finest, const Lev
   engine->finest_points = level.finest_points;
   return Access::make<MatrixFree<dim, Level>>(level.space, Constraints{finest.constraints().boundaries},
                                               std::shared_ptr<const Engine<Level>>(engine));
-}
-
-template <int dim>
-struct Position {
-  KOKKOS_FUNCTION Tensor<double, dim> operator()(const Tensor<double, dim>& x) const { return x; }
-};
-
-/// The rotation in the plane of the directions a and b, about a point.
-void write_rotation(const Vector<double>& positions, int dim, int a, int b, const Point3& centre,
-                    Vector<double>& mode) {
-  const double* x = positions.data();
-  double* out = mode.data();
-  const double centre_a = centre[a];
-  const double centre_b = centre[b];
-  for_each_index(
-      positions.context(), "hexfree::Multigrid::rotation", positions.owned_size() / dim,
-      KOKKOS_LAMBDA(LocalIndex node) {
-        out[node * dim + a] = x[node * dim + b] - centre_b;
-        out[node * dim + b] = centre_a - x[node * dim + a];
-      });
-}
-
-/// A vector that is 1 in one component of each node.
-void select_component(int dim, int component, Vector<double>& vector) {
-  double* out = vector.data();
-  for_each_index(
-      vector.context(), "hexfree::Multigrid::component", vector.owned_size(),
-      KOKKOS_LAMBDA(LocalIndex dof) { out[dof] = dof % dim == component ? 1 : 0; });
-}
-
-/// About the mean of the nodes.
-template <int dim>
-std::vector<Vector<double>> rotations_of(const MatrixFree<dim, double>& level) {
-  std::vector<Vector<double>> modes;
-  if (dim == 1 || level.components() != dim) return modes;
-  Vector<double> positions = level.make_vector();
-  interpolate(level, Position<dim>{}, positions);
-  Vector<double> component = level.make_vector();
-  Point3 centre{};
-  for (int d = 0; d < dim; ++d) {
-    select_component(dim, d, component);
-    centre[d] = positions.dot(component) * dim / static_cast<double>(positions.size());
-  }
-  for (int a = 0; a < dim; ++a)
-    for (int b = 0; b < a; ++b) write_rotation(positions, dim, a, b, centre, modes.emplace_back(level.make_vector()));
-  return modes;
 }
 
 }  // namespace
@@ -194,7 +148,7 @@ const std::vector<int>& Hierarchy<dim, Number>::steps_for_stretch() const {
 
 template <int dim, Real Number>
 const std::vector<Vector<double>>& Hierarchy<dim, Number>::rotations() const {
-  if (!rotations_) rotations_ = rotations_of(coarsest);
+  if (!rotations_) rotations_ = rotations_of(spaces.back().field);
   return *rotations_;
 }
 

@@ -20,8 +20,11 @@ struct SpringsOfBatch {
   double inverse_lengths[max_degree + 1];  // From a node to the next.
   Samples samples{};
   const Number* terms = nullptr;
+  bool has_mass = false;
+  bool has_stiffness = false;
 
   KOKKOS_FUNCTION double coefficient(int item, int component, int part) const {
+    if (!(part == 0 ? has_mass : has_stiffness)) return 0;
     return fmax(static_cast<double>(terms[samples.place(item, part * (part + 3) / 2, component, element.components)]),
                 0.0);
   }
@@ -45,7 +48,8 @@ struct SpringsOfBatch {
                  (coefficient(item, component, 1 + d) * inverse_weights[i] +
                   coefficient(item + stride, component, 1 + d) * inverse_weights[i + 1]) /
                  2;
-      // A hanging line holds the DoFs of its parent's. Both children add to that line, which is half as stiff as each.
+      // A hanging line holds the DoFs of its parent's line. That is twice as long, so its springs are half as stiff,
+      // and each of the two children along it gives half of that.
       out[1 + d] = static_cast<Number>((hanging >> d & 1) != 0 ? spring / 4 : spring);
     }
   }
@@ -71,6 +75,8 @@ Buffer<Number> stiffness_of_cells(const OperatorTerms<Number>& A) {
   const Buffer<Number> terms(context, springs_label,
                              std::size_t(sampler.capacity()) * element.entries_per_cell() * parts * (parts + 1) / 2);
   kernel.terms = terms.data();
+  kernel.has_mass = A.cells->couples(0, 0);
+  kernel.has_stiffness = A.cells->couples(1, 1);
   for (const CellBatch& batch : sampler.batches()) {
     kernel.samples = sampler.sample(batch);
     A.cells->diagonal_terms(context, kernel.samples, terms.data());

@@ -51,7 +51,7 @@ struct CountSteps {
   }
 
   KOKKOS_FUNCTION void operator()(LocalIndex cell, int component) const {
-    const double mass = mass_share * fmax(sum(cell, component, 0, 0), 0.0);
+    const double mass = mass_share > 0 ? mass_share * fmax(sum(cell, component, 0, 0), 0.0) : 0;
     // In 2D the third direction couples to no other, and is left out of all sums.
     double g[3] = {0, 0, 1};
     double trace = 0;
@@ -67,8 +67,8 @@ struct CountSteps {
     // The trace of the inverse stands in for the reciprocal of the least eigenvalue.
     const double softness = (minors[0] + minors[1] + (dim == 3 ? minors[2] : 0)) / fmax(determinant, floor * floor);
     const double weak = dim == 2 ? fmin(g[0], g[1]) : g[0] + g[1] + g[2] - fmax(g[0], fmax(g[1], g[2]));
-    // A cube has the stretch 1, and a flat cell of stretch s has s.
-    count(counts, fmax(softness / (dim - 1) - 3.5, 1.0));
+    // For a flat cell of large stretch s, the first is s^2 and the second about 1.
+    count(counts, softness / (dim - 1));
     count(counts + bins, softness * weak / (dim * (dim - 1)));
   }
 };
@@ -84,12 +84,13 @@ std::vector<LocalIndex> count_steps(const OperatorTerms<Number>& A, int degree) 
       context, directions_label,
       std::size_t(sampler.capacity()) * sampler.points() * components * (dim + 1) * (dim + 2) / 2);
   const Buffer<LocalIndex> counts = filled<LocalIndex>(context, directions_label, 2 * std::int64_t{bins}, 0);
+  // The smoother answers for wave numbers k from pi degree / 2 on, where a mass term weighs as 1 / k^2.
+  const double mass_share = A.cells->couples(0, 0) ? 0.4 / (degree * degree) : 0;
   for (const CellBatch& batch : sampler.batches()) {
     const Samples samples = sampler.sample(batch);
     A.cells->diagonal_terms(context, samples, terms.data());
-    // The smoother answers for wave numbers from pi degree / 2 on.
     for_each_entry(context, directions_label, batch.size, components,
-                   CountSteps<Number>{samples, terms.data(), dim, 0.4 / (degree * degree), counts.data()});
+                   CountSteps<Number>{samples, terms.data(), dim, mass_share, counts.data()});
   }
   return to_host(context, counts);
 }
@@ -118,7 +119,7 @@ Steps steps_of_counts(std::span<const GlobalIndex> counts, GlobalIndex cells, in
 template <Real Number>
 std::optional<int> steps_with_lines(const Operator<Number>& A, int degree) {
   const Engine<Number>& engine = *internals(A).engine;
-  if (engine.element().dim == 1) return {};
+  if (engine.element().dim == 1 || !internals(A).cells->couples(1, 1)) return {};
   const Region region(directions_label);
   const Communicator& comm = engine.context().communicator();
   std::vector<GlobalIndex> counts;

@@ -1,8 +1,9 @@
-#include <hexfree/linalg/detail/lines/line_chebyshev.hpp>
+#include <hexfree/linalg/detail/preconditioned_chebyshev.hpp>
 
 #include <cmath>
 #include <cstddef>
 #include <limits>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -12,7 +13,7 @@
 namespace hexfree::detail {
 namespace {
 
-constexpr const char* step_label = "hexfree::lines::step";
+constexpr const char* step_label = "hexfree::PreconditionedChebyshev::step";
 
 /// change = x = weight z
 template <class Number>
@@ -34,34 +35,62 @@ void take_step(Number momentum, Number weight, const Vector<Number>& z, Number* 
       });
 }
 
+template <class Number>
+void multiply_entries(const Vector<Number>& a, const Vector<Number>& b, Number* product) {
+  stream(
+      a.context(), step_label, inputs(a.owned_size(), a.data(), b.data()),
+      KOKKOS_LAMBDA(LocalIndex i, Number ai, Number bi) { product[i] = ai * bi; });
+}
+
+/// Replaces each variance by noise of about that variance.
+template <class Number>
+void to_noise(Vector<Number>& variances) {
+  Number* out = variances.data();
+  const GlobalIndex first = variances.owned_range().begin;
+  stream(
+      variances.context(), step_label, inputs(variances.owned_size(), out),
+      KOKKOS_LAMBDA(LocalIndex i, double variance) {
+        out[i] = static_cast<Number>(std::sqrt(variance) * noise_at(first + i));
+      });
+}
+
 }  // namespace
 
 template <Real Number>
-LineChebyshev<Number>::LineChebyshev(const Context& context, Apply A, const LineMatrix& lines,
-                                     const ChebyshevOptions& options)
-    : A_(std::move(A)),
-      solver_(context, lines),
-      residual_(context, lines.partitioner),
-      change_(context, lines.partitioner) {
+Approximation<Number> diagonal_approximation(const Vector<Number>& diagonal) {
+  const auto inverse = std::make_shared<const Vector<Number>>(invert_diagonal("Chebyshev", diagonal, true));
+  Approximation<Number> M{
+      [inverse](const Vector<Number>& x, Vector<Number>& y) { multiply_entries(*inverse, x, y.data()); }, diagonal,
+      inverse->memory_consumption()};
+  to_noise(M.noise);
+  return M;
+}
+
+template <Real Number>
+PreconditionedChebyshev<Number>::PreconditionedChebyshev(LinearMap<Number> A, Approximation<Number> M,
+                                                         const ChebyshevOptions& options)
+    : bytes(M.bytes + 2 * M.noise.memory_consumption()),
+      A_(std::move(A)),
+      solve_(std::move(M.solve)),
+      residual_(M.noise),
+      change_(M.noise) {
   ChebyshevOptions estimating = options;
   estimating.largest_eigenvalue.reset();
-  check_chebyshev_options(context, estimating);
-  steps_ = chebyshev_steps(options, lanczos_margin * estimate_largest_eigenvalue(lines, options.lanczos_iterations));
+  check_chebyshev_options(residual_.context(), estimating);
+  steps_ = chebyshev_steps(options, lanczos_margin * estimate_largest_eigenvalue(M.noise, options.lanczos_iterations));
 }
 
 // Lanczos in the inner product of M. It keeps u = M v beside each basis vector v, since it cannot multiply by M.
 template <Real Number>
-double LineChebyshev<Number>::estimate_largest_eigenvalue(const LineMatrix& lines, int iterations) {
-  const Region region("hexfree::lines::eigenvalue_bound");
+double PreconditionedChebyshev<Number>::estimate_largest_eigenvalue(Vector<Number>& u, int iterations) {
+  const Region region("hexfree::PreconditionedChebyshev::eigenvalue_bound");
   Vector<Number>& v = change_;
   Vector<Number>& product = residual_;
-  Vector<Number> u = v;
-  Vector<Number> earlier_u = v;
-  fill_with_noise(lines, u);
+  Vector<Number> earlier_u(u.context(), u.partitioner());
   std::vector<double> alphas;
   std::vector<double> betas;
   for (int k = 0; k < iterations; ++k) {
-    solver_.apply(u, v);
+    solve_(u, v);
     const double norm = std::sqrt(u.dot(v));
     if (!std::isnormal(norm) || (k > 0 && norm <= 100 * std::numeric_limits<Number>::epsilon() * alphas[0])) break;
     u /= norm;
@@ -81,23 +110,25 @@ double LineChebyshev<Number>::estimate_largest_eigenvalue(const LineMatrix& line
 }
 
 template <Real Number>
-void LineChebyshev<Number>::run(const Vector<Number>& b, Vector<Number>& x, bool from_zero) const {
-  const Region region("hexfree::lines::smooth");
+void PreconditionedChebyshev<Number>::run(const Vector<Number>& b, Vector<Number>& x, bool from_zero) const {
+  const Region region("hexfree::PreconditionedChebyshev::smooth");
   for (std::size_t k = 0; k < steps_.size(); ++k) {
     const auto weight = static_cast<Number>(steps_[k].weight);
     if (from_zero && k == 0) {
-      solver_.apply(b, residual_);
+      solve_(b, residual_);
       start_from_zero(weight, residual_, change_.data(), x.data());
       continue;
     }
     A_(x, residual_);
     residual_.sadd(-1, 1, b);
-    solver_.apply(residual_, residual_);
+    solve_(residual_, residual_);
     take_step(static_cast<Number>(steps_[k].momentum), weight, residual_, change_.data(), x.data());
   }
 }
 
-template class LineChebyshev<float>;
-template class LineChebyshev<double>;
+template Approximation<float> diagonal_approximation(const Vector<float>&);
+template Approximation<double> diagonal_approximation(const Vector<double>&);
+template class PreconditionedChebyshev<float>;
+template class PreconditionedChebyshev<double>;
 
 }  // namespace hexfree::detail

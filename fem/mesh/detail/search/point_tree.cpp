@@ -1,11 +1,11 @@
-#include <hexfree/fem/mesh/detail/checks/point_tree.hpp>
+#include <hexfree/fem/mesh/detail/search/point_tree.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <utility>
 #include <vector>
 
-#include <hexfree/fem/mesh/detail/checks/points.hpp>
+#include <hexfree/fem/mesh/detail/search/points.hpp>
 
 namespace hexfree::detail {
 

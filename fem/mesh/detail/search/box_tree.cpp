@@ -1,4 +1,4 @@
-#include <hexfree/fem/mesh/detail/checks/box_tree.hpp>
+#include <hexfree/fem/mesh/detail/search/box_tree.hpp>
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <hexfree/fem/mesh/detail/checks/points.hpp>
+#include <hexfree/fem/mesh/detail/search/points.hpp>
 
 namespace hexfree::detail {
 namespace {
