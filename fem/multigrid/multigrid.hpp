@@ -43,6 +43,7 @@ namespace detail {
 struct CycleFacts {
   std::vector<std::string> smoothers;
   std::vector<int> smoothing_steps;
+  std::string coarse_method;
   bool in_double = false;
   std::vector<std::string> notes;
 };
@@ -102,12 +103,12 @@ class Multigrid {
 
   /// The levels, the finest first.
   const std::vector<MultigridLevel>& levels() const { return state_->levels; }
-  /// The smoother of each level: "jacobi", "lines", or the name of a user's. The coarsest has one only if it needs
-  /// lines.
+  /// The smoother of each level but the coarsest: "jacobi", "lines", or the name of a user's.
   const std::vector<std::string>& smoothers() const { return state_->facts.smoothers; }
-  /// The steps on each level but the coarsest, before the coarse correction and again after it.
-  /// A user's smoother has 0.
+  /// Their steps, before the coarse correction and again after it. A user's smoother has 0.
   const std::vector<int>& smoothing_steps() const { return state_->facts.smoothing_steps; }
+  /// How the coarsest level is solved: "direct", "algebraic", "algebraic with lines" or "user".
+  const std::string& coarse_method() const { return state_->facts.coarse_method; }
   /// Whether the levels work in double, as they do where float would not serve.
   bool works_in_double() const { return state_->facts.in_double; }
   /// Sentences on choices that cost speed. The library prints nothing, so show them to your user.

@@ -97,9 +97,10 @@ TEST(AnyCells, OwnViewsGiveTheAlgebraicLevelsTheirRotationsAndLines) {
   const auto scalar = shuffled_views(Space<2>(scaled(cube<2>(world(), 40), {1, 1e-3})));
 
   EXPECT_LE(iterations(shuffled_views(square.space()), physics), iterations(square, physics));
-  EXPECT_THAT(make_multigrid(thin, physics).smoothers(), testing::ElementsAre("lines", "lines"));
+  EXPECT_EQ(make_multigrid(square, physics).coarse_method(), "algebraic");
+  EXPECT_EQ(make_multigrid(thin, physics).coarse_method(), "algebraic with lines");
   EXPECT_LE(iterations(thin, physics), 10);
-  EXPECT_THAT(make_multigrid(scalar, Laplace{}).smoothers(), testing::ElementsAre("lines"));
+  EXPECT_EQ(make_multigrid(scalar, Laplace{}).coarse_method(), "algebraic with lines");
   EXPECT_LE(iterations(scalar, Laplace{}), 12);
 }
 

@@ -79,6 +79,7 @@ class CycleBuilder {
       cycle->bytes += operators_[k].memory_consumption() + hierarchy_.spaces[k + 1].bytes();
       diagonals_[k] = Vector<Level>();
     }
+    cycle->facts.coarse_method = options_.coarse_solver ? "user" : coarse.is_approximate ? "algebraic" : "direct";
     add_lines_to_coarsest(coarse, *cycle);
     cycle->solve_coarsest = coarse;
     return cycle;
@@ -106,7 +107,7 @@ class CycleBuilder {
     if (!steps) return;
     coarse.surround(coarsest_.front(), library_smoother(coarsest_.front(), Vector<double>(), true,
                                                         smoother_for(*steps, options_.smoother), cycle.bytes));
-    cycle.facts.smoothers.emplace_back("lines");
+    cycle.facts.coarse_method += " with lines";
   }
 
   /// Only an application's own Views can have a DoF that no cell touches.
