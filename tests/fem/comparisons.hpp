@@ -7,6 +7,8 @@
 #include <type_traits>
 #include <vector>
 
+#include <hexfree/fem/mesh/detail/cells/merging.hpp>
+
 #include "fem/host_matrix.hpp"
 
 #define SKIP_WITHOUT_DEGREE(degree)                                                \
@@ -92,6 +94,13 @@ Mesh<dim> bent(const Mesh<dim>& mesh, int geometry_degree) {
     return x;
   };
   return mesh.transformed(bend, geometry_degree);
+}
+
+/// The mesh of the next level of a multigrid.
+template <int dim>
+Mesh<dim> coarser(const Mesh<dim>& mesh) {
+  const Space<dim> space(mesh);
+  return detail::Access::make<Mesh<dim>>(mesh.context(), detail::coarsen_everywhere(*detail::internals(space)->cells));
 }
 
 /// factor * sin(1 + x + 2y + 3z), less the terms of missing dimensions.

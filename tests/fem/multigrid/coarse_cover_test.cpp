@@ -4,7 +4,7 @@
 
 #include <hexfree/fem/multigrid/detail/levels/coarse_cover.hpp>
 
-#include "fem/multigrid/problems.hpp"
+#include "fem/comparisons.hpp"
 
 namespace hexfree::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <hexfree/fem/multigrid/detail/smoothers/stretch.hpp>
 
 #include "core/recorder.hpp"
-#include "fem/multigrid/problems.hpp"
+#include "fem/comparisons.hpp"
 
 namespace hexfree::test {
 

@@ -3,19 +3,11 @@
 #include <cmath>
 #include <vector>
 
-#include <hexfree/fem/mesh/detail/cells/merging.hpp>
 #include <hexfree/fem/operators/detail/operator_terms.hpp>
 
 #include "fem/comparisons.hpp"
 
 namespace hexfree::test {
-
-/// The mesh of the next level of a multigrid.
-template <int dim>
-Mesh<dim> coarser(const Mesh<dim>& mesh) {
-  const Space<dim> space(mesh);
-  return detail::Access::make<Mesh<dim>>(mesh.context(), detail::coarsen_everywhere(*detail::internals(space)->cells));
-}
 
 /// The iterations to 1e-9 for a random solution, or 1000 if CG fails or ends elsewhere. The energy of the error is
 /// measured too, since a residual may hide it.

@@ -222,7 +222,7 @@ TEST(PointData, TakesEachCoarseValueFromThePointsOwnPartOfTheCell) {
   const OutsideOwnQuarter given{make_point_data(finest, MaterialAt{})};
   detail::LevelData data(detail::internals(finest)->restriction().schedule);
 
-  for (;; mesh = mesh.coarsened()) {
+  for (;; mesh = coarser(mesh)) {
     const MatrixFree<2, double> level(Space<2>(mesh, {.degree = 1}));
     const OutsideOwnQuarter brought = detail::with_stores(given, [&](const detail::SharedStore& store) {
       return data.on_level(store, detail::internals(level)->restriction().schedule, gauss(2));
