@@ -51,6 +51,12 @@ using ShapeOf = CellShape<dim, degree, Rule, Number, TraitsOf<Functor>, fields_o
 template <class Functor, int dim, class Number>
 using PointOf = QuadraturePoint<dim, Number, TraitsOf<Functor>>;
 
+template <class Functor, class Point>
+inline constexpr bool takes_point = std::is_invocable_v<const Functor&, Point&>;
+
+template <class Functor, class Shape, class Number>
+inline constexpr bool takes_cell = std::is_invocable_v<const Functor&, const CellTeam<Shape>&, const Number*, Number*>;
+
 }  // namespace detail
 
 /// The physics at one QuadraturePoint. It may be called more than once for a point.
@@ -61,9 +67,7 @@ using PointOf = QuadraturePoint<dim, Number, TraitsOf<Functor>>;
 ///       KOKKOS_FUNCTION void operator()(Point& q) const { q.submit_value(q.get_value()); }
 ///     };
 template <class Functor, int dim, class Number>
-concept PointFunctor = DeclaresFlags<Functor> && std::is_invocable_v < const Functor&,
-        detail::PointOf<Functor, dim, Number>
-& > ;
+concept PointFunctor = DeclaresFlags<Functor> && detail::takes_point<Functor, detail::PointOf<Functor, dim, Number>>;
 
 /// The work on a team's cells, for MatrixFree::cell_loop.
 ///
@@ -80,9 +84,8 @@ concept PointFunctor = DeclaresFlags<Functor> && std::is_invocable_v < const Fun
 ///       }
 ///     };
 template <class Functor, int dim, class Number>
-concept CellFunctor = DeclaresFlags<Functor> && std::is_invocable_v < const Functor&,
-        const detail::CellTeam<detail::ShapeOf<Functor, dim, 1, Gauss<2>, Number, Threads::automatic>>
-&, const Number*, Number* > ;
+concept CellFunctor = DeclaresFlags<Functor> &&
+    detail::takes_cell<Functor, detail::ShapeOf<Functor, dim, 1, Gauss<2>, Number, Threads::automatic>, Number>;
 
 namespace detail {
 

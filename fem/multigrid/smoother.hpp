@@ -1,6 +1,5 @@
 #pragma once
 
-#include <concepts>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -54,6 +53,17 @@ struct LevelSmoother {
   }
 };
 
+template <Real Number>
+using SmootherMaker =
+    std::function<std::optional<LevelSmoother<Number>>(const Operator<Number>&, const MultigridLevel&)>;
+
+template <class Make>
+concept TakesAnyLevel = requires(const Make& make, const Operator<float>& in_float, const Operator<double>& in_double,
+                                 const MultigridLevel& level) {
+  make(in_float, level);
+  make(in_double, level);
+};
+
 }  // namespace detail
 
 /// Makes a user's Smoother for each level but the coarsest, and again at each Multigrid::update.
@@ -65,11 +75,8 @@ class SmootherFactory {
   /// `make(A, level)` takes the level's Operator and its MultigridLevel. It returns a Smoother, or a std::optional of
   /// one, which is empty on all ranks where the library is to choose. The levels may be in either precision, so write
   /// `const auto& A`.
-  template <class Make>
-  requires std::invocable < const Make&, const Operator<float>
-  &, const MultigridLevel& >
-         &&std::invocable<const Make&, const Operator<double>&, const MultigridLevel&> SmootherFactory(const Make& make)
-      : makers_(erased<float>(make), erased<double>(make)) {}
+  template <detail::TakesAnyLevel Make>
+  SmootherFactory(const Make& make) : makers_(erased<float>(make), erased<double>(make)) {}
 
   /// Whether it holds a function.
   explicit operator bool() const { return static_cast<bool>(std::get<0>(makers_)); }
@@ -77,12 +84,8 @@ class SmootherFactory {
  private:
   friend struct detail::Access;
 
-  template <Real Number>
-  using Maker =
-      std::function<std::optional<detail::LevelSmoother<Number>>(const Operator<Number>&, const MultigridLevel&)>;
-
   template <Real Number, class Make>
-  static Maker<Number> erased(const Make& make) {
+  static detail::SmootherMaker<Number> erased(const Make& make) {
     return [make](const Operator<Number>& A, const MultigridLevel& level) {
       return detail::LevelSmoother<Number>::of(make(A, level));
     };
@@ -90,7 +93,7 @@ class SmootherFactory {
 
   const auto& internals() const { return makers_; }
 
-  std::tuple<Maker<float>, Maker<double>> makers_;
+  std::tuple<detail::SmootherMaker<float>, detail::SmootherMaker<double>> makers_;
 };
 
 }  // namespace hexfree

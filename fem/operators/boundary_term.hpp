@@ -98,6 +98,11 @@ class BoundaryPoint {
   Tensor<Number, components> field_;
 };
 
+namespace detail {
+template <class Functor, int dim, class Number>
+inline constexpr bool takes_boundary_point = takes_point<Functor, BoundaryPoint<dim, Number, components_of<Functor>()>>;
+}
+
 /// The physics at one BoundaryPoint, in both precisions. It may declare `components`.
 ///
 ///     struct Robin {
@@ -106,9 +111,8 @@ class BoundaryPoint {
 ///       KOKKOS_FUNCTION void operator()(Point& q) const { q.submit_value(alpha * q.get_value()); }
 ///     };
 template <class Functor, int dim>
-concept BoundaryFunctor = std::is_copy_constructible_v<Functor> && std::is_invocable_v < const Functor&,
-        BoundaryPoint < dim, float, detail::components_of<Functor>()
-> & > &&std::is_invocable_v<const Functor&, BoundaryPoint<dim, double, detail::components_of<Functor>()>&>;
+concept BoundaryFunctor = std::is_copy_constructible_v<Functor> && detail::takes_boundary_point<Functor, dim, float> &&
+    detail::takes_boundary_point<Functor, dim, double>;
 
 namespace detail {
 

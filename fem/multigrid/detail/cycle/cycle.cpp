@@ -118,14 +118,14 @@ class CycleBuilder {
                                      : facts_of_diagonal(diagonals_[0], *hierarchy_.spaces[0].field.constraints);
     if (finest.zeros > 0)
       throw Error("make_multigrid", "the diagonal is zero at ", finest.zeros,
-                  " free DoFs. If they lie in no cell, list ", "them in dirichlet_dofs.");
+                  " free DoFs. If they lie in no cell, list them in dirichlet_dofs.");
   }
 
   std::optional<LevelSmoother<Level>> users_smoother(std::size_t k) const {
     std::optional<LevelSmoother<Level>> smoother;
     if (!options_.make_smoother) return smoother;
     const Context& context = hierarchy_.finest.context();
-    const auto& make = std::get < std::is_same_v<Level, double> ? 1 : 0 > (internals(options_.make_smoother));
+    const auto& make = std::get<SmootherMaker<Level>>(internals(options_.make_smoother));
     call_user_code(context, [&] { smoother = make(operators_[k], hierarchy_.levels[k]); });
     require_same_on_all_ranks(context.communicator(), "make_multigrid",
                               {{"whether make_smoother has returned a smoother", smoother.has_value()}});
