@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <any>
 #include <functional>
 #include <initializer_list>
@@ -179,7 +180,8 @@ class MultigridOf final : public MultigridState<Number> {
     if (given_terms == nullptr && any_terms.has_value())
       throw Error("Multigrid::update", "the boundary terms are not for ", dim, " dimensions, as the multigrid is.");
     BoundaryTerms<dim> terms = given_terms != nullptr ? **given_terms : terms_;
-    constexpr int highest_in_double = degree == built_in || sizeof(Number) == sizeof(double) ? degree : 1;
+    // Below a MatrixFree in float, only the coarsest operator is in double. The minimum keeps `built_in`.
+    constexpr int highest_in_double = sizeof(Number) == sizeof(double) ? degree : std::min(degree, 1);
     LevelData data(internals(hierarchy_.matrix_free())->restriction().schedule);
     this->cycle = build_cycle<dim, Level>(
         hierarchy_,
