@@ -40,4 +40,10 @@ class Error : public std::runtime_error {
   std::size_t function_length_;
 };
 
+namespace detail {
+
+/// Code that tries another way after an Error passes these on.
+inline bool is_out_of_memory(const Error& error) { return error.function() == "allocate"; }
+
+}  // namespace detail
 }  // namespace hexfree

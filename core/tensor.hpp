@@ -3,10 +3,50 @@
 #include <type_traits>
 
 #include <hexfree/core/detail/intrinsics.hpp>
+#include <hexfree/core/detail/scalars.hpp>
 
 namespace hexfree {
 
+template <class T, int n>
+struct Tensor;
+
+namespace detail {
+
+template <class T>
+struct TensorFacts {
+  static constexpr int rank = 0;
+  static constexpr int size = 1;
+  using Scalar = T;
+  template <class Other>
+  using With = Other;
+};
+template <class T, int n>
+struct TensorFacts<Tensor<T, n>> {
+  static constexpr int rank = 1 + TensorFacts<T>::rank;
+  static constexpr int size = n;
+  using Entry = T;
+  using Scalar = typename TensorFacts<T>::Scalar;
+  template <class Other>
+  using With = Tensor<typename TensorFacts<T>::template With<Other>, n>;
+};
+
+/// A factor is converted to this type, so that a double constant does not slow a float kernel.
+template <class T>
+using ScalarOf = typename TensorFacts<T>::Scalar;
+
+/// The same shape with other numbers.
+template <class T, class Scalar>
+using WithScalar = typename TensorFacts<T>::template With<Scalar>;
+
+/// Numbers or Tensors that differ in their kind of number alone.
+template <class A, class B>
+concept Mixed = AnyScalar<ScalarOf<A>> && AnyScalar<ScalarOf<B>> && !std::is_same_v<A, B> &&
+                std::is_same_v<WithScalar<A, ScalarOf<B>>, B>;
+
+}  // namespace detail
+
 /// A small vector for use in kernels, or a matrix if T is a Tensor itself. `Tensor<double, 3>{}` is zero.
+/// tensor_algebra.hpp has more operations.
 template <class T, int n>
 struct Tensor {
   T entries[n];  ///< The entries, or the rows of a matrix.
@@ -28,26 +68,23 @@ struct Tensor {
     for (int i = 0; i < n; ++i) entries[i] -= other[i];
     return *this;
   }
+
+  /// Converts as its entries do: between precisions, and from plain to dual numbers.
+  template <detail::Mixed<T> Other>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr operator Tensor<Other, n>() const {
+    Tensor<Other, n> result{};
+    HEXFREE_UNROLL
+    for (int i = 0; i < n; ++i) {
+      const Other entry = entries[i];
+      result[i] = entry;
+    }
+    return result;
+  }
 };
 
 /// A small matrix, row by row.
 template <class T, int rows, int columns = rows>
 using Matrix = Tensor<Tensor<T, columns>, rows>;
-
-namespace detail {
-
-template <class T>
-struct ScalarOfTensor {
-  using Type = T;
-};
-template <class T, int n>
-struct ScalarOfTensor<Tensor<T, n>> : ScalarOfTensor<T> {};
-
-/// A factor is converted to this type, so that a double constant does not slow a float kernel.
-template <class T>
-using ScalarOf = typename ScalarOfTensor<T>::Type;
-
-}  // namespace detail
 
 /// The sum.
 template <class T, int n>

@@ -16,10 +16,14 @@ hexfree_group(hexfree_fem engine
   kernel/detail/data/point_binding.cpp kernel/detail/data/point_store.cpp)
 hexfree_group(hexfree_fem operators
   operators/detail/assembly.cpp operators/detail/diagonal.cpp operators/detail/element_matrices.cpp
-  operators/detail/error_indicator.cpp operators/detail/face_integral.cpp operators/detail/linearity.cpp
+  operators/detail/error_indicator.cpp operators/detail/linearity.cpp
+  operators/detail/faces/boundary_data.cpp operators/detail/faces/face_integral.cpp operators/detail/faces/face_list.cpp
   operators/detail/view_rules.cpp operators/fields.cpp operators/integrals.cpp operators/operator.cpp)
 hexfree_sources(hexfree_fem KOKKOS operators/detail/builtin/builtin.cpp)
 add_subdirectory(multigrid)
+hexfree_group(hexfree_fem nonlinear
+  nonlinear/detail/stored_state.cpp nonlinear/detail/newton/linear_step.cpp nonlinear/detail/newton/load_step.cpp
+  nonlinear/newton.cpp nonlinear/newton_options.cpp)
 
 foreach(degree IN LISTS HEXFREE_BUILT_DEGREES)
   file(CONFIGURE OUTPUT degree_${degree}.cpp CONTENT

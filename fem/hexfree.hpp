@@ -9,6 +9,9 @@
 #include <hexfree/fem/mesh/generators.hpp>
 #include <hexfree/fem/mesh/marking.hpp>
 #include <hexfree/fem/multigrid/multigrid.hpp>
+#include <hexfree/fem/nonlinear/materials.hpp>
+#include <hexfree/fem/nonlinear/newton.hpp>
+#include <hexfree/fem/operators/boundary_data.hpp>
 #include <hexfree/fem/operators/fields.hpp>
 #include <hexfree/fem/operators/integrals.hpp>
 #include <hexfree/fem/operators/operator.hpp>

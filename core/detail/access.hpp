@@ -37,6 +37,12 @@ struct Access {
     return point.site_;
   }
 
+  /// What a nonlinear functor has said at its point.
+  template <class Point>
+  HEXFREE_PORTABLE static auto& verdict(Point& point) {
+    return point.verdict_;
+  }
+
   /// The internal object behind a public one.
   template <class T>
   static const auto& internals(const T& object) {

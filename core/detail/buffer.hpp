@@ -6,11 +6,14 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <typeinfo>
+#include <utility>
 #include <vector>
 
 #include <hexfree/core/context.hpp>
 #include <hexfree/core/detail/host_memory.hpp>
 #include <hexfree/core/detail/huge_pages.hpp>
+#include <hexfree/core/detail/recycling.hpp>
 #include <hexfree/core/error.hpp>
 
 namespace hexfree::detail {
@@ -27,30 +30,48 @@ class Buffer {
 
   Buffer() = default;
 
-  explicit Buffer(const View& view)
-      : view_(new View(view),
-              [](const View* owned) {
-                if (!kokkos_has_ended()) delete owned;
-              }),
-        data_(view.data()),
-        size_(view.size()) {}
+  explicit Buffer(const View& view) : view_(shared(view)), data_(view.data()), size_(view.size()) {}
 
   /// Leaves the entries unset. Throws an Error with the bytes asked for if they cannot be had.
-  Buffer(const Context& context, const std::string& label, std::size_t size) {
-    if (size > 0) *this = Buffer(allocate(context, label, size));
-    if (!runs_on_host) return;
-    advise_huge_pages(data_, bytes());
-    claim_host_pages(context.communicator(), label, data_, bytes());
+  Buffer(const Context& context, const std::string& label, std::size_t size) : size_(size) {
+    if (size == 0) return;
+    static const ArrayType type{typeid(View), sizeof(T), &allocate, &use_count};
+    BufferPool* pool = Recycling::pool();
+    view_ = pool != nullptr ? pool->take(context, type, label, size) : allocate(context, label, size);
+    data_ = whole().data();
   }
 
-  View view() const { return view_ ? *view_ : View(); }
+  View view() const {
+    if (!view_) return {};
+    return whole().size() == size_ ? whole() : View(whole(), std::pair<std::size_t, std::size_t>(0, size_));
+  }
   T* data() const { return data_; }
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   std::size_t bytes() const { return size_ * sizeof(T); }
 
  private:
-  static View allocate([[maybe_unused]] const Context& context, const std::string& label, std::size_t size) {
+  /// A View from a pool may be longer than the Buffer.
+  const View& whole() const { return *static_cast<const View*>(view_.get()); }
+
+  static int use_count(const void* view) { return static_cast<const View*>(view)->use_count(); }
+
+  static std::shared_ptr<const void> shared(const View& view) {
+    return {new View(view), [](const View* owned) {
+              if (!kokkos_has_ended()) delete owned;
+            }};
+  }
+
+  static std::shared_ptr<const void> allocate(const Context& context, const std::string& label, std::size_t size) {
+    const View view = unset_view(context, label, size);
+    if (runs_on_host) {
+      advise_huge_pages(view.data(), size * sizeof(T));
+      claim_host_pages(context.communicator(), label, view.data(), size * sizeof(T));
+    }
+    return shared(view);
+  }
+
+  static View unset_view([[maybe_unused]] const Context& context, const std::string& label, std::size_t size) {
     if (runs_on_host) require_host_bytes("allocate", label, static_cast<double>(size) * sizeof(T));
     try {
 #if KOKKOS_VERSION >= 40000
@@ -65,7 +86,7 @@ class Buffer {
     }
   }
 
-  std::shared_ptr<const View> view_;
+  std::shared_ptr<const void> view_;
   T* data_ = nullptr;
   std::size_t size_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include <hexfree/core/detail/access.hpp>
+#include <hexfree/core/tensor_algebra.hpp>
 #include <hexfree/fem/kernel/detail/cell/line_geometry.hpp>
 #include <hexfree/fem/kernel/options.hpp>
 
@@ -33,6 +34,19 @@ struct FieldAtPoint {
   Tensor<Value, components> value;
   Matrix<Value, components, dim> gradient;
 };
+
+/// Adding to -0 changes no number, so the compiler drops the first addition. It may not drop one to +0.
+template <class Scalar, int dim, int components>
+KOKKOS_FORCEINLINE_FUNCTION FieldAtPoint<Scalar, dim, components> empty_sums() {
+  FieldAtPoint<Scalar, dim, components> sums;
+  HEXFREE_UNROLL
+  for (int c = 0; c < components; ++c) {
+    sums.value[c] = -Scalar(0);
+    HEXFREE_UNROLL
+    for (int d = 0; d < dim; ++d) sums.gradient[c][d] = -Scalar(0);
+  }
+  return sums;
+}
 
 /// Takes gradients from the reference cell to the real one.
 template <class Traits, class Value, int dim, int components>
@@ -85,6 +99,11 @@ struct PointSite {
   int points_per_cell;
   int* asked_for_index = nullptr;  // Where per-point data may belong to another rule, index() sets this and gives 0.
   FinestPoints finest{};
+
+  /// The cell's place in a store of per-point data, whose schedule has these cell ids.
+  KOKKOS_FORCEINLINE_FUNCTION unsigned place(const LocalIndex* cell_ids) const {
+    return static_cast<unsigned>(cell_id - cell_ids);
+  }
 };
 
 /// The first entry of a tensor that has only one, or else the tensor.
@@ -109,16 +128,18 @@ KOKKOS_FORCEINLINE_FUNCTION auto wrap_single(const T& value) {
 
 /// One quadrature point, as a pointwise functor sees it. The operator is the integral of
 /// (submitted value) * v + (submitted gradient) : grad v, for each test function v. Submissions add up.
-template <int dimension, class NumberType, class Traits>
+template <int dimension, class NumberType, class Traits, class ScalarType = NumberType>
 class QuadraturePoint {
  public:
   static constexpr int dim = dimension;                  ///< The dimension of the mesh.
   static constexpr int components = Traits::components;  ///< The components of the field.
   using Number = NumberType;                             ///< float or double.
-  /// A number, or a Tensor of them if there are several components.
-  using Value = std::conditional_t<components == 1, Number, Tensor<Number, components>>;
-  /// A Tensor of dim numbers, or a Matrix with such a row for each component.
-  using Gradient = std::conditional_t<components == 1, Tensor<Number, dim>, Matrix<Number, components, dim>>;
+  /// The numbers of the field: Number, or a Dual of it in a nonlinear problem.
+  using Scalar = ScalarType;
+  /// A Scalar, or a Tensor of them if there are several components.
+  using Value = std::conditional_t<components == 1, Scalar, Tensor<Scalar, components>>;
+  /// A Tensor of dim Scalars, or a Matrix with such a row for each component.
+  using Gradient = std::conditional_t<components == 1, Tensor<Scalar, dim>, Matrix<Scalar, components, dim>>;
 
   /// The field.
   KOKKOS_FORCEINLINE_FUNCTION Value get_value() const {
@@ -128,14 +149,14 @@ class QuadraturePoint {
   /// Its gradient.
   KOKKOS_FORCEINLINE_FUNCTION Gradient get_gradient() const { return detail::unwrap_single(gradient()); }
   /// Its divergence. The field has dim components.
-  KOKKOS_FORCEINLINE_FUNCTION Number get_divergence() const {
+  KOKKOS_FORCEINLINE_FUNCTION Scalar get_divergence() const {
     require_vector_field();
     return trace(gradient());
   }
   /// The mean of its gradient and the transpose. The field has dim components.
-  KOKKOS_FORCEINLINE_FUNCTION Matrix<Number, dim> get_symmetric_gradient() const {
+  KOKKOS_FORCEINLINE_FUNCTION Matrix<Scalar, dim> get_symmetric_gradient() const {
     require_vector_field();
-    return symmetric_part(gradient());
+    return hexfree::symmetric_part(gradient());
   }
 
   /// Adds to what multiplies the test function.
@@ -150,15 +171,15 @@ class QuadraturePoint {
     submitted_gradient() += detail::wrap_single<components>(flux);
   }
   /// Adds to what multiplies the test function's divergence.
-  KOKKOS_FORCEINLINE_FUNCTION void submit_divergence(Number value) {
+  KOKKOS_FORCEINLINE_FUNCTION void submit_divergence(Scalar value) {
     require_vector_field();
     HEXFREE_UNROLL
     for (int d = 0; d < dim; ++d) submitted_gradient()[d][d] += value;
   }
   /// Adds to what multiplies the test function's symmetric gradient.
-  KOKKOS_FORCEINLINE_FUNCTION void submit_symmetric_gradient(const Matrix<Number, dim>& flux) {
+  KOKKOS_FORCEINLINE_FUNCTION void submit_symmetric_gradient(const Matrix<Scalar, dim>& flux) {
     require_vector_field();
-    submitted_gradient() += symmetric_part(flux);
+    submitted_gradient() += hexfree::symmetric_part(flux);
   }
 
   /// The cell's number on this rank. On the levels of a multigrid, this and the two indices below are those of a near
@@ -206,47 +227,29 @@ class QuadraturePoint {
   friend struct detail::Access;
 
   KOKKOS_FORCEINLINE_FUNCTION QuadraturePoint(const detail::PointSite<Number, dim>& site,
-                                              const detail::FieldAtPoint<Number, dim, components>& field)
-      : site_(site), field_(field) {
-    // Adding to -0 changes no number, so the compiler drops the first addition. It may not drop one to +0.
-    HEXFREE_UNROLL
-    for (int c = 0; c < components; ++c) {
-      submitted_.value[c] = Number(-0.0);
-      HEXFREE_UNROLL
-      for (int d = 0; d < dim; ++d) submitted_.gradient[c][d] = Number(-0.0);
-    }
-  }
+                                              const detail::FieldAtPoint<Scalar, dim, components>& field)
+      : site_(site), field_(field), submitted_(detail::empty_sums<Scalar, dim, components>()) {}
 
   KOKKOS_FORCEINLINE_FUNCTION static void require_vector_field() {
     static_assert(components == dim, "hexfree: divergence and symmetric gradient need `components` equal to dim");
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION const Matrix<Number, components, dim>& gradient() const {
+  KOKKOS_FORCEINLINE_FUNCTION const Matrix<Scalar, components, dim>& gradient() const {
     static_assert(Traits::reads_gradients,
                   "hexfree: reading a gradient needs hexfree::gradients in the functor's `evaluate`");
     return field_.gradient;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Matrix<Number, components, dim>& submitted_gradient() {
+  KOKKOS_FORCEINLINE_FUNCTION Matrix<Scalar, components, dim>& submitted_gradient() {
     static_assert(Traits::submits_gradients,
                   "hexfree: submitting a gradient needs hexfree::gradients in the functor's "
                   "`integrate`, or in its `evaluate` if it has no `integrate`");
     return submitted_.gradient;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static Matrix<Number, dim> symmetric_part(const Matrix<Number, dim>& matrix) {
-    Matrix<Number, dim> result = matrix;
-    HEXFREE_UNROLL
-    for (int r = 1; r < dim; ++r) {
-      HEXFREE_UNROLL
-      for (int c = 0; c < r; ++c) result[r][c] = result[c][r] = Number(0.5) * (matrix[r][c] + matrix[c][r]);
-    }
-    return result;
-  }
-
   detail::PointSite<Number, dim> site_;
-  detail::FieldAtPoint<Number, dim, components> field_;
-  detail::FieldAtPoint<Number, dim, components> submitted_;
+  detail::FieldAtPoint<Scalar, dim, components> field_;
+  detail::FieldAtPoint<Scalar, dim, components> submitted_;
 };
 
 }  // namespace hexfree

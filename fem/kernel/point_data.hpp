@@ -85,10 +85,23 @@ struct PointValue<Tensor<T, n>> {
   }
 };
 
+template <class T>
+constexpr PointFormat format_of() {
+  return {PointValue<T>::words, sizeof(typename PointValue<T>::Word), PointValue<T>::is_real};
+}
+
+/// Sets one point of an array that has the format of T.
+template <class T>
+KOKKOS_FUNCTION void write_value(const T& value, const PointArray& array, unsigned place, int point) {
+  using Value = PointValue<T>;
+  Value::write(value, static_cast<typename Value::Word*>(array.first) + array.position(place, Value::words, 0, point),
+               std::size_t(array.points) << array.block_shift);
+}
+
 }  // namespace detail
 
 /// A value of type T at each quadrature point of a MatrixFree: a number, a Tensor or a plain struct. make_point_data
-/// makes one. A functor holds it by value, and reads it as `data(q)`.
+/// makes one for the cells, and make_boundary_data for some faces. A functor holds it by value, and reads it as `data(q)`.
 ///
 /// It knows its mesh and its rule. A function that is given a functor whose data has others throws Error, and
 /// make_multigrid brings it to each level by itself. Copies share the values, which never change.
@@ -102,9 +115,9 @@ class PointData {
   /// Holds nothing, and must not be read.
   PointData() = default;
 
-  /// The value at a QuadraturePoint or a SamplePoint. Numbers and Tensors come in the point's precision.
-  template <int dim, class Number, class Traits>
-  KOKKOS_FORCEINLINE_FUNCTION auto at(const QuadraturePoint<dim, Number, Traits>& q) const ->
+  /// The value at a point of a cell or of a boundary. Numbers and Tensors come in the point's precision.
+  template <class Point, class Number = typename Point::Number>
+  KOKKOS_FORCEINLINE_FUNCTION auto at(const Point& q) const ->
       typename Value::template In<Number> {
     const detail::PointArray& array = handle_.array;
 #ifndef HEXFREE_ON_DEVICE
@@ -112,14 +125,14 @@ class PointData {
       Kokkos::abort("hexfree: a functor reads a PointData that is empty or not held by value.");
 #endif
     const auto& site = detail::Access::site(q);
-    const auto place = static_cast<unsigned>(site.cell_id - handle_.cell_ids);
+    const unsigned place = site.place(handle_.cell_ids);
     const auto* words = static_cast<const typename Value::template WordIn<Number>*>(array.first);
     return Value::template read<Number>(words + array.position(place, Value::words, 0, site.point),
                                         std::size_t(array.points) << array.block_shift);
   }
   /// The same as `at`.
-  template <int dim, class Number, class Traits>
-  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const QuadraturePoint<dim, Number, Traits>& q) const ->
+  template <class Point, class Number = typename Point::Number>
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Point& q) const ->
       typename Value::template In<Number> {
     return at(q);
   }
@@ -139,6 +152,8 @@ class PointData {
   friend struct detail::Access;
 
   explicit PointData(const detail::SharedStore& store) : handle_(store) {}
+
+  const detail::SharedStore& internals() const { return handle_.store(); }
 
   detail::StoreHandle handle_;
 };

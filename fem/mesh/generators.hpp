@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
+
 #include <hexfree/fem/mesh/detail/coarse/simple_shapes.hpp>
 #include <hexfree/fem/mesh/mesh.hpp>
 
@@ -18,6 +21,14 @@ Mesh<dim> cube(const Context& context, GlobalIndex cells_per_side = 1) {
 template <int dim>
 Mesh<dim> warped_cube(const Context& context, GlobalIndex cells_per_side) {
   return detail::Access::make<Mesh<dim>>(context, detail::make_cube(context.communicator(), dim, cells_per_side, true));
+}
+
+/// The box from the origin to `sizes`, in cells[d] equal cells along each direction d, with the boundary ids of the cube.
+/// Collective. Throws Error unless each size is positive and each count at least 1.
+template <int dim>
+Mesh<dim> box(const Context& context, const Coordinates<dim>& sizes,
+              const std::array<GlobalIndex, static_cast<std::size_t>(dim)>& cells) {
+  return detail::Access::make<Mesh<dim>>(context, detail::make_box(context.communicator(), sizes, cells));
 }
 
 /// The shell between the radii 0.5 (boundary id 1) and 1 (boundary id 2), in 96 curved cells. Collective.

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <hexfree/fem/multigrid/detail/cycle/rebind.hpp>
-#include <hexfree/fem/multigrid/detail/levels/level_data.hpp>
+#include <hexfree/fem/multigrid/detail/data/level_data.hpp>
 #include <hexfree/fem/multigrid/hierarchy.hpp>
 #include <hexfree/fem/multigrid/smoother.hpp>
 #include <hexfree/fem/operators/operator.hpp>
@@ -71,6 +71,7 @@ class MultigridState {
   std::shared_ptr<const Cycle<Number>> cycle;
   std::vector<MultigridLevel> levels;
   CycleFacts facts;  // Those of the cycle, at an address that an update keeps.
+  BufferPool pool;   // Empty unless updates reuse their memory.
 };
 
 }  // namespace detail
@@ -86,7 +87,7 @@ class Multigrid {
   /// Takes another functor of the same type, such as one with new coefficients, and keeps the levels and the transfers.
   /// It makes each level's operator, diagonal and smoother and the coarse solver anew, with the result of
   /// make_multigrid. Collective. If it throws, as it does for a functor of another type, the multigrid stays as it was.
-  /// For that, it holds the old smoothers until the new ones are complete.
+  /// For that, it holds the old smoothers until the new ones are complete. The multigrid of a Tangent takes a Tangent.
   template <class Functor>
   void update(const Functor& functor) {
     state_->update(&functor, {});
@@ -115,7 +116,7 @@ class Multigrid {
   /// Sentences on choices that cost speed. The library prints nothing, so show them to your user.
   const std::vector<std::string>& notes() const { return state_->facts.notes; }
   /// The bytes of the levels' spaces, operators, transfers and vectors on this rank. What is shared counts for each.
-  std::size_t memory_consumption() const { return state_->cycle->bytes; }
+  std::size_t memory_consumption() const { return state_->cycle->bytes + state_->pool.idle_bytes(); }
 
  private:
   friend struct detail::Access;
@@ -130,13 +131,17 @@ namespace detail {
 template <int dim, Real Number>
 using LevelFactory = std::function<Operator<Number>(const MatrixFree<dim, Number>&)>;
 
+struct CycleRequest {
+  bool first_time;    // It then also runs one cycle, since a GPU loads a kernel at its first launch.
+  bool of_tangent;  // The operator need be neither symmetric nor definite.
+};
+
 /// `in_double` makes the coarsest operator, and below a MatrixFree in double all of them if float would not serve.
-/// With `first_time` it also runs one cycle, since a GPU loads a kernel at its first launch.
 template <int dim, Real Level, Real Number>
 std::shared_ptr<const Cycle<Number>> build_cycle(const MultigridHierarchy<dim, Number>& hierarchy,
                                                  const LevelFactory<dim, Level>& on_level,
                                                  const LevelFactory<dim, double>& in_double,
-                                                 const MultigridOptions& options, bool first_time);
+                                                 const MultigridOptions& options, const CycleRequest& request);
 
 /// Stands in for the degree where the library holds the kernels.
 inline constexpr int built_in = -1;
@@ -145,26 +150,40 @@ inline constexpr int built_in = -1;
 template <int degree, int dim, Real Number, class Functor>
 Operator<Number> level_operator(const MatrixFree<dim, Number>& level, const Functor& functor,
                                 const BoundaryTerms<dim>& terms, LevelData& data) {
-  if constexpr (degree == built_in) {
-    return make_operator(level, functor, terms);
-  } else {
-    if constexpr (degree > 1)
-      if (level.degree() < degree) return level_operator<degree / 2>(level, functor, terms, data);
-    const auto on_level = [&](const SharedStore& given) {
-      return data.on_level(given, internals(level)->restriction().schedule, level.quadrature());
-    };
-    if constexpr (Rebinds<Functor, dim>)
-      return make_operator<degree>(level, with_stores(rebound(functor, level), on_level), terms);
-    else
-      return compile_operator<degree, Gauss<degree + 1>, Threads::automatic>(
-          level, with_stores(functor, on_level), terms, internals(level)->finest_points.pointers());
-  }
+  if constexpr (degree > 1)
+    if (level.degree() < degree) return level_operator<degree / 2>(level, functor, terms, data);
+  const StoreVisitor on_level = [&](const SharedStore& given) {
+    return data.on_level(given, internals(level)->restriction().schedule, level.quadrature());
+  };
+  BoundaryTerms<dim> level_terms;
+  for (const BoundaryTerm<dim>& term : terms)
+    level_terms.push_back(Access::make<BoundaryTerm<dim>>(internals(term).with_stores(on_level)));
+  if constexpr (degree == built_in)
+    return make_operator(level, functor, level_terms);
+  else if constexpr (Rebinds<Functor, dim>)
+    return make_operator<degree>(level, with_stores(rebound(functor, level), on_level), level_terms);
+  else
+    return compile_operator<degree, Gauss<degree + 1>, Threads::automatic>(
+        level, with_stores(functor, on_level), level_terms, internals(level)->finest_points.pointers());
+}
+
+/// The cycle of a functor and its boundary terms.
+template <int degree, Real Level, int dim, Real Number, class Functor>
+std::shared_ptr<const Cycle<Number>> cycle_of(const MultigridHierarchy<dim, Number>& hierarchy, const Functor& functor,
+                                              const BoundaryTerms<dim>& terms, const MultigridOptions& options,
+                                              const CycleRequest& request) {
+  static_assert(sizeof(Level) <= sizeof(Number), "hexfree: levels in double need a MatrixFree in double");
+  // Below a MatrixFree in float, only the coarsest operator is in double. The minimum keeps `built_in`.
+  constexpr int highest_in_double = sizeof(Number) == sizeof(double) ? degree : std::min(degree, 1);
+  LevelData data(internals(hierarchy.matrix_free())->restriction().schedule);
+  return build_cycle<dim, Level>(
+      hierarchy, [&](const MatrixFree<dim, Level>& level) { return level_operator<degree>(level, functor, terms, data); },
+      [&](const MatrixFree<dim, double>& level) { return level_operator<highest_in_double>(level, functor, terms, data); },
+      options, request);
 }
 
 template <int degree, Real Level, int dim, Real Number, class Functor>
 class MultigridOf final : public MultigridState<Number> {
-  static_assert(sizeof(Level) <= sizeof(Number), "hexfree: levels in double need a MatrixFree in double");
-
  public:
   MultigridOf(const MultigridHierarchy<dim, Number>& hierarchy, const MultigridOptions& options)
       : hierarchy_(hierarchy), options_(share_until_kokkos_ends<MultigridOptions>(options)) {
@@ -180,16 +199,7 @@ class MultigridOf final : public MultigridState<Number> {
     if (given_terms == nullptr && any_terms.has_value())
       throw Error("Multigrid::update", "the boundary terms are not for ", dim, " dimensions, as the multigrid is.");
     BoundaryTerms<dim> terms = given_terms != nullptr ? **given_terms : terms_;
-    // Below a MatrixFree in float, only the coarsest operator is in double. The minimum keeps `built_in`.
-    constexpr int highest_in_double = sizeof(Number) == sizeof(double) ? degree : std::min(degree, 1);
-    LevelData data(internals(hierarchy_.matrix_free())->restriction().schedule);
-    this->cycle = build_cycle<dim, Level>(
-        hierarchy_,
-        [&](const MatrixFree<dim, Level>& level) { return level_operator<degree>(level, **functor, terms, data); },
-        [&](const MatrixFree<dim, double>& level) {
-          return level_operator<highest_in_double>(level, **functor, terms, data);
-        },
-        *options_, !this->cycle);
+    this->cycle = cycle_of<degree, Level>(hierarchy_, **functor, terms, *options_, {!this->cycle, false});
     this->facts = this->cycle->facts;
     terms_ = std::move(terms);
   }

@@ -115,7 +115,6 @@ auto make_point_view(const MatrixFree<dim, Number>& matrix_free, const Vector<Nu
 template <int dim, int components, class Function>
 struct FillPointStore {
   using Result = std::decay_t<std::invoke_result_t<const Function&, const SamplePoint<dim, components>&>>;
-  using Value = PointValue<Result>;
   Function function;
   Samples samples;
   PointArray array;
@@ -123,9 +122,7 @@ struct FillPointStore {
 
   KOKKOS_FUNCTION void operator()(int item) const {
     const auto point = Access::make_in_kernel<SamplePoint<dim, components>>(samples, item);
-    const std::size_t first = array.position(first_place + item / array.points, Value::words, 0, item % array.points);
-    Value::write(function(point), static_cast<typename Value::Word*>(array.first) + first,
-                 std::size_t(array.points) << array.block_shift);
+    write_value<Result>(function(point), array, first_place + item / array.points, item % array.points);
   }
 };
 
@@ -133,14 +130,13 @@ template <int components, int dim, Real Number, class Function>
 auto fill_point_store(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>* u, const Function& function) {
   static_assert(numbers_of<Function, dim, components>() > 0);  // It says what is wrong with a function.
   using Fill = FillPointStore<dim, components, Function>;
-  using Value = typename Fill::Value;
   constexpr const char* caller = "make_point_data";
   const Engine<Number>& engine = *detail::internals(matrix_free);
   const Function bound = sampled_with(caller, engine, matrix_free.quadrature(), function);
   SharedStore store;
   engine.context().communicator().fail_together(caller, [&] {
     store = std::make_shared<const PointStore>(engine.restriction().schedule, matrix_free.quadrature(),
-                                               PointFormat{Value::words, sizeof(typename Value::Word), Value::is_real});
+                                               format_of<typename Fill::Result>());
   });
   for_each_batch(caller, engine, store->rule, u, [&](const Samples& samples) {
     const auto first_place = static_cast<LocalIndex>(samples.cell_ids - engine.schedule().cell_ids.data());

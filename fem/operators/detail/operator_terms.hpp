@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include <hexfree/fem/operators/detail/face_integral.hpp>
+#include <hexfree/fem/operators/detail/faces/face_integral.hpp>
 #include <hexfree/fem/operators/operator.hpp>
 
 namespace hexfree::detail {

@@ -1,7 +1,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <hexfree/fem/multigrid/detail/levels/level_data.hpp>
+#include <hexfree/fem/multigrid/detail/data/level_data.hpp>
 
 #include "fem/comparisons.hpp"
 

@@ -22,6 +22,10 @@ SharedStore StoreVisit::show(const SharedStore& store) {
 }
 
 SharedStore KernelPoints::operator()(const SharedStore& given) const {
+  if (given->faces && faces == nullptr)
+    throw Error(function, "the functor of the cells holds a PointData of a boundary. Call make_point_data for it.");
+  if (!given->faces && faces != nullptr)
+    throw Error(function, "a boundary functor holds a PointData of the cells. Call make_boundary_data for it.");
   if (given->schedule->cells != schedule->cells)
     throw Error(function, "the functor holds a PointData of another mesh. Call make_point_data with this MatrixFree.");
   if (given->rule != rule)
@@ -30,6 +34,14 @@ SharedStore KernelPoints::operator()(const SharedStore& given) const {
 
   SharedStore result = given;
   const auto arrange = [&] {
+    if (faces != nullptr) {
+      result = resampled_on_faces(*given, *faces, rule);
+      if (!result)
+        throw Error(function, "a boundary functor holds a PointData that lacks some of the term's faces. Give ",
+                    "make_boundary_data all the ids of the term.");
+      if (in_float) result = narrowed(result);
+      return;
+    }
     if (given->schedule == schedule && has_precision(*given, in_float)) return;
     const int word_bytes = has_precision(*given, in_float) ? given->format.word_bytes : int{sizeof(float)};
     SharedStore& copy = given->last_copy;

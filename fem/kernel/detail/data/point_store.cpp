@@ -37,12 +37,12 @@ std::vector<int> nearest_points(int dim, const Quadrature& from, const Quadratur
 }
 
 PointStore::PointStore(std::shared_ptr<const CellSchedule> cell_schedule, const Quadrature& point_rule,
-                       const PointFormat& value_format)
-    : schedule(std::move(cell_schedule)), rule(point_rule), format(value_format) {
-  const int points = power(rule.size, schedule->cells->dim);
-  const std::size_t size = std::size_t(schedule->places()) * points * format.words * format.word_bytes;
-  storage_ = {context(), store_label, (size + 7) / 8};
-  array = {storage_.data(), points, std::countr_zero(static_cast<unsigned>(schedule->block))};
+                       const PointFormat& value_format, std::optional<FaceKeys> on_faces)
+    : schedule(std::move(cell_schedule)), rule(point_rule), format(value_format), faces(std::move(on_faces)) {
+  const int points = power(rule.size, schedule->cells->dim - (faces ? 1 : 0));
+  const std::size_t places = faces ? faces->size() : schedule->places();
+  storage_ = {context(), store_label, (places * points * format.words * format.word_bytes + 7) / 8};
+  array = {storage_.data(), points, faces ? 0 : std::countr_zero(static_cast<unsigned>(schedule->block))};
 }
 
 void PointStore::fill_padding() const {
@@ -89,10 +89,37 @@ SharedStore resampled(const SharedStore& given, const std::shared_ptr<const Cell
   return result;
 }
 
+SharedStore resampled_on_faces(const PointStore& given, const FaceKeys& faces, const Quadrature& rule) {
+  const Context& context = given.context();
+  const FaceKeys given_faces = given.faces.value_or(FaceKeys());
+  const std::int64_t* held = given_faces.data();
+  const auto held_count = static_cast<LocalIndex>(given_faces.size());
+  const std::int64_t* wanted = faces.data();
+  const auto count = static_cast<LocalIndex>(faces.size());
+  const auto is_missing = KOKKOS_LAMBDA(std::int64_t f) {
+    const LocalIndex place = first_not_below(held, held_count, wanted[f]);
+    return place == held_count || held[place] != wanted[f];
+  };
+  if (first_where(context, store_label, count, is_missing) < count) return nullptr;
+
+  auto result = std::make_shared<const PointStore>(given.schedule, rule, given.format, faces);
+  const Buffer<int> points =
+      to_device(context, store_label, nearest_points(given.schedule->cells->dim - 1, given.rule, rule));
+  const int* nearest = points.data();
+  const PointFormat format = given.format;
+  const PointArray from = given.array;
+  const PointArray to = result->array;
+  for_each_entry(
+      context, store_label, count, to.points, KOKKOS_LAMBDA(LocalIndex f, int point) {
+        copy_value(format, from, first_not_below(held, held_count, wanted[f]), nearest[point], to, f, point);
+      });
+  return result;
+}
+
 SharedStore narrowed(const SharedStore& given) {
   if (!given->format.is_real || given->format.word_bytes == sizeof(float)) return given;
   auto result = std::make_shared<const PointStore>(given->schedule, given->rule,
-                                                   PointFormat{given->format.words, sizeof(float), true});
+                                                   PointFormat{given->format.words, sizeof(float), true}, given->faces);
   const auto* from = static_cast<const double*>(given->array.first);
   auto* to = static_cast<float*>(result->array.first);
   for_each_index(

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <hexfree/fem/element/quadrature.hpp>
@@ -34,17 +35,21 @@ struct PointArray {
   }
 };
 
-/// The values at one rank's quadrature points, with the cells in the order of their launches. Once filled, it does not
-/// change.
+/// Some faces of a rank's cells, each as (its number in the cell) * (the rank's cells) + (the cell), rising.
+using FaceKeys = Buffer<std::int64_t>;
+
+/// The values at one rank's quadrature points, with the cells in the order of their launches, or on some faces in the
+/// order of their keys. Once filled, it does not change.
 class PointStore {
  public:
   /// Leaves the values unset. Throws Error, on this rank alone, if they do not fit the memory.
   PointStore(std::shared_ptr<const CellSchedule> cell_schedule, const Quadrature& point_rule,
-             const PointFormat& value_format);
+             const PointFormat& value_format, std::optional<FaceKeys> on_faces = {});
 
   std::shared_ptr<const CellSchedule> schedule;
   Quadrature rule;
   PointFormat format;
+  std::optional<FaceKeys> faces;
   PointArray array;
 
   const Context& context() const { return schedule->context(); }
@@ -86,6 +91,9 @@ std::vector<int> nearest_points(int dim, const Quadrature& from, const Quadratur
 /// given one. Returns `given` itself if that suits. Does not communicate.
 SharedStore resampled(const SharedStore& given, const std::shared_ptr<const CellSchedule>& schedule,
                       const Quadrature& rule);
+
+/// The same for a store on faces, which gives the values on some of them. Returns null if it lacks one.
+SharedStore resampled_on_faces(const PointStore& given, const FaceKeys& faces, const Quadrature& rule);
 
 /// A copy of doubles as floats. Any other store is returned as it is.
 SharedStore narrowed(const SharedStore& given);

@@ -4,7 +4,11 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <numbers>
+#include <numeric>
+#include <span>
+#include <string>
 #include <utility>
 
 #include <hexfree/comm/detail/distribution.hpp>
@@ -19,11 +23,11 @@ namespace {
 
 using Index3 = std::array<GlobalIndex, 3>;
 
-/// Makes a run of the cube's cells, in the Morton order of their integer positions.
-class CubeBuilder {
+/// Makes a run of a box's cells, in the Morton order of their integer positions.
+class BoxBuilder {
  public:
-  CubeBuilder(int dim, GlobalIndex cells_per_side, bool warped, IndexRange share)
-      : side_(cells_per_side), warped_(warped), share_(share), trees_{dim, 1, share.begin} {}
+  BoxBuilder(int dim, const Point3& sizes, const Index3& cells, bool warped, IndexRange share)
+      : sizes_(sizes), cells_(cells), warped_(warped), share_(share), trees_{dim, 1, share.begin} {}
 
   Trees build() && {
     const std::size_t count = share_.end - share_.begin;
@@ -32,7 +36,7 @@ class CubeBuilder {
     reserve_huge(trees_.face_labels, count * trees_.faces_per_tree());
     trees_.material_ids.resize(count);
     GlobalIndex width = 1;
-    while (width < side_) width *= 2;
+    while (width < *std::max_element(cells_.begin(), cells_.end())) width *= 2;
     visit({}, width);
     return std::move(trees_);
   }
@@ -40,7 +44,7 @@ class CubeBuilder {
  private:
   void visit(const Index3& corner, GlobalIndex width) {
     GlobalIndex cells = 1;
-    for (int d = 0; d < trees_.dim; ++d) cells *= std::clamp<GlobalIndex>(side_ - corner[d], 0, width);
+    for (int d = 0; d < trees_.dim; ++d) cells *= std::clamp<GlobalIndex>(cells_[d] - corner[d], 0, width);
     if (cells == 0 || passed_ + cells <= share_.begin || passed_ >= share_.end) {
       passed_ += cells;
     } else if (width == 1) {
@@ -62,8 +66,8 @@ class CubeBuilder {
     for (int d = 0; d < dim; ++d)
       for (int end = 0; end < 2; ++end) {
         const GlobalIndex i = index[d] + end;
-        const bool inside = i != 0 && i != side_;
-        x[d][end] = static_cast<double>(i) / static_cast<double>(side_);
+        const bool inside = i != 0 && i != cells_[d];
+        x[d][end] = static_cast<double>(i) / static_cast<double>(cells_[d]);
         if (warped_ && inside) sine[d][end] = std::sin(std::numbers::pi * x[d][end]);
         trees_.face_labels.push_back(inside ? interior_face : 2 * d + end);
       }
@@ -71,15 +75,16 @@ class CubeBuilder {
       GlobalIndex vertex = 0;
       double bump = 1;
       for (int d = dim - 1; d >= 0; --d) {
-        vertex = vertex * (side_ + 1) + index[d] + (v >> d & 1);
+        vertex = vertex * (cells_[d] + 1) + index[d] + (v >> d & 1);
         bump *= sine[d][v >> d & 1];
       }
       trees_.vertices.push_back(vertex);
-      for (int d = 0; d < dim; ++d) trees_.nodes.push_back(x[d][v >> d & 1] + warp[d] * bump);
+      for (int d = 0; d < dim; ++d) trees_.nodes.push_back(sizes_[d] * x[d][v >> d & 1] + warp[d] * bump);
     }
   }
 
-  GlobalIndex side_;
+  Point3 sizes_;
+  Index3 cells_;
   bool warped_;
   IndexRange share_;
   Trees trees_;
@@ -144,22 +149,44 @@ MeshPointer assemble_shell(const Communicator& comm, int degree) {
   return assemble_mesh(comm, comm.rank() == 0 ? ShellBuilder<dim>(degree).build() : CellList<dim>(), {});
 }
 
+MeshPointer assemble_box(const Communicator& comm, const char* function, int dim, const Point3& sizes,
+                         const Index3& cells, bool warped) {
+  const auto last = cells.begin() + dim;
+  require_room_for_cells(comm, function, std::accumulate(cells.begin(), last, 1.0, std::multiplies()),
+                         Trees{dim}.bytes_per_tree() + sizeof(Cell));
+  const GlobalIndex total = std::accumulate(cells.begin(), last, GlobalIndex{1}, std::multiplies());
+  Trees trees;
+  comm.fail_together(function, [&] { trees = BoxBuilder(dim, sizes, cells, warped, even_range(comm, total)).build(); });
+  MeshNames names;
+  for (int face = 0; face < 2 * dim; ++face) names.label_ids.push_back({face + 1});
+  return mesh_of_trees(comm, std::move(trees), std::move(names));
+}
+
 }  // namespace
 
 MeshPointer make_cube(const Communicator& comm, int dim, GlobalIndex cells_per_side, bool warped) {
   const char* function = warped ? "warped_cube" : "cube";
   require_same_on_all_ranks(comm, function, {{"dim", dim}, {"cells_per_side", static_cast<double>(cells_per_side)}});
   if (cells_per_side < 1) throw Error(function, "cells_per_side is ", cells_per_side, ", but must be at least 1.");
-  require_room_for_cells(comm, function, std::pow(static_cast<double>(cells_per_side), dim),
-                         Trees{dim}.bytes_per_tree() + sizeof(Cell));
-  GlobalIndex total = 1;
-  for (int d = 0; d < dim; ++d) total *= cells_per_side;
-  Trees trees;
-  comm.fail_together(function,
-                     [&] { trees = CubeBuilder(dim, cells_per_side, warped, even_range(comm, total)).build(); });
-  MeshNames names;
-  for (int face = 0; face < 2 * dim; ++face) names.label_ids.push_back({face + 1});
-  return mesh_of_trees(comm, std::move(trees), std::move(names));
+  return assemble_box(comm, function, dim, {1, 1, 1}, {cells_per_side, cells_per_side, cells_per_side}, warped);
+}
+
+MeshPointer make_box(const Communicator& comm, std::span<const double> sizes, std::span<const GlobalIndex> cells) {
+  const auto dim = static_cast<int>(sizes.size());
+  require_same_on_all_ranks(comm, "box", {{"dim", dim}});
+  Point3 all_sizes{};
+  Index3 all_cells{};
+  for (int d = 0; d < dim; ++d) {
+    const std::string size_name = join("sizes[", d, "]");
+    const std::string cells_name = join("cells[", d, "]");
+    require_same_on_all_ranks(comm, "box", {{size_name, sizes[d]}, {cells_name, static_cast<double>(cells[d])}});
+    if (!(sizes[d] > 0 && std::isfinite(sizes[d])))
+      throw Error("box", size_name, " is ", sizes[d], ", but must be positive and finite.");
+    if (cells[d] < 1) throw Error("box", cells_name, " is ", cells[d], ", but must be at least 1.");
+    all_sizes[d] = sizes[d];
+    all_cells[d] = cells[d];
+  }
+  return assemble_box(comm, "box", dim, all_sizes, all_cells, false);
 }
 
 MeshPointer make_shell(const Communicator& comm, int dim, int geometry_degree) {

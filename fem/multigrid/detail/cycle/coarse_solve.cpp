@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <hexfree/fem/multigrid/detail/cycle/definite_part.hpp>
 #include <hexfree/linalg/algebraic_multigrid.hpp>
 #include <hexfree/linalg/detail/lanczos.hpp>
 #include <hexfree/linalg/detail/stream.hpp>
@@ -88,13 +89,13 @@ AlgebraicMultigrid<Number> fitting_solver(const CoarseProblem& problem, const Ve
 template <Real Number>
 DiagonalFacts facts_of_diagonal(const Vector<Number>& diagonal, const LocalConstraints& constraints) {
   const DofRoles roles = constraints.roles();
-  const Sums<4> sums = stream_sum<4>(
+  const Sums<5> sums = stream_sum<5>(
       diagonal.context(), "hexfree::Multigrid::diagonal", inputs(diagonal.owned_size(), diagonal.data()),
       KOKKOS_LAMBDA(LocalIndex i, double entry) {
-        return roles.is_free(i) ? Sums<4>{{entry, 1, entry > 1e-24 && entry < 1e24 ? 0.0 : 1.0, entry == 0 ? 1.0 : 0.0}}
-                                : Sums<4>{{0, 0, 0, 0}};
+        return roles.is_free(i) ? Sums<5>{{entry, 1, entry > 1e-24 && entry < 1e24 ? 0.0 : 1.0, entry == 0 ? 1.0 : 0.0, entry > 0 ? 0.0 : 1.0}}
+                                : Sums<5>{{0, 0, 0, 0, 0}};
       });
-  return {sums.value[0], sums.value[1], sums.value[3], sums.value[2] == 0};
+  return {sums.value[0], sums.value[1], sums.value[3], sums.value[4], sums.value[2] == 0};
 }
 
 CoarseSolve::CoarseSolve(const CoarseProblem& problem, const MultigridOptions& options, bool tries_float) {
@@ -113,11 +114,33 @@ CoarseSolve::CoarseSolve(const CoarseProblem& problem, const MultigridOptions& o
     // can tell from a small matrix. So that level gives no correction.
     diagonal = {};
     in_double_ = [](const Vector<double>& /*b*/, Vector<double>& x) { x = 0; };
+  } else if (problem.of_tangent) {
+    set_up_for_tangent(problem, entries, tries_float);
   } else {
-    if (tries_float && diagonal.suits_float) set_up_algebraic<float>(problem, entries);
-    if (!in_float_ || !(least_eigenvalue > least_eigenvalue_in_float)) set_up_algebraic<double>(problem, entries);
+    set_up_own(problem, entries, tries_float);
   }
   if (in_double_) work_ = std::make_shared<std::vector<Vector<double>>>(2, matrix.make_vector());
+}
+
+void CoarseSolve::set_up_own(const CoarseProblem& problem, const Vector<double>& entries, bool tries_float) {
+  if (tries_float && diagonal.suits_float) set_up_algebraic<float>(problem, entries);
+  if (!in_float_ || !(least_eigenvalue > least_eigenvalue_in_float)) set_up_algebraic<double>(problem, entries);
+}
+
+// The least shift that serves is about the size of the negative eigenvalues, and so leaves the others nearly alone.
+void CoarseSolve::set_up_for_tangent(const CoarseProblem& problem, const Vector<double>& entries, bool tries_float) {
+  constexpr double first_shift = 1e-7;
+  keep_symmetric_part(problem.matrix);
+  for (;;) {
+    try {
+      return set_up_own(problem, entries, tries_float);
+    } catch (const Error& error) {
+      if (is_out_of_memory(error) || diagonal.not_positive > 0 || shift > 1) throw;
+    }
+    const double next = shift == 0 ? first_shift : 16 * shift;
+    scale_diagonal(problem.matrix, (1 + next) / (1 + shift));
+    shift = next;
+  }
 }
 
 template <Real Number>

@@ -14,6 +14,7 @@ struct DiagonalFacts {
   double trace = 0;
   double count = 0;
   double zeros = 0;
+  double not_positive = 0;
   bool suits_float = true;  // Each is positive, and so far from the limits of float that a cycle stays within them.
 };
 
@@ -27,13 +28,14 @@ struct CoarseProblem {
   std::shared_ptr<const Engine<double>> engine;
   const std::vector<Vector<double>>& rotations;
   bool has_finer_level;
+  bool of_tangent;  // The library's solver then takes a symmetric and definite matrix near this one.
 };
 
 /// The solver of the coarsest level, in whichever precision it needs.
 class CoarseSolve {
  public:
   /// Takes the user's solver, or else builds an AlgebraicMultigrid: in float if `tries_float` and that suits the
-  /// matrix. Collective. Throws Error if the matrix is indefinite.
+  /// matrix. Collective. Throws Error if the matrix is indefinite and no tangent.
   CoarseSolve(const CoarseProblem& problem, const MultigridOptions& options, bool tries_float);
 
   void operator()(const Vector<float>& b, Vector<float>& x) const;
@@ -48,9 +50,12 @@ class CoarseSolve {
   /// An estimate of the least eigenvalue of the matrix divided by its diagonal, outside a null space.
   double least_eigenvalue = 1;
   bool is_approximate = false;  // It is an algebraic multigrid of several levels.
+  double shift = 0;  // The share of the diagonal that was added to a tangent's matrix.
   std::size_t bytes = 0;
 
  private:
+  void set_up_own(const CoarseProblem& problem, const Vector<double>& entries, bool tries_float);
+  void set_up_for_tangent(const CoarseProblem& problem, const Vector<double>& entries, bool tries_float);
   template <Real Number>
   void set_up_algebraic(const CoarseProblem& problem, const Vector<double>& entries);
 

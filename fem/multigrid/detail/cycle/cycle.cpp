@@ -26,8 +26,8 @@ template <int dim, Real Level, Real Number>
 class CycleBuilder {
  public:
   CycleBuilder(const Hierarchy<dim, Number>& hierarchy, const LevelFactory<dim, Level>& on_level,
-               const LevelFactory<dim, double>& on_coarsest, const MultigridOptions& options)
-      : hierarchy_(hierarchy), options_(options), levels_(hierarchy.template in_precision<Level>()) {
+               const LevelFactory<dim, double>& on_coarsest, const MultigridOptions& options, bool of_tangent)
+      : hierarchy_(hierarchy), options_(options), of_tangent_(of_tangent), levels_(hierarchy.template in_precision<Level>()) {
     for (const MatrixFree<dim, Level>& level : levels_.smoothed) operators_.push_back(on_level(level));
     coarsest_.push_back(on_coarsest(hierarchy.coarsest));
   }
@@ -35,7 +35,7 @@ class CycleBuilder {
   /// Throws Error if a functor is not linear.
   CoarseProblem coarse_problem() const {
     OperatorFacts<Operator<double>>::require_linear(coarsest_.front(), "make_multigrid");
-    return {coarsest_.front().assemble(), internals(hierarchy_.coarsest), hierarchy_.rotations(), !operators_.empty()};
+    return {coarsest_.front().assemble(), internals(hierarchy_.coarsest), hierarchy_.rotations(), !operators_.empty(), of_tangent_};
   }
 
   void find_diagonals() {
@@ -80,6 +80,9 @@ class CycleBuilder {
       diagonals_[k] = Vector<Level>();
     }
     cycle->facts.coarse_method = options_.coarse_solver ? "user" : coarse.is_approximate ? "algebraic" : "direct";
+    if (coarse.shift > 0)
+      cycle->facts.notes.push_back(join("The tangent is not positive definite on the coarsest level, so the diagonal ",
+                                        "was raised there by ", coarse.shift, " of itself."));
     add_lines_to_coarsest(coarse, *cycle);
     cycle->solve_coarsest = coarse;
     return cycle;
@@ -148,6 +151,7 @@ class CycleBuilder {
 
   const Hierarchy<dim, Number>& hierarchy_;
   const MultigridOptions& options_;
+  bool of_tangent_;
   const PreciseLevels<dim, Level>& levels_;
   std::vector<Operator<Level>> operators_;
   std::vector<Operator<double>> coarsest_;  // One.
@@ -160,8 +164,8 @@ class CycleBuilder {
 template <int dim, Real Level, Real Number>
 std::shared_ptr<Cycle<Number>> cycle_in(const Hierarchy<dim, Number>& hierarchy,
                                         const LevelFactory<dim, Level>& on_level,
-                                        const LevelFactory<dim, double>& in_double, const MultigridOptions& options) {
-  CycleBuilder<dim, Level, Number> builder(hierarchy, on_level, in_double, options);
+                                        const LevelFactory<dim, double>& in_double, const MultigridOptions& options, bool of_tangent) {
+  CycleBuilder<dim, Level, Number> builder(hierarchy, on_level, in_double, options, of_tangent);
   return builder.finish(CoarseSolve(builder.coarse_problem(), options, std::is_same_v<Level, float>));
 }
 
@@ -179,18 +183,17 @@ bool cells_fit_float(const Hierarchy<dim, double>& hierarchy) {
 template <int dim>
 std::shared_ptr<Cycle<double>> cycle_in_either(const Hierarchy<dim, double>& hierarchy,
                                                const LevelFactory<dim, float>& in_float,
-                                               const LevelFactory<dim, double>& in_double,
-                                               const MultigridOptions& options) {
+                                               const LevelFactory<dim, double>& in_double, const MultigridOptions& options, bool of_tangent) {
   std::string objection = "the cells' volumes lie too near the limits of float";
   std::optional<CoarseSolve> coarse;
   if (cells_fit_float(hierarchy)) {
-    CycleBuilder<dim, float, double> builder(hierarchy, in_float, in_double, options);
+    CycleBuilder<dim, float, double> builder(hierarchy, in_float, in_double, options, of_tangent);
     objection = builder.objection_to_float(coarse.emplace(builder.coarse_problem(), options, true));
     if (objection.empty()) return builder.finish(*coarse);
   }
   auto cycle = coarse && !coarse->in_float()
-                   ? CycleBuilder<dim, double, double>(hierarchy, in_double, in_double, options).finish(*coarse)
-                   : cycle_in(hierarchy, in_double, in_double, options);
+                   ? CycleBuilder<dim, double, double>(hierarchy, in_double, in_double, options, of_tangent).finish(*coarse)
+                   : cycle_in(hierarchy, in_double, in_double, options, of_tangent);
   cycle->facts.notes.push_back("The multigrid works in double, since " + objection + ".");
   return cycle;
 }
@@ -201,7 +204,8 @@ template <int dim, Real Level, Real Number>
 std::shared_ptr<const Cycle<Number>> build_cycle(const MultigridHierarchy<dim, Number>& shared,
                                                  const LevelFactory<dim, Level>& on_level,
                                                  const LevelFactory<dim, double>& in_double,
-                                                 const MultigridOptions& options, bool first_time) {
+                                                 const MultigridOptions& options, const CycleRequest& request) {
+  const auto [first_time, of_tangent] = request;
   const Region region(first_time ? "hexfree::make_multigrid" : "hexfree::Multigrid::update");
   const Hierarchy<dim, Number>& hierarchy = *internals(shared);
   require_same_on_all_ranks(hierarchy.finest.context().communicator(), "make_multigrid",
@@ -215,9 +219,9 @@ std::shared_ptr<const Cycle<Number>> build_cycle(const MultigridHierarchy<dim, N
                 hierarchy.options.coarse_size, ". Give it to the MultigridHierarchy.");
   std::shared_ptr<const Cycle<Number>> cycle;
   if constexpr (std::is_same_v<Level, Number>)
-    cycle = cycle_in(hierarchy, on_level, in_double, options);
+    cycle = cycle_in(hierarchy, on_level, in_double, options, of_tangent);
   else
-    cycle = cycle_in_either(hierarchy, on_level, in_double, options);
+    cycle = cycle_in_either(hierarchy, on_level, in_double, options, of_tangent);
 
   // The first cycle is left out with a user's solver or smoother, which should see no call that the user did not make.
   if (first_time && !options.coarse_solver && !options.make_smoother) {
@@ -231,7 +235,7 @@ std::shared_ptr<const Cycle<Number>> build_cycle(const MultigridHierarchy<dim, N
 #define HEXFREE_INSTANTIATE(dim, Level, Number)                                                                  \
   template std::shared_ptr<const Cycle<Number>> build_cycle<dim, Level>(                                         \
       const MultigridHierarchy<dim, Number>&, const LevelFactory<dim, Level>&, const LevelFactory<dim, double>&, \
-      const MultigridOptions&, bool);
+      const MultigridOptions&, const CycleRequest&);
 // NOLINTEND(bugprone-macro-parentheses)
 #define HEXFREE_INSTANTIATE_IN(dim)      \
   HEXFREE_INSTANTIATE(dim, float, float) \

@@ -9,6 +9,7 @@
 namespace hexfree::detail {
 
 void call_user_code(const Context& context, const std::function<void()>& code) {
+  const Recycling none(nullptr);  // The user's objects may live long, or work on another instance.
   if (context.ranks() == 1) return code();
   // On a communicator of its own, the barrier cannot be taken for a collective call of the code.
   const Communicator aside(context.communicator().get());

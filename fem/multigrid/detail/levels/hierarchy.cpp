@@ -11,7 +11,7 @@
 #include <hexfree/fem/mesh/detail/cells/merging.hpp>
 #include <hexfree/fem/multigrid/detail/levels/coarse_constraints.hpp>
 #include <hexfree/fem/multigrid/detail/levels/lower_degree.hpp>
-#include <hexfree/fem/multigrid/detail/levels/point_origins.hpp>
+#include <hexfree/fem/multigrid/detail/data/point_origins.hpp>
 #include <hexfree/fem/multigrid/detail/levels/rotations.hpp>
 #include <hexfree/fem/multigrid/detail/smoothers/stretch.hpp>
 
@@ -116,6 +116,7 @@ template <Real Level>
 const PreciseLevels<dim, Level>& Hierarchy<dim, Number>::in_precision() const {
   auto& known = std::get<std::optional<PreciseLevels<dim, Level>>>(precise_);
   if (known) return *known;
+  const Recycling none(nullptr);  // The hierarchy outlives the update that first asks for a part.
   const Region region("hexfree::MultigridHierarchy::levels");
   PreciseLevels<dim, Level> result{{}, std::make_shared<CycleWorkspace<Level>>()};
   std::shared_ptr<const Restriction> finer = internals(finest)->shared_restriction();
@@ -138,6 +139,7 @@ const PreciseLevels<dim, Level>& Hierarchy<dim, Number>::in_precision() const {
 template <int dim, Real Number>
 const std::vector<int>& Hierarchy<dim, Number>::steps_for_stretch() const {
   if (steps_) return *steps_;
+  const Recycling none(nullptr);
   std::vector<int> steps;
   for (std::size_t k = 0; k + 1 < spaces.size(); ++k) {
     const bool same_mesh = k > 0 && levels[k - 1].degree > 1;
@@ -148,6 +150,7 @@ const std::vector<int>& Hierarchy<dim, Number>::steps_for_stretch() const {
 
 template <int dim, Real Number>
 const std::vector<Vector<double>>& Hierarchy<dim, Number>::rotations() const {
+  const Recycling none(nullptr);
   if (!rotations_) rotations_ = rotations_of(spaces.back().field);
   return *rotations_;
 }

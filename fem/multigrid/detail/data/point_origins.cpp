@@ -1,4 +1,4 @@
-#include <hexfree/fem/multigrid/detail/levels/point_origins.hpp>
+#include <hexfree/fem/multigrid/detail/data/point_origins.hpp>
 
 #include <cstddef>
 #include <cstdint>

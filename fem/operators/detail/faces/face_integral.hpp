@@ -7,18 +7,12 @@
 #include <hexfree/fem/kernel/detail/sampling/contraction.hpp>
 #include <hexfree/fem/operators/boundary_term.hpp>
 #include <hexfree/fem/operators/detail/element_matrices.hpp>
+#include <hexfree/fem/operators/detail/faces/face_list.hpp>
 
 namespace hexfree::detail {
 
-/// Some boundary faces, each once, ordered by their number in the cell and then by cell.
-struct FaceList {
-  Buffer<LocalIndex> cells;
-  Buffer<FaceLabel> labels;
-  LocalIndex starts[7] = {};  // [number in the cell]: the first with that number or a higher one.
-};
-
 /// One boundary term on this rank's faces. It gathers the faces' nodes, interpolates to the points, runs the functor
-/// and goes back the same way. The engine must outlive it.
+/// and goes back the same way. For gradients it takes all nodes of each face's cell. The engine must outlive it.
 template <Real Number>
 class FaceIntegral {
  public:
@@ -32,24 +26,42 @@ class FaceIntegral {
   void try_linearity(int* worst) const;
   std::size_t bytes() const;
 
+  /// The points with the field of src, whose ghosts and constrained entries count as they are, or with zeros if it is
+  /// null. They hold until the next call of any kind.
+  FacePoints<Number> evaluate(const Number* src) const;
+  const FaceKeys& keys() const { return keys_; }
+  bool with_gradients() const { return with_gradients_; }
+  /// The numbers at one point in each array of FacePoints.
+  int field_entries() const { return static_cast<int>(parts_.size()) * engine_.element().components; }
+  int geometry_entries() const { return 1 + engine_.element().dim * (with_gradients_ ? 2 + engine_.element().dim : 2); }
+
  private:
+  /// The value or one derivative, as a matrix for each direction.
+  struct Part {
+    std::vector<const DeviceMatrix<Number>*> to_points;
+    std::vector<const DeviceMatrix<Number>*> to_nodes;
+  };
+
   void set_up(const FaceList& faces);
   void fill_geometry(const FaceList& faces);
+  FacePoints<Number> points() const;
+  void interpolate(const Number* at_nodes) const;
   void multiply(const Number* in, Number* out) const;
 
   const Engine<Number>& engine_;
-  FaceKernel<Number> kernel_;
-  int nodes_per_face_;
+  std::shared_ptr<const FaceKernel> kernel_;
+  bool with_gradients_;
+  bool is_known_linear_;
+  int layers_;  // Of nodes that are gathered, parallel to the face.
   int points_per_face_;
   SparseRows<double> nodes_;  // [face][component][node], as sums over DoFs.
   SparseRows<Number> gather_plain_;
   SparseRows<Number> gather_;
   SparseRows<Number> scatter_;
-  std::shared_ptr<const DeviceMatrix<Number>> to_points_;
-  std::shared_ptr<const DeviceMatrix<Number>> to_nodes_;
-  std::vector<const DeviceMatrix<Number>*> there_;
-  std::vector<const DeviceMatrix<Number>*> back_;
+  std::vector<std::shared_ptr<const DeviceMatrix<Number>>> matrices_;
+  std::vector<Part> parts_;
   Contraction<Number> contraction_;
+  FaceKeys keys_;
   Buffer<FaceLabel> labels_;
   Buffer<Number> geometry_;
   Buffer<Number> at_nodes_;

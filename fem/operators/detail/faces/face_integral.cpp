@@ -1,4 +1,4 @@
-#include <hexfree/fem/operators/detail/face_integral.hpp>
+#include <hexfree/fem/operators/detail/faces/face_integral.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -17,7 +17,8 @@ namespace {
 
 /// Row d of the adjugate is normal to the faces across d, and its length is their ratio of areas.
 template <int dim, class Number>
-void write_face_geometry(const Context& context, const Samples& samples, int face, std::int64_t stride, Number* out) {
+void write_face_geometry(const Context& context, const Samples& samples, int face, bool with_gradients,
+ std::int64_t stride, Number* out) {
   Kokkos::parallel_for(
       "hexfree::boundary_term::geometry", index_range(context.execution_space(), samples.size()),
       KOKKOS_LAMBDA(int item) {
@@ -30,56 +31,27 @@ void write_face_geometry(const Context& context, const Samples& samples, int fac
           out[(1 + dim + d) * stride + item] =
               static_cast<Number>(area > 0 ? (face % 2 * 2 - 1) * normal[d] / area : 0);
         }
+        for (int part = 0; with_gradients && part < dim; ++part) {
+          const bool is_inward = part == dim - 1;
+          const int row = is_inward ? face / 2 : part < face / 2 ? part : part + 1;
+          const double factor = (is_inward && face % 2 == 1 ? -1 : 1) / site.metric.det;
+          for (int d = 0; d < dim; ++d)
+            out[(1 + (2 + part) * dim + d) * stride + item] = static_cast<Number>(factor * site.metric.adjugate[row][d]);
+        }
       });
 }
 
-/// `ids` rise. A face that has several of them gets the least.
-FaceList faces_with_ids(const CellSet& cells, const std::vector<int>& ids) {
-  constexpr const char* label = "hexfree::boundary_term::faces";
-  const Context& context = cells.context;
-  const Buffer<int> id_buffer = readable_on_device(context, label, ids);
-  const int* wanted = id_buffer.data();
-  const auto none = static_cast<int>(ids.size());
-  const std::int64_t size = cells.size;
-  const Buffer<int> table = filled<int>(context, label, 2 * cells.dim * size, none);
-  int* least = table.data();  // [number in the cell][cell]: a position in `ids`.
-  const BoundaryFace* all = cells.boundary_faces.data();
-  for_each_index(
-      context, label, cells.boundary_faces.size(), KOKKOS_LAMBDA(std::int64_t k) {
-        const int position = first_not_below(wanted, none, all[k].id);
-        if (position < none && wanted[position] == all[k].id)
-          atomic_lower(least + all[k].face * size + all[k].cell, position);
-      });
-  const Buffer<std::int64_t> list = select<std::int64_t>(
-      context, label, table.size(), KOKKOS_LAMBDA(std::int64_t k) { return least[k] < none; });
-
-  const std::int64_t* listed = list.data();
-  const auto count = static_cast<LocalIndex>(list.size());
-  const int* materials = cells.material_ids.data();
-  FaceList faces;
-  faces.cells = tabulate<LocalIndex>(
-      context, label, count, KOKKOS_LAMBDA(LocalIndex f) { return static_cast<LocalIndex>(listed[f] % size); });
-  const LocalIndex* cell = faces.cells.data();
-  faces.labels = tabulate<FaceLabel>(
-      context, label, count, KOKKOS_LAMBDA(LocalIndex f) {
-        return FaceLabel{cell[f], wanted[least[listed[f]]], materials[cell[f]]};
-      });
-  const auto start = KOKKOS_LAMBDA(int face) { return first_not_below(listed, count, face * size); };
-  const std::vector<LocalIndex> starts =
-      to_host(context, tabulate<LocalIndex>(context, label, std::size(faces.starts), start));
-  std::copy(starts.begin(), starts.end(), faces.starts);
-  return faces;
-}
-
-/// A row for each [face][component][node], with its value in the DoFs that the face's cell lists.
-SparseRows<double> face_node_rows(const DofMap& map, const FaceList& faces) {
+/// A row for each [face][component][layer][node of the face], with its value in the DoFs that the face's cell lists.
+/// Layer 0 is the face, and the others follow into the cell.
+SparseRows<double> face_node_rows(const DofMap& map, const FaceList& faces, int layers) {
   constexpr const char* label = "hexfree::boundary_term::gather";
   const Element element = map.element;
   const CellDofs dofs = map.of_cells;
   const HangingCode* codes = map.cells->hanging_codes.data();
   const Buffer<double> halves = to_device(map.context(), label, half_cell_values(element.degree, element.degree));
   const double* to_lower_half = halves.data();
-  const int nodes = element.nodes_per_face();
+  const int per_layer = element.nodes_per_face();
+  const int nodes = layers * per_layer;
   const LocalIndex* cells = faces.cells.data();
   Tensor<LocalIndex, 7> starts;
   for (int face = 0; face < 7; ++face) starts[face] = faces.starts[face];
@@ -90,8 +62,9 @@ SparseRows<double> face_node_rows(const DofMap& map, const FaceList& faces) {
         const int first_entry = row / nodes % element.components * dofs.nodes;
         int face = 0;
         while (f >= starts[face + 1]) ++face;
+        const int inward = (face % 2 == 0 ? 1 : -1) * power(element.degree + 1, face / 2);
         for_each_term_of_node(element, to_lower_half, code_or_zero(codes, cells[f]),
-                              element.node_of_face(face, row % nodes),
+                              element.node_of_face(face, row % per_layer) + row % nodes / per_layer * inward,
                               [&](int listed, double weight) { add(dofs(cells[f], first_entry + listed), weight); });
       });
 }
@@ -110,38 +83,48 @@ SparseRows<Number> without_dirichlet_columns(const Context& context, const Spars
 
 /// `points.values` has room for the three trials, one after another.
 template <class Number>
-void run_linearity_trials(const Context& context, const FaceKernel<Number>& kernel, FacePoints<Number> points,
+void run_linearity_trials(const Context& context, const FaceKernel& kernel, const FacePoints<Number>& points, int parts,
                           int components, int* worst) {
   constexpr const char* label = "hexfree::boundary_term::linearity";
-  Number* values = points.values;
-  const std::int64_t size = points.size * components;
-  const int per_face = points.per_face;
-  for_each_index(
-      context, label, 3 * size, KOKKOS_LAMBDA(std::int64_t k) {
-        const auto component = static_cast<int>(k / per_face % components);
-        values[k] = static_cast<Number>(probe_factor(static_cast<int>(k / size)) * probe_entry(component));
-      });
-  for (int trial = 0; trial < 3; ++trial, points.values += size) kernel(context, points);
+  const std::int64_t size = points.size * parts * components;
   for_each_index(
       context, label, points.size, KOKKOS_LAMBDA(std::int64_t item) {
-        TrialResults<Number> results;
-        const Number* at_zero = values + item / per_face * components * per_face + item % per_face;
-        for (int c = 0; c < components; ++c, at_zero += per_face)
-          results.add(*at_zero, at_zero[size], at_zero[2 * size]);
-        raise_verdict(results.verdict(), worst);
+        for (int trial = 0; trial < 3; ++trial)
+          for (int k = 0; k < parts * components; ++k)
+            points.entry(item, trial * parts + k / components, k % components, components) =
+                static_cast<Number>(probe_factor(trial) * probe_entry(k));
+      });
+  FacePoints<Number> of_trial = points;
+  for (int trial = 0; trial < 3; ++trial, of_trial.values += size) kernel.run(context, of_trial);
+  for_each_index(
+      context, label, points.size, KOKKOS_LAMBDA(std::int64_t item) {
+        TrialResults<Number> of_values;
+        TrialResults<Number> of_gradients;
+        for (int k = 0; k < parts * components; ++k) {
+          const Number* at_zero = &points.entry(item, k / components, k % components, components);
+          (k < components ? of_values : of_gradients).add(*at_zero, at_zero[size], at_zero[2 * size]);
+        }
+        raise_verdict(of_values.verdict(), worst);
+        raise_verdict(of_gradients.verdict(), worst);
       });
 }
 
-/// On a coarser mesh of a multigrid, a face names a finest cell that lies in it, so that data by cell can be read.
-void name_finest_cells(const Context& context, const FinestPoints& finest, int dim, const FaceList& faces) {
-  if (finest.cells == nullptr) return;
-  for (int face = 0; face < 2 * dim; ++face) {
-    FaceLabel* labels = faces.labels.data() + faces.starts[face];
-    const int corner = face % 2 << face / 2;
-    for_each_index(
-        context, "hexfree::boundary_term::finest_cells", faces.starts[face + 1] - faces.starts[face],
-        KOKKOS_LAMBDA(LocalIndex k) { labels[k].cell = finest.cells[(std::int64_t{labels[k].cell} << dim) + corner]; });
+/// For each part of the field, the matrix of each direction: those along the face, and then that into the cell.
+std::vector<std::vector<Matrix1D>> matrices_to_points(const Element& element, const BasisMatrices& basis,
+                                                      bool with_gradients) {
+  const auto along = static_cast<std::size_t>(element.dim - 1);
+  if (!with_gradients) {
+    Matrix1D one_node(1, 1);  // The face of a line.
+    one_node(0, 0) = 1;
+    return {along == 0 ? std::vector{one_node} : std::vector(along, basis.to_points)};
   }
+  const std::vector<double> nodes = lagrange_nodes(element.degree);
+  const std::vector<double> on_face{0};
+  std::vector<std::vector<Matrix1D>> parts(1 + element.dim, std::vector(along, basis.to_points));
+  for (std::size_t d = 0; d < along; ++d) parts[1 + d][d] = basis.slopes;
+  for (std::size_t part = 0; part < parts.size(); ++part)
+    parts[part].push_back(part <= along ? lagrange_values(nodes, on_face) : lagrange_derivatives(nodes, on_face));
+  return parts;
 }
 
 }  // namespace
@@ -149,19 +132,24 @@ void name_finest_cells(const Context& context, const FinestPoints& finest, int d
 template <Real Number>
 FaceIntegral<Number>::FaceIntegral(std::string_view function, const Engine<Number>& engine, const FacePhysics& physics)
     : engine_(engine),
-      kernel_(std::get<FaceKernel<Number>>(physics.kernels)),
-      nodes_per_face_(power(engine.element().degree + 1, engine.element().dim - 1)),
+      with_gradients_(physics.with_gradients),
+      is_known_linear_(physics.is_known_linear),
+      layers_(with_gradients_ ? engine.element().degree + 1 : 1),
       points_per_face_(power(engine.options().quadrature.size, engine.element().dim - 1)) {
   if (physics.components != engine.element().components)
     throw Error(function, "the boundary functor's `components` is ", physics.components, ", but the MatrixFree has ",
                 engine.element().components, ".");
   const Region region("hexfree::BoundaryTerm");
+  if (with_gradients_) engine.require_invertible_maps(function);
   const std::vector<int> ids = checked_boundary_ids(function, engine.cells(), physics.ids);
   engine.context().communicator().fail_together(function, [&] {
     const FaceList faces = faces_with_ids(engine.cells(), ids);
     name_finest_cells(engine.context(), engine.finest_points.pointers(), engine.element().dim, faces);
     set_up(faces);
     fill_geometry(faces);
+    KernelPoints points = engine.kernel_points(function, false);
+    points.faces = &keys_;
+    if (physics.kernel) kernel_ = physics.kernel->with_stores(points);
   });
 }
 
@@ -169,32 +157,34 @@ template <Real Number>
 void FaceIntegral<Number>::set_up(const FaceList& faces) {
   const Context& context = engine_.context();
   const Element& element = engine_.element();
+  keys_ = faces.keys;
   labels_ = faces.labels;
-  nodes_ = face_node_rows(engine_.dofs(), faces);
+  nodes_ = face_node_rows(engine_.dofs(), faces, layers_);
   gather_plain_ = converted<Number>(context, nodes_);
   gather_ = without_dirichlet_columns<Number>(context, nodes_, engine_.constraints().roles());
   scatter_ = transposed(context, gather_, engine_.partitioner()->local_size(), EmptyRows::drop);
 
-  Matrix1D to_points = engine_.basis().to_points;
-  if (element.dim == 1) {  // A face is one node.
-    to_points = {1, 1};
-    to_points(0, 0) = 1;
+  const auto on_device = [&](const Matrix1D& matrix) {
+    return matrices_.emplace_back(std::make_shared<const DeviceMatrix<Number>>(context, matrix)).get();
+  };
+  for (const std::vector<Matrix1D>& matrices : matrices_to_points(element, engine_.basis(), with_gradients_)) {
+    Part& part = parts_.emplace_back();
+    for (const Matrix1D& matrix : matrices) {
+      part.to_points.push_back(on_device(matrix));
+      part.to_nodes.push_back(on_device(matrix.transposed()));
+    }
   }
-  to_points_ = std::make_shared<DeviceMatrix<Number>>(context, to_points);
-  to_nodes_ = std::make_shared<DeviceMatrix<Number>>(context, to_points.transposed());
-  there_.assign(std::max(1, element.dim - 1), to_points_.get());
-  back_.assign(there_.size(), to_nodes_.get());
   const std::size_t arrays = faces.labels.size() * element.components;
-  at_nodes_ = {context, "hexfree::boundary_term::nodes", arrays * nodes_per_face_};
-  at_points_ = {context, "hexfree::boundary_term::points", arrays * points_per_face_};
-  contraction_ = {context, std::max(at_nodes_.size(), at_points_.size())};
+  at_nodes_ = {context, "hexfree::boundary_term::nodes", arrays * layers_ * element.nodes_per_face()};
+  at_points_ = {context, "hexfree::boundary_term::points", arrays * parts_.size() * points_per_face_};
+  contraction_ = {context, std::max(at_nodes_.size(), arrays * layers_ * points_per_face_)};
 }
 
 template <Real Number>
 void FaceIntegral<Number>::fill_geometry(const FaceList& faces) {
   const Context& context = engine_.context();
   const std::int64_t points = std::int64_t{points_per_face_} * faces.labels.size();
-  geometry_ = {context, "hexfree::boundary_term::geometry", std::size_t(points) * (1 + 2 * engine_.element().dim)};
+  geometry_ = {context, "hexfree::boundary_term::geometry", std::size_t(points) * geometry_entries()};
   for (int face = 0; face < 2 * engine_.element().dim; ++face) {
     const LocalIndex end = faces.starts[face + 1];
     if (faces.starts[face] == end) continue;
@@ -202,7 +192,7 @@ void FaceIntegral<Number>::fill_geometry(const FaceList& faces) {
     for (LocalIndex first = faces.starts[face]; first < end; first += sampler.capacity()) {
       const Samples samples = sampler.sample(faces.cells.data() + first, std::min(sampler.capacity(), end - first));
       with_dimension(engine_.element().dim, [&](auto dim) {
-        write_face_geometry<decltype(dim)::value>(context, samples, face, points,
+        write_face_geometry<decltype(dim)::value>(context, samples, face, with_gradients_, points,
                                                   geometry_.data() + std::int64_t{first} * points_per_face_);
       });
     }
@@ -210,13 +200,38 @@ void FaceIntegral<Number>::fill_geometry(const FaceList& faces) {
 }
 
 template <Real Number>
+FacePoints<Number> FaceIntegral<Number>::points() const {
+  return {static_cast<std::int64_t>(labels_.size()) * points_per_face_, points_per_face_, labels_.data(),
+          geometry_.data(), at_points_.data()};
+}
+
+template <Real Number>
+void FaceIntegral<Number>::interpolate(const Number* at_nodes) const {
+  const auto arrays = static_cast<std::int64_t>(labels_.size()) * engine_.element().components;
+  for (std::size_t k = 0; k < parts_.size(); ++k)
+    contraction_.run(engine_.context(), parts_[k].to_points, arrays, at_nodes,
+                     at_points_.data() + k * arrays * points_per_face_);
+}
+
+template <Real Number>
 void FaceIntegral<Number>::multiply(const Number* in, Number* out) const {
-  const auto faces = static_cast<std::int64_t>(labels_.size());
-  const std::int64_t arrays = faces * engine_.element().components;
-  contraction_.run(engine_.context(), there_, arrays, in, at_points_.data());
-  kernel_(engine_.context(),
-          {faces * points_per_face_, points_per_face_, labels_.data(), geometry_.data(), at_points_.data()});
-  contraction_.run(engine_.context(), back_, arrays, at_points_.data(), out);
+  const auto arrays = static_cast<std::int64_t>(labels_.size()) * engine_.element().components;
+  interpolate(in);
+  kernel_->run(engine_.context(), points());
+  for (std::size_t k = 0; k < parts_.size(); ++k)
+    contraction_.run(engine_.context(), parts_[k].to_nodes, arrays,
+                     at_points_.data() + k * arrays * points_per_face_, out, k > 0);
+}
+
+template <Real Number>
+FacePoints<Number> FaceIntegral<Number>::evaluate(const Number* src) const {
+  if (src == nullptr) {
+    fill(engine_.context(), at_points_, 0);
+  } else if (!labels_.empty()) {
+    detail::multiply(engine_.context(), gather_plain_, src, at_nodes_.data());
+    interpolate(at_nodes_.data());
+  }
+  return points();
 }
 
 template <Real Number>
@@ -229,23 +244,24 @@ void FaceIntegral<Number>::add(const Number* src, Number* dst, bool plain) const
 
 template <Real Number>
 ElementMatrices<Number> FaceIntegral<Number>::matrices() const {
-  return {nodes_per_face_ * engine_.element().components, 1, engine_.partitioner()->local_size(),
+  return {layers_ * engine_.element().nodes_per_face() * engine_.element().components, 1, engine_.partitioner()->local_size(),
           engine_.constraints().template on_free_dofs<Number>(engine_.context(), nodes_),
           [this](const Number* in, Number* out) { multiply(in, out); }};
 }
 
 template <Real Number>
 void FaceIntegral<Number>::try_linearity(int* worst) const {
-  if (labels_.empty()) return;
+  if (labels_.empty() || is_known_linear_) return;
   const Buffer<Number> trials(engine_.context(), "hexfree::boundary_term::trials", 3 * at_points_.size());
-  const FacePoints<Number> points{static_cast<std::int64_t>(labels_.size()) * points_per_face_, points_per_face_,
-                                  labels_.data(), geometry_.data(), trials.data()};
-  run_linearity_trials(engine_.context(), kernel_, points, engine_.element().components, worst);
+  FacePoints<Number> of_trials = points();
+  of_trials.values = trials.data();
+  run_linearity_trials(engine_.context(), *kernel_, of_trials, static_cast<int>(parts_.size()),
+                       engine_.element().components, worst);
 }
 
 template <Real Number>
 std::size_t FaceIntegral<Number>::bytes() const {
-  return gather_plain_.bytes() + gather_.bytes() + scatter_.bytes() + contraction_.bytes() + labels_.bytes() +
+  return gather_plain_.bytes() + gather_.bytes() + scatter_.bytes() + contraction_.bytes() + keys_.bytes() + labels_.bytes() +
          geometry_.bytes() + at_nodes_.bytes() + at_points_.bytes();
 }
 

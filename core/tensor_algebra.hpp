@@ -1,0 +1,310 @@
+#pragma once
+
+// The algebra of mechanics, for Tensors of plain and of dual numbers. Operands may mix them, and their precisions: the
+// result is dual if one operand is, and else in float if one is.
+//
+// The functions take any type that a concept admits, and not a Tensor<T, n>. So where a program has its own det or
+// operator* for Tensors, that one is the more special, and is still the one that is called.
+#include <type_traits>
+
+#include <hexfree/core/dual.hpp>
+#include <hexfree/core/tensor.hpp>
+
+namespace hexfree {
+namespace detail {
+
+template <class A>
+inline constexpr int rank_of = TensorFacts<A>::rank;
+template <class A>
+inline constexpr int rows_of = TensorFacts<A>::size;
+template <class A>
+inline constexpr int columns_of = rows_of<typename TensorFacts<A>::Entry>;
+
+template <class A>
+concept AnyTensor = (rank_of<A> > 0) && AnyScalar<ScalarOf<A>>;
+template <class A>
+concept AnyVector = AnyTensor<A> && (rank_of<A> == 1);
+template <class A>
+concept AnyMatrix = AnyTensor<A> && (rank_of<A> == 2);
+template <class A>
+concept SquareMatrix = AnyMatrix<A> && (rows_of<A> == columns_of<A>);
+
+/// A plain factor of a dual Tensor, or the reverse. tensor.hpp has the other multiples.
+template <class Factor, class A>
+concept MixedFactor = AnyScalar<Factor> && AnyTensor<A> && (DualNumber<Factor> != DualNumber<ScalarOf<A>>);
+
+/// A Matrix or a vector that has a row for each column of A.
+template <class B, class A>
+concept RightFactor = AnyMatrix<A> && (rows_of<B> == columns_of<A>) &&
+                      (AnyMatrix<B> || (AnyVector<B> && !std::is_same_v<ScalarOf<A>, ScalarOf<B>>));
+
+template <class A, class B>
+using CommonOf = CommonScalar<ScalarOf<A>, ScalarOf<B>>;
+
+/// The Tensor of operation(a, b) for all entries. An operand that is a number stands for each entry.
+template <class Result, class A, class B, class Operation>
+KOKKOS_FORCEINLINE_FUNCTION Result entrywise(const A& a, const B& b, const Operation& operation) {
+  if constexpr (rank_of<Result> == 0) {
+    return operation(in_precision_of<Result>(a), in_precision_of<Result>(b));
+  } else {
+    Result result;
+    HEXFREE_UNROLL
+    for (int i = 0; i < rows_of<Result>; ++i)
+      if constexpr (rank_of<B> == 0)
+        result[i] = entrywise<typename TensorFacts<Result>::Entry>(a[i], b, operation);
+      else
+        result[i] = entrywise<typename TensorFacts<Result>::Entry>(a[i], b[i], operation);
+    return result;
+  }
+}
+
+template <class A, class B>
+KOKKOS_FORCEINLINE_FUNCTION auto multiple(const A& a, const B& factor) {
+  return entrywise<WithScalar<A, CommonOf<A, B>>>(a, factor, [](const auto& x, const auto& y) { return x * y; });
+}
+
+}  // namespace detail
+
+/// The Tensor with another kind of number, as in `tensor_cast<float>(a)`. Assignment converts in the same way.
+template <detail::AnyScalar Scalar, detail::AnyTensor A>
+KOKKOS_FORCEINLINE_FUNCTION detail::WithScalar<A, Scalar> tensor_cast(const A& a) {
+  return a;
+}
+
+/// A number or a Tensor without its derivatives.
+template <class A, detail::AnyScalar Scalar = detail::ScalarOf<A>>
+KOKKOS_FORCEINLINE_FUNCTION detail::WithScalar<A, detail::PrecisionOf<Scalar>> value_of(const A& a) {
+  if constexpr (!detail::DualNumber<Scalar>) {
+    return a;
+  } else if constexpr (detail::rank_of<A> == 0) {
+    return value_of(a.value);
+  } else {
+    detail::WithScalar<A, detail::PrecisionOf<Scalar>> result;
+    HEXFREE_UNROLL
+    for (int i = 0; i < detail::rows_of<A>; ++i) result[i] = value_of(a[i]);
+    return result;
+  }
+}
+
+/// The sum of Tensors of different numbers.
+template <detail::AnyTensor A, detail::Mixed<A> B>
+KOKKOS_FORCEINLINE_FUNCTION auto operator+(const A& a, const B& b) {
+  using Result = detail::WithScalar<A, detail::CommonOf<A, B>>;
+  return detail::entrywise<Result>(a, b, [](const auto& x, const auto& y) { return x + y; });
+}
+
+/// Their difference.
+template <detail::AnyTensor A, detail::Mixed<A> B>
+KOKKOS_FORCEINLINE_FUNCTION auto operator-(const A& a, const B& b) {
+  using Result = detail::WithScalar<A, detail::CommonOf<A, B>>;
+  return detail::entrywise<Result>(a, b, [](const auto& x, const auto& y) { return x - y; });
+}
+
+/// The sum of the products of their entries. For matrices this is A : B.
+template <detail::AnyTensor A, detail::Mixed<A> B>
+KOKKOS_FORCEINLINE_FUNCTION detail::CommonOf<A, B> dot(const A& a, const B& b) {
+  const auto term = [&](int i) {
+    if constexpr (detail::rank_of<A> == 1)
+      return detail::multiple(a[i], b[i]);
+    else
+      return dot(a[i], b[i]);
+  };
+  detail::CommonOf<A, B> sum = term(0);
+  HEXFREE_UNROLL
+  for (int i = 1; i < detail::rows_of<A>; ++i) sum += term(i);
+  return sum;
+}
+
+/// Their cross product.
+template <detail::AnyVector A, detail::Mixed<A> B>
+KOKKOS_FORCEINLINE_FUNCTION auto cross(const A& a, const B& b) {
+  return cross(tensor_cast<detail::CommonOf<A, B>>(a), tensor_cast<detail::CommonOf<A, B>>(b));
+}
+
+/// A multiple, where only one of the two is dual.
+template <class A, detail::MixedFactor<A> Factor>
+KOKKOS_FORCEINLINE_FUNCTION auto operator*(const Factor& factor, const A& a) {
+  return detail::multiple(a, factor);
+}
+
+/// The same.
+template <class A, detail::MixedFactor<A> Factor>
+KOKKOS_FORCEINLINE_FUNCTION auto operator*(const A& a, const Factor& factor) {
+  return detail::multiple(a, factor);
+}
+
+/// The Tensor times the reciprocal, where only one of the two is dual.
+template <class A, detail::MixedFactor<A> Factor>
+KOKKOS_FORCEINLINE_FUNCTION auto operator/(const A& a, const Factor& divisor) {
+  return detail::multiple(a, 1 / detail::in_precision_of<detail::CommonOf<A, Factor>>(divisor));
+}
+
+/// Multiplies each entry.
+template <detail::AnyTensor A, detail::AnyScalar Factor>
+KOKKOS_FORCEINLINE_FUNCTION A& operator*=(A& a, const Factor& factor) {
+  return a = a * factor;
+}
+
+/// Divides each entry.
+template <detail::AnyTensor A, detail::AnyScalar Factor>
+KOKKOS_FORCEINLINE_FUNCTION A& operator/=(A& a, const Factor& divisor) {
+  return a = a / divisor;
+}
+
+/// A Matrix times a Matrix, or times a vector of other numbers.
+template <class A, detail::RightFactor<A> B>
+KOKKOS_FORCEINLINE_FUNCTION auto operator*(const A& a, const B& b) {
+  Tensor<detail::WithScalar<typename detail::TensorFacts<B>::Entry, detail::CommonOf<A, B>>, detail::rows_of<A>> product;
+  HEXFREE_UNROLL
+  for (int r = 0; r < detail::rows_of<A>; ++r) {
+    product[r] = detail::multiple(b[0], a[r][0]);
+    HEXFREE_UNROLL
+    for (int k = 1; k < detail::rows_of<B>; ++k) product[r] += detail::multiple(b[k], a[r][k]);
+  }
+  return product;
+}
+
+/// The Matrix with the entries a[r] b[c].
+template <detail::AnyVector A, detail::AnyVector B>
+KOKKOS_FORCEINLINE_FUNCTION auto outer(const A& a, const B& b) {
+  Matrix<detail::CommonOf<A, B>, detail::rows_of<A>, detail::rows_of<B>> product;
+  HEXFREE_UNROLL
+  for (int r = 0; r < detail::rows_of<A>; ++r) product[r] = detail::multiple(b, a[r]);
+  return product;
+}
+
+/// The sum of the squares of all entries.
+template <detail::AnyTensor A>
+KOKKOS_FORCEINLINE_FUNCTION detail::ScalarOf<A> squared_norm(const A& a) {
+  return dot(a, a);
+}
+
+/// Its root: the length of a vector, and the Frobenius norm of a Matrix. At zero its derivative counts as zero.
+template <detail::AnyTensor A>
+KOKKOS_FORCEINLINE_FUNCTION detail::ScalarOf<A> norm(const A& a) {
+  return sqrt(dot(a, a));
+}
+
+/// det(A) times the transposed inverse, which exists for a singular Matrix too. It has at most 3 rows.
+template <detail::SquareMatrix A>
+KOKKOS_FORCEINLINE_FUNCTION A cofactor(const A& a) {
+  static_assert(detail::rows_of<A> <= 3, "hexfree: det, inverse and cofactor take a Matrix of at most 3 rows");
+  A result{};
+  if constexpr (detail::rows_of<A> == 1)
+    result[0][0] = 1;
+  else if constexpr (detail::rows_of<A> == 2)
+    result = {{{{a[1][1], -a[1][0]}}, {{-a[0][1], a[0][0]}}}};
+  else if constexpr (detail::rows_of<A> == 3)
+    result = {{cross(a[1], a[2]), cross(a[2], a[0]), cross(a[0], a[1])}};
+  return result;
+}
+
+/// The determinant, for at most 3 rows.
+template <detail::SquareMatrix A>
+KOKKOS_FORCEINLINE_FUNCTION detail::ScalarOf<A> det(const A& a) {
+  return dot(a[0], hexfree::cofactor(a)[0]);
+}
+
+/// The inverse, for at most 3 rows.
+template <detail::SquareMatrix A>
+KOKKOS_FORCEINLINE_FUNCTION A inverse(const A& a) {
+  return transpose(hexfree::cofactor(a)) / hexfree::det(a);
+}
+
+/// (A + A^T) / 2.
+template <detail::SquareMatrix A>
+KOKKOS_FORCEINLINE_FUNCTION A symmetric_part(const A& a) {
+  A result = a;
+  HEXFREE_UNROLL
+  for (int r = 1; r < detail::rows_of<A>; ++r) {
+    HEXFREE_UNROLL
+    for (int c = 0; c < r; ++c) result[r][c] = result[c][r] = (a[r][c] + a[c][r]) / 2;
+  }
+  return result;
+}
+
+/// A - trace(A) / n times the identity, for n rows. Plane strain needs that of the Matrix with 3 rows.
+template <detail::SquareMatrix A>
+KOKKOS_FORCEINLINE_FUNCTION A deviatoric_part(const A& a) {
+  const detail::ScalarOf<A> mean = trace(a) / detail::rows_of<A>;
+  A result = a;
+  HEXFREE_UNROLL
+  for (int i = 0; i < detail::rows_of<A>; ++i) result[i][i] -= mean;
+  return result;
+}
+
+/// A multiple of the identity, such as `2 * identity`. It takes the size of the Matrix that it meets.
+template <detail::AnyScalar T>
+struct ScaledIdentity {
+  T factor;  ///< Each entry of the diagonal.
+
+  /// The Matrix.
+  template <class Other, int n>
+  KOKKOS_FORCEINLINE_FUNCTION operator Matrix<Other, n>() const {
+    Matrix<Other, n> result{};
+    HEXFREE_UNROLL
+    for (int i = 0; i < n; ++i) result[i][i] = detail::in_precision_of<Other>(factor);
+    return result;
+  }
+};
+
+/// The identity of any size, as in `identity + q.get_gradient()`.
+#ifdef __CUDA_ARCH__
+__device__ constexpr ScaledIdentity<double> identity{1};
+#else
+inline constexpr ScaledIdentity<double> identity{1};
+#endif
+
+/// A multiple of the identity.
+template <detail::AnyScalar Factor, class T>
+KOKKOS_FORCEINLINE_FUNCTION auto operator*(const Factor& factor, ScaledIdentity<T> a) {
+  return ScaledIdentity<detail::CommonScalar<Factor, T>>{detail::multiple(factor, a.factor)};
+}
+
+/// The same.
+template <detail::AnyScalar Factor, class T>
+KOKKOS_FORCEINLINE_FUNCTION auto operator*(ScaledIdentity<T> a, const Factor& factor) {
+  return factor * a;
+}
+
+/// The identity times the reciprocal.
+template <detail::AnyScalar Factor, class T>
+KOKKOS_FORCEINLINE_FUNCTION auto operator/(ScaledIdentity<T> a, const Factor& divisor) {
+  return 1 / detail::in_precision_of<detail::CommonScalar<Factor, T>>(divisor) * a;
+}
+
+/// The negative.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION ScaledIdentity<T> operator-(ScaledIdentity<T> a) {
+  return {-a.factor};
+}
+
+/// Adds to the diagonal.
+template <detail::SquareMatrix A, class T>
+KOKKOS_FORCEINLINE_FUNCTION auto operator+(const A& a, ScaledIdentity<T> b) {
+  using Scalar = detail::CommonOf<A, T>;
+  detail::WithScalar<A, Scalar> sum = a;
+  HEXFREE_UNROLL
+  for (int i = 0; i < detail::rows_of<A>; ++i) sum[i][i] += detail::in_precision_of<Scalar>(b.factor);
+  return sum;
+}
+
+/// The same.
+template <detail::SquareMatrix A, class T>
+KOKKOS_FORCEINLINE_FUNCTION auto operator+(ScaledIdentity<T> b, const A& a) {
+  return a + b;
+}
+
+/// Subtracts from the diagonal.
+template <detail::SquareMatrix A, class T>
+KOKKOS_FORCEINLINE_FUNCTION auto operator-(const A& a, ScaledIdentity<T> b) {
+  return a + -b;
+}
+
+/// Subtracts the Matrix.
+template <detail::SquareMatrix A, class T>
+KOKKOS_FORCEINLINE_FUNCTION auto operator-(ScaledIdentity<T> b, const A& a) {
+  return -a + b;
+}
+
+}  // namespace hexfree

@@ -1,0 +1,35 @@
+#include <hexfree/fem/multigrid/detail/cycle/definite_part.hpp>
+
+#include <cstdint>
+
+#include <hexfree/core/detail/parallel.hpp>
+
+namespace hexfree::detail {
+
+void keep_symmetric_part(const SparseMatrix<double>& matrix) {
+  const std::int64_t* starts = matrix.row_starts().data();
+  const LocalIndex* columns = matrix.columns().data();
+  double* values = matrix.values().data();
+  for_each_index(
+      matrix.context(), "hexfree::Multigrid::symmetric_part", matrix.partitioner()->local_size(),
+      KOKKOS_LAMBDA(LocalIndex row) {
+        for (std::int64_t k = starts[row]; k < starts[row + 1] && columns[k] < row; ++k) {
+          const std::int64_t first = starts[columns[k]];
+          double& mirrored = values[first + first_not_below(columns + first, starts[columns[k] + 1] - first, row)];
+          values[k] = mirrored = (values[k] + mirrored) / 2;
+        }
+      });
+}
+
+void scale_diagonal(const SparseMatrix<double>& matrix, double factor) {
+  const std::int64_t* starts = matrix.row_starts().data();
+  const LocalIndex* columns = matrix.columns().data();
+  double* values = matrix.values().data();
+  for_each_index(
+      matrix.context(), "hexfree::Multigrid::shift", matrix.partitioner()->local_size(), KOKKOS_LAMBDA(LocalIndex row) {
+        for (std::int64_t k = starts[row]; k < starts[row + 1]; ++k)
+          if (columns[k] == row) values[k] *= factor;
+      });
+}
+
+}  // namespace hexfree::detail

@@ -1,0 +1,71 @@
+#include <hexfree/fem/nonlinear/detail/newton/linear_step.hpp>
+
+#include <optional>
+
+#include <hexfree/linalg/detail/verification.hpp>
+#include <hexfree/linalg/gmres.hpp>
+
+namespace hexfree::detail {
+namespace {
+
+/// Runs `work`, and returns the message of its Error. Without memory, no other way would serve either.
+template <class Work>
+std::optional<std::string> failure_of(const Work& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    if (is_out_of_memory(error)) throw;
+    return error.what();
+  }
+  return {};
+}
+
+}  // namespace
+
+// A tangent far from any solution may be so indefinite that it has no multigrid. That of an earlier state then serves.
+template <Real Number>
+void LinearStep<Number>::follow_tangent() {
+  if (const auto failure = failure_of([&] { problem_.update_multigrid(multigrid_, options_.multigrid); }))
+    multigrid_failure = *failure;
+}
+
+template <Real Number>
+template <class Preconditioner>
+void LinearStep<Number>::run_solvers(const Operator<Number>& J, Vector<Number>& step, const Vector<Number>& r,
+                                     const Preconditioner& preconditioner, const SolverOptions& options,
+                                     NewtonIteration& iteration) {
+  int spent = 0;
+  if (iteration.symmetric) {
+    step = 0;
+    iteration.linear = cg_.solve(J, step, r, preconditioner, options);
+    const StopReason reason = iteration.linear.reason;
+    iteration.indefinite = reason == StopReason::indefinite;
+    if (!iteration.indefinite && reason != StopReason::breakdown && reason != StopReason::nonsymmetric) return;
+    spent = iteration.linear.iterations;
+  }
+  step = 0;
+  iteration.linear = flexible_gmres(J, step, r, preconditioner, options);
+  iteration.linear.iterations += spent;
+}
+
+template <Real Number>
+void LinearStep<Number>::solve(const Operator<Number>& J, Vector<Number>& step, const Vector<Number>& r, double rtol,
+                               NewtonIteration& iteration) {
+  for (Vector<Number>& probe : probes_) probe.reinit(step, Init::none);
+  iteration.symmetric = !is_nonsymmetric(OperatorRef<Number>::to(J), probes_[0], probes_[1], step);
+  SolverOptions options = options_.linear;
+  options.rtol = rtol;
+  follow_tangent();
+  if (multigrid_) return run_solvers(J, step, r, *multigrid_, options, iteration);
+  std::optional<Jacobi<Number>> jacobi;
+  failure_of([&] { jacobi.emplace(J.diagonal()); });
+  if (jacobi)
+    run_solvers(J, step, r, *jacobi, options, iteration);
+  else
+    run_solvers(J, step, r, Identity{}, options, iteration);
+}
+
+template class LinearStep<float>;
+template class LinearStep<double>;
+
+}  // namespace hexfree::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <hexfree/fem/nonlinear/detail/newton/newton_problem.hpp>
+#include <hexfree/fem/nonlinear/newton_options.hpp>
+#include <hexfree/linalg/cg.hpp>
+
+namespace hexfree::detail {
+
+/// The linear solves of Newton's method, with their choice of solver and preconditioner.
+template <Real Number>
+class LinearStep {
+ public:
+  /// Both must outlive it.
+  LinearStep(NewtonProblem<Number>& problem, const NewtonOptions& options) : problem_(problem), options_(options) {}
+
+  /// Solves J step = r to this relative residual, where J is the problem's last tangent. Fills in the part of the
+  /// iteration that tells of it. Collective.
+  void solve(const Operator<Number>& J, Vector<Number>& step, const Vector<Number>& r, double rtol,
+             NewtonIteration& iteration);
+
+  /// See NewtonReport.
+  std::string multigrid_failure;
+
+ private:
+  void follow_tangent();
+  template <class Preconditioner>
+  void run_solvers(const Operator<Number>& J, Vector<Number>& step, const Vector<Number>& r,
+                   const Preconditioner& preconditioner, const SolverOptions& options, NewtonIteration& iteration);
+
+  NewtonProblem<Number>& problem_;
+  const NewtonOptions& options_;
+  std::optional<Multigrid<Number>> multigrid_;
+  ConjugateGradient<Number> cg_;
+  Vector<Number> probes_[2];
+};
+
+}  // namespace hexfree::detail

@@ -1,0 +1,146 @@
+#pragma once
+
+// Runs a user's nonlinear functor on dual numbers. The residual, the tangent and the new history all come from here, so
+// they take the same branches. The compiler drops the values or the derivatives that a caller does not use.
+#include <type_traits>
+
+#include <hexfree/fem/kernel/functors.hpp>
+#include <hexfree/fem/nonlinear/nonlinear_point.hpp>
+#include <hexfree/fem/operators/detail/faces/face_physics.hpp>
+
+namespace hexfree::detail {
+
+/// The numbers of a FieldAtPoint that some flags name, in one row: the values, and then the gradient row by row.
+template <int dim, int components, bool with_values, bool with_gradients>
+struct FieldEntries {
+  static constexpr int value_count = with_values ? components : 0;
+  static constexpr int count = value_count + (with_gradients ? components * dim : 0);
+
+  template <class Field>
+  KOKKOS_FORCEINLINE_FUNCTION static auto& at(Field& field, int k) {
+    return k < value_count ? field.value[k] : field.gradient[(k - value_count) / dim][(k - value_count) % dim];
+  }
+};
+
+/// A functor on the cells.
+template <class Functor>
+struct OnCells {
+  static constexpr Flags evaluate = Functor::evaluate;
+  static constexpr Flags integrate = integrate_of<Functor>();
+  template <int dim, class Number, class Scalar>
+  using Point = QuadraturePoint<dim, Number, TraitsOf<Functor>, Scalar>;
+};
+
+/// A functor on faces always has the values.
+template <class Functor>
+struct OnFaces {
+  static constexpr Flags evaluate = declares_gradients<Functor>() ? values | gradients : values;
+  static constexpr Flags integrate = evaluate;
+  template <int dim, class Number, class Scalar>
+  using Point = BoundaryPoint<dim, Number, components_of<Functor>(), (evaluate & gradients) != 0, Scalar>;
+};
+
+template <class Functor, class Point>
+concept HasEnergy = requires(const Functor& functor, Point& point) {
+  functor.energy(point);
+};
+
+/// What the functor answers at one point.
+template <class Field, class History>
+struct Response {
+  Field submitted;
+  PointVerdict<History> verdict;
+};
+
+/// A nonlinear functor with all else that its answer depends on. Where is OnCells or OnFaces.
+template <int dimension, class UsersFunctor, template <class> class Where>
+struct Law {
+  using Functor = UsersFunctor;
+  using History = HistoryOf<Functor>;
+  using Place = Where<Functor>;
+  static constexpr int dim = dimension;
+  static constexpr int components = components_of<Functor>();
+  template <class Other>
+  using With = Law<dim, Other, Where>;
+  template <class Scalar>
+  using Field = FieldAtPoint<Scalar, dim, components>;
+  template <class Number, class Scalar>
+  using Point = NonlinearPoint<typename Place::template Point<dim, Number, Scalar>, History>;
+  using Read = FieldEntries<dim, components, (Place::evaluate & values) != 0, (Place::evaluate & gradients) != 0>;
+  using Submitted =
+      FieldEntries<dim, components, (Place::integrate & values) != 0, (Place::integrate & gradients) != 0>;
+
+  static constexpr bool gives_flux = takes_point<Functor, Point<double, Dual<double>>>;
+
+  Functor functor;
+  std::conditional_t<has_history<Functor>, PointData<History>, NoHistory> history;
+  double load_factor;
+
+  /// At the place of q, for the field `state`, with the derivatives along `direction`.
+  template <class Outer, class Number>
+  KOKKOS_FORCEINLINE_FUNCTION auto respond(const Outer& q, const Field<Number>& state,
+                                           const Field<Number>& direction) const {
+    using Scalar = Dual<Number>;
+    Field<Scalar> field{};
+    HEXFREE_UNROLL
+    for (int k = 0; k < Read::count; ++k) Read::at(field, k) = {Read::at(state, k), Read::at(direction, k)};
+    if constexpr (gives_flux) {
+      auto point = point_at(q, field);
+      functor(point);
+      return Response<Field<Scalar>, History>{Access::submitted(point), Access::verdict(point)};
+    } else {
+      return derivatives_of_energy(q, field);
+    }
+  }
+
+ private:
+  template <class Outer, class Scalar>
+  KOKKOS_FORCEINLINE_FUNCTION auto point_at(const Outer& q, const Field<Scalar>& field) const {
+    using Number = typename Outer::Number;
+    using Base = typename Place::template Point<dim, Number, Scalar>;
+    const auto base = Access::make_in_kernel<Base>(Access::site(q), field);
+    if constexpr (has_history<Functor>)
+      return Access::make_in_kernel<Point<Number, Scalar>>(base, history(q), load_factor);
+    else
+      return Access::make_in_kernel<Point<Number, Scalar>>(base, NoHistory{}, load_factor);
+  }
+
+  /// One call for each entry of the field. The loop is not unrolled, which would multiply the compile time, so the
+  /// entry is chosen by comparisons: an index that varies would move the arrays out of the registers.
+  template <class Outer, class Scalar>
+  KOKKOS_FORCEINLINE_FUNCTION auto derivatives_of_energy(const Outer& q, const Field<Scalar>& field) const {
+    Response<Field<Scalar>, History> response{};
+    HEXFREE_UNROLL_IF(false)
+    for (int varied = 0; varied < Read::count; ++varied) {
+      Field<Dual<Scalar>> seeded{};
+      HEXFREE_UNROLL
+      for (int k = 0; k < Read::count; ++k) Read::at(seeded, k) = {Read::at(field, k), Scalar(k == varied)};
+      auto point = point_at(q, seeded);
+      const Dual<Scalar> energy = functor.energy(point);
+      HEXFREE_UNROLL
+      for (int k = 0; k < Read::count; ++k)
+        if (k == varied) Read::at(response.submitted, k) = energy.slope;
+      response.verdict = Access::verdict(point);
+      // The logarithm of a negative number is NaN, but its derivative is not.
+      response.verdict.rejected = response.verdict.rejected || !isfinite(energy);
+    }
+    return response;
+  }
+};
+
+/// Says what is wrong in one message. Callers go on only if it holds.
+template <int dim, class Functor, template <class> class Where>
+constexpr bool check_law() {
+  using Point = typename Law<dim, Functor, Where>::template Point<double, Dual<double>>;
+  using InFloat = typename Law<dim, Functor, Where>::template Point<float, Dual<float>>;
+  using ForEnergy = typename Law<dim, Functor, Where>::template Point<double, Dual<Dual<double>>>;
+  constexpr bool gives_flux = requires { requires takes_point<Functor, Point>; requires takes_point<Functor, InFloat>; };
+  constexpr bool is_generic = gives_flux || requires { requires HasEnergy<Functor, ForEnergy>; };
+  static_assert(is_generic,
+                "hexfree: the functor cannot be differentiated, since it does not take a point of dual numbers. It "
+                "needs `template <class Point> KOKKOS_FUNCTION void operator()(Point& q) const`, or `template <class "
+                "Point> KOKKOS_FUNCTION auto energy(Point& q) const`.");
+  return is_generic;
+}
+
+}  // namespace hexfree::detail

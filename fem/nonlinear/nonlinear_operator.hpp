@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cmath>
+#include <memory>
+
+#include <hexfree/fem/nonlinear/tangent.hpp>
+
+namespace hexfree {
+
+/// The residual F(u) of a nonlinear functor and some boundary terms, with its derivative and the history at its
+/// points. make_nonlinear makes one, and `newton` solves F(u) = load.
+///
+/// Copies share all of this, so a change reaches each of them. Every function but the accessors is collective. One that
+/// throws changes nothing.
+template <int degree, int dim, Real Number, class Functor, class Rule = Gauss<degree + 1>>
+class NonlinearOperator {
+  using Problem = detail::Problem<degree, Rule, dim, Number, Functor>;
+  using Law = typename Problem::CellLaw;
+
+ public:
+  using History = detail::HistoryOf<Functor>;  ///< What the functor keeps at each point.
+  using Tangent = hexfree::Tangent<Problem>;   ///< What `linearize` returns.
+
+  /// r = F(u). The constrained entries of u count as they are, and those of r become zero. It allocates nothing, and
+  /// leaves the history alone. Throws Error if u or r does not fit the operator, or if they share storage.
+  void residual(const Vector<Number>& u, Vector<Number>& r) const {
+    engine().check_vectors({"NonlinearOperator::residual", "u", "r"}, u, r);
+    problem().residual.apply_plain(u, r);
+  }
+
+  /// The derivative of F at u.
+  Tangent linearize(const Vector<Number>& u) const { return detail::Access::make<Tangent>(slot_, u); }
+
+  /// Accepts the state u: the history becomes what the functor proposes for it. `newton` does this after each step.
+  void commit([[maybe_unused]] const Vector<Number>& u) const {
+    engine().check_vector("NonlinearOperator::commit", "u", u.partitioner().get());
+    if constexpr (detail::has_history<Functor>) {
+      const detail::Recycling recycling(&slot_->pool);
+      set_history(make_point_data<Law::components>(matrix_free(), u, detail::ProposedHistory<Law>{problem().law}));
+    }
+  }
+
+  /// The committed history, for functions such as `integral`. A later commit does not change what this has returned.
+  PointData<History> history() const requires detail::has_history<Functor> { return problem().law.history; }
+  /// Replaces it, as for a start that depends on the position. Throws Error for data of another mesh or rule.
+  void set_history(const PointData<History>& history) const requires detail::has_history<Functor> {
+    if (history.empty()) throw Error("NonlinearOperator::set_history", "the PointData holds nothing.");
+    replace({problem().law.functor, history, load_factor()}, problem().terms);
+  }
+
+  /// Takes another functor of the same type, such as that of the next time step, and keeps the history.
+  void update(const Functor& functor) const { update(functor, problem().terms); }
+  /// The same with new boundary terms.
+  void update(const Functor& functor, const NonlinearBoundaryTerms<dim>& boundary_terms) const {
+    replace({functor, problem().law.history, load_factor()}, boundary_terms);
+  }
+
+  /// What the functors get from `q.load_factor()`. It starts at 1, and `newton` leaves that of its last accepted step.
+  double load_factor() const { return problem().law.load_factor; }
+  /// Sets it. Throws Error unless it is finite.
+  void set_load_factor(double factor) const {
+    if (!std::isfinite(factor)) throw Error("NonlinearOperator::set_load_factor", "factor is ", factor, ".");
+    if (factor != load_factor()) replace({problem().law.functor, problem().law.history, factor}, problem().terms);
+  }
+
+  /// The MatrixFree that it was made from.
+  MatrixFree<dim, Number> matrix_free() const { return problem().matrix_free; }
+  /// A vector with the operator's layout, and this value in every owned entry.
+  Vector<Number> make_vector(Number value = 0) const { return problem().residual.make_vector(value); }
+  /// The number of rows.
+  GlobalIndex size() const { return problem().residual.size(); }
+
+ private:
+  friend struct detail::Access;
+
+  NonlinearOperator(const MatrixFree<dim, Number>& cells, const Functor& functor,
+                    const NonlinearBoundaryTerms<dim>& boundary_terms)
+      : slot_(std::make_shared<detail::ProblemSlot<Problem>>()) {
+    detail::internals(cells)->check_kernel(
+        "make_nonlinear", {degree, Rule::quadrature, Law::components, detail::TraitsOf<Functor>::needs});
+    Law law{functor, {}, 1};
+    if constexpr (detail::has_history<Functor>)
+      law.history = make_point_data(cells, detail::InitialHistory<dim, History>{});
+    slot_->problem = detail::share_until_kokkos_ends<Problem>(cells, law, boundary_terms);
+  }
+
+  const Problem& problem() const { return *slot_->problem; }
+  const detail::Engine<Number>& engine() const { return *detail::internals(problem().matrix_free); }
+
+  void replace(const Law& law, const NonlinearBoundaryTerms<dim>& terms) const {
+    const detail::Recycling recycling(&slot_->pool);
+    slot_->problem = detail::share_until_kokkos_ends<Problem>(problem().matrix_free, law, terms);
+  }
+
+  std::shared_ptr<detail::ProblemSlot<Problem>> slot_;
+};
+
+/// Makes the operator of a nonlinear functor, for one degree and rule. The functor is written as a PointFunctor, or has
+/// `template <class Point> auto energy(Point& q) const` in place of its call operator. It gets a NonlinearPoint, and
+/// may name a `History` to keep at each point, which starts as `History{}`.
+/// Collective. Throws Error if the degree, the rule or the components are not those of the MatrixFree.
+template <int degree, class Rule = Gauss<degree + 1>, int dim, Real Number, class Functor>
+auto make_nonlinear(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
+                    const NonlinearBoundaryTerms<dim>& boundary_terms = {}) {
+  if constexpr (detail::check_flags<Functor>())
+    if constexpr (detail::check_law<dim, Functor, detail::OnCells>())
+      return detail::Access::make<NonlinearOperator<degree, dim, Number, Functor, Rule>>(matrix_free, functor,
+                                                                                         boundary_terms);
+}
+
+}  // namespace hexfree

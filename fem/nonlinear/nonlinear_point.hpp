@@ -1,0 +1,87 @@
+#pragma once
+
+#include <type_traits>
+
+#include <hexfree/fem/kernel/point_data.hpp>
+
+namespace hexfree {
+namespace detail {
+
+/// The History of a functor that declares none.
+struct NoHistory {};
+
+template <class Functor>
+struct HistoryOfFunctor {
+  using Type = NoHistory;
+};
+template <class Functor>
+requires requires { typename Functor::History; }
+struct HistoryOfFunctor<Functor> {
+  using Type = typename Functor::History;
+};
+
+template <class Functor>
+using HistoryOf = typename HistoryOfFunctor<Functor>::Type;
+
+template <class Functor>
+inline constexpr bool has_history = !std::is_same_v<HistoryOf<Functor>, NoHistory>;
+
+/// What a nonlinear functor has said at a point, beside its submissions.
+template <class History>
+struct PointVerdict {
+  History proposed;
+  bool rejected = false;
+};
+
+}  // namespace detail
+
+/// What the functor of a nonlinear problem gets: a QuadraturePoint or a BoundaryPoint whose field consists of dual
+/// numbers, and the members below.
+template <class Base, class History>
+class NonlinearPoint : public Base {
+ public:
+  using Number = typename Base::Number;  ///< float or double.
+  /// The functor's History as it is read: numbers and Tensors in the point's precision, and a struct as it is.
+  using Committed = typename detail::PointValue<History>::template In<Number>;
+
+  /// The history of the last accepted step.
+  KOKKOS_FORCEINLINE_FUNCTION const Committed& history() const {
+    require_history();
+    return committed_;
+  }
+  /// The history that is to hold if this state is accepted. Without a proposal, it stays as it is.
+  KOKKOS_FORCEINLINE_FUNCTION void propose_history(const History& next) {
+    require_history();
+    verdict_.proposed = next;
+  }
+  /// The same for a number or a Tensor that depends on the field.
+  template <detail::Mixed<History> Other>
+  KOKKOS_FORCEINLINE_FUNCTION void propose_history(const Other& next) {
+    propose_history(static_cast<const History&>(value_of(next)));
+  }
+
+  /// The share of the load that the present step of Newton's method applies. It rises to 1.
+  KOKKOS_FORCEINLINE_FUNCTION Number load_factor() const { return load_factor_; }
+  /// Says that this state is not admissible, as in an inverted cell. The residual then holds NaN, so that Newton's
+  /// method backs off.
+  KOKKOS_FORCEINLINE_FUNCTION void reject() { verdict_.rejected = true; }
+
+ private:
+  friend struct detail::Access;
+
+  KOKKOS_FORCEINLINE_FUNCTION NonlinearPoint(const Base& point, const Committed& committed, double factor)
+      : Base(point), committed_(committed), load_factor_(static_cast<Number>(factor)) {
+    verdict_.proposed = committed;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void require_history() {
+    static_assert(!std::is_same_v<History, detail::NoHistory>,
+                  "hexfree: a functor that keeps a history names its type, as in `using History = double;`");
+  }
+
+  Committed committed_;
+  Number load_factor_;
+  detail::PointVerdict<History> verdict_{};
+};
+
+}  // namespace hexfree

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <type_traits>
+#include <vector>
+
+#include <hexfree/fem/operators/boundary_term.hpp>
+
+namespace hexfree {
+
+/// What the function of make_boundary_data gets: a BoundaryPoint in double. It converts to its coordinates, so a
+/// function may take a `Tensor<double, dim>` instead. With `components` above 0 it has the value and the gradient of a
+/// field.
+template <int dim, int components = 0>
+class BoundarySample : public BoundaryPoint<dim, double, (components > 0 ? components : 1), (components > 0)> {
+ public:
+  /// The coordinates.
+  KOKKOS_FUNCTION operator Tensor<double, dim>() const { return this->coordinates(); }
+
+ private:
+  friend struct detail::Access;
+  using Base = typename BoundarySample::BoundaryPoint;
+
+  KOKKOS_FUNCTION BoundarySample(const detail::FacePoints<double>& points, std::int64_t item)
+      : Base(detail::Access::make_in_kernel<Base>(
+            detail::FaceSite<double>(points, item),
+            points.template read<dim, Base::components, (components > 0)>(item))) {}
+};
+
+namespace detail {
+
+/// Writes a value for each point to the array. The visitor suits a function's own PointData to these points.
+using FillFaces = std::function<void(const FacePoints<double>&, const PointArray&, const StoreVisitor&)>;
+
+/// The points have the field of u, or zeros if that is null. Collective.
+template <Real Number>
+SharedStore make_face_store(const Engine<Number>& engine, const std::vector<int>& ids, const Vector<Number>* u,
+                            int components, const PointFormat& format, const FillFaces& fill);
+
+template <int dim, int components, class Function>
+struct FillFaceStore {
+  static_assert(std::is_invocable_v<const Function&, const BoundarySample<dim, components>&>,
+                "hexfree: the function must take a hexfree::Tensor<double, dim> or a hexfree::BoundarySample, and be "
+                "const");
+  using Result = std::decay_t<std::invoke_result_t<const Function&, const BoundarySample<dim, components>&>>;
+  Function function;
+  FacePoints<double> points;
+  PointArray array;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
+    const auto point = Access::make_in_kernel<BoundarySample<dim, components>>(points, item);
+    write_value<Result>(function(point), array, item / array.points, static_cast<int>(item % array.points));
+  }
+};
+
+template <int components, int dim, Real Number, class Function>
+auto fill_face_store(const MatrixFree<dim, Number>& matrix_free, const std::vector<int>& ids, const Vector<Number>* u,
+                     const Function& function) {
+  using Fill = FillFaceStore<dim, components, Function>;
+  const auto fill = [&](const FacePoints<double>& points, const PointArray& array, const StoreVisitor& visitor) {
+    Kokkos::parallel_for("hexfree::make_boundary_data",
+                         index_range(matrix_free.context().execution_space(), points.size),
+                         Fill{with_stores(function, visitor), points, array});
+  };
+  return Access::make<PointData<typename Fill::Result>>(
+      make_face_store(*internals(matrix_free), ids, u, components, format_of<typename Fill::Result>(), fill));
+}
+
+}  // namespace detail
+
+/// The function at every quadrature point of the faces with any of these ids, as a PointData for boundary terms on all
+/// or some of them. It runs on the device, and returns a number, a Tensor or a plain struct. Collective.
+template <int dim, Real Number, class Function>
+auto make_boundary_data(const MatrixFree<dim, Number>& matrix_free, const std::vector<int>& boundary_ids,
+                        const Function& function) {
+  return detail::fill_face_store<0, dim, Number>(matrix_free, boundary_ids, nullptr, function);
+}
+
+/// The same for a function of a BoundarySample<dim, components> that has the field of u.
+template <int components = 1, int dim, Real Number, class Function>
+auto make_boundary_data(const MatrixFree<dim, Number>& matrix_free, const std::vector<int>& boundary_ids,
+                        const Vector<Number>& u, const Function& function) {
+  return detail::fill_face_store<components>(matrix_free, boundary_ids, &u, function);
+}
+
+}  // namespace hexfree
