@@ -9,7 +9,9 @@ set_source_files_properties(solve/flags.cpp solve/report.cpp PROPERTIES COMPILE_
 find_package(benchmark REQUIRED)
 add_executable(hexfree-bench)
 hexfree_own_target(hexfree-bench)
-hexfree_sources(hexfree-bench KOKKOS cases/apply.cpp cases/runner.cpp cases/solvers.cpp cases/vectors.cpp)
+hexfree_sources(hexfree-bench KOKKOS cases/apply.cpp cases/runner.cpp cases/solvers.cpp cases/vectors.cpp
+                cases/nonlinear.cpp)
+set_source_files_properties(cases/nonlinear.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(hexfree-bench PROPERTIES UNITY_BUILD ON)
 target_compile_options(hexfree-bench PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 target_compile_definitions(hexfree-bench PRIVATE HEXFREE_UNSTRUCTURED_MESH="${CMAKE_CURRENT_SOURCE_DIR}/meshes/tet_hexes.msh")

@@ -35,7 +35,9 @@ struct Dual {
 
   /// @cond
 #define HEXFREE_FRIEND KOKKOS_FORCEINLINE_FUNCTION friend
-#define HEXFREE_PLAIN_FRIEND template <detail::Plain A> HEXFREE_FRIEND
+#define HEXFREE_PLAIN_FRIEND \
+  template <detail::Plain A> \
+  HEXFREE_FRIEND
 
   HEXFREE_FRIEND Dual operator+(const Dual& a) { return a; }
   HEXFREE_FRIEND Dual operator-(const Dual& a) { return {-a.value, -a.slope}; }
@@ -74,8 +76,8 @@ struct Dual {
   HEXFREE_FRIEND bool operator op(const Dual& a, const Dual& b) { return a.value op b.value; } \
   HEXFREE_PLAIN_FRIEND bool operator op(const Dual& a, A b) { return a.value op Number(b); }   \
   HEXFREE_PLAIN_FRIEND bool operator op(A a, const Dual& b) { return Number(a) op b.value; }
-#define HEXFREE_BINARY(name, result)                                      \
-  HEXFREE_FRIEND Dual name(const Dual& a, const Dual& b) { return result; } \
+#define HEXFREE_BINARY(name, result)                                              \
+  HEXFREE_FRIEND Dual name(const Dual& a, const Dual& b) { return result; }       \
   HEXFREE_PLAIN_FRIEND Dual name(const Dual& a, A b) { return name(a, Dual(b)); } \
   HEXFREE_PLAIN_FRIEND Dual name(A a, const Dual& b) { return name(Dual(a), b); }
   // NOLINTEND(bugprone-macro-parentheses)

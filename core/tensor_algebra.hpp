@@ -23,20 +23,20 @@ inline constexpr int columns_of = rows_of<typename TensorFacts<A>::Entry>;
 template <class A>
 concept AnyTensor = (rank_of<A> > 0) && AnyScalar<ScalarOf<A>>;
 template <class A>
-concept AnyVector = AnyTensor<A> && (rank_of<A> == 1);
+concept AnyVector = AnyTensor<A> &&(rank_of<A> == 1);
 template <class A>
-concept AnyMatrix = AnyTensor<A> && (rank_of<A> == 2);
+concept AnyMatrix = AnyTensor<A> &&(rank_of<A> == 2);
 template <class A>
-concept SquareMatrix = AnyMatrix<A> && (rows_of<A> == columns_of<A>);
+concept SquareMatrix = AnyMatrix<A> &&(rows_of<A> == columns_of<A>);
 
 /// A plain factor of a dual Tensor, or the reverse. tensor.hpp has the other multiples.
 template <class Factor, class A>
-concept MixedFactor = AnyScalar<Factor> && AnyTensor<A> && (DualNumber<Factor> != DualNumber<ScalarOf<A>>);
+concept MixedFactor = AnyScalar<Factor> && AnyTensor<A> &&(DualNumber<Factor> != DualNumber<ScalarOf<A>>);
 
 /// A Matrix or a vector that has a row for each column of A.
 template <class B, class A>
-concept RightFactor = AnyMatrix<A> && (rows_of<B> == columns_of<A>) &&
-                      (AnyMatrix<B> || (AnyVector<B> && !std::is_same_v<ScalarOf<A>, ScalarOf<B>>));
+concept RightFactor = AnyMatrix<A> &&
+    (rows_of<B> == columns_of<A>)&&(AnyMatrix<B> || (AnyVector<B> && !std::is_same_v<ScalarOf<A>, ScalarOf<B>>));
 
 template <class A, class B>
 using CommonOf = CommonScalar<ScalarOf<A>, ScalarOf<B>>;
@@ -154,7 +154,8 @@ KOKKOS_FORCEINLINE_FUNCTION A& operator/=(A& a, const Factor& divisor) {
 /// A Matrix times a Matrix, or times a vector of other numbers.
 template <class A, detail::RightFactor<A> B>
 KOKKOS_FORCEINLINE_FUNCTION auto operator*(const A& a, const B& b) {
-  Tensor<detail::WithScalar<typename detail::TensorFacts<B>::Entry, detail::CommonOf<A, B>>, detail::rows_of<A>> product;
+  Tensor<detail::WithScalar<typename detail::TensorFacts<B>::Entry, detail::CommonOf<A, B>>, detail::rows_of<A>>
+      product;
   HEXFREE_UNROLL
   for (int r = 0; r < detail::rows_of<A>; ++r) {
     product[r] = detail::multiple(b[0], a[r][0]);

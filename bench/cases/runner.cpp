@@ -77,6 +77,7 @@ int run(const Context& context, int argc, char** argv) {
   benchmark::AddCustomContext("mpi_buffers", mpi_buffers() == MpiBuffers::device ? "device" : "host");
   add_apply_cases(suite);
   add_solver_cases(suite);
+  add_nonlinear_cases(suite);
   add_vector_cases(suite);
   Silence silence;
   const std::size_t matched = benchmark::RunSpecifiedBenchmarks(context.rank() == 0 ? nullptr : &silence);

@@ -53,6 +53,7 @@ class Suite {
 void require_close(const std::string& what, double result, double expected, double tolerance);
 
 void add_apply_cases(Suite& suite);
+void add_nonlinear_cases(Suite& suite);
 void add_solver_cases(Suite& suite);
 void add_vector_cases(Suite& suite);
 

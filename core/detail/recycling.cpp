@@ -41,7 +41,8 @@ void BufferPool::add_spares(const Context& context) {
     std::vector<decltype(arrays_)::value_type> spares;
     for (const auto& [key, array] : arrays_)
       if (array.in_use())
-        spares.emplace_back(key, Array{array.type, array.label, array.type->allocate(context, array.label, key.second)});
+        spares.emplace_back(key,
+                            Array{array.type, array.label, array.type->allocate(context, array.label, key.second)});
     arrays_.insert(spares.begin(), spares.end());
   });
 }

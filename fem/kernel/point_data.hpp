@@ -101,7 +101,8 @@ KOKKOS_FUNCTION void write_value(const T& value, const PointArray& array, unsign
 }  // namespace detail
 
 /// A value of type T at each quadrature point of a MatrixFree: a number, a Tensor or a plain struct. make_point_data
-/// makes one for the cells, and make_boundary_data for some faces. A functor holds it by value, and reads it as `data(q)`.
+/// makes one for the cells, and make_boundary_data for some faces. A functor holds it by value, and reads it as
+/// `data(q)`.
 ///
 /// It knows its mesh and its rule. A function that is given a functor whose data has others throws Error, and
 /// make_multigrid brings it to each level by itself. Copies share the values, which never change.
@@ -117,8 +118,7 @@ class PointData {
 
   /// The value at a point of a cell or of a boundary. Numbers and Tensors come in the point's precision.
   template <class Point, class Number = typename Point::Number>
-  KOKKOS_FORCEINLINE_FUNCTION auto at(const Point& q) const ->
-      typename Value::template In<Number> {
+  KOKKOS_FORCEINLINE_FUNCTION auto at(const Point& q) const -> typename Value::template In<Number> {
     const detail::PointArray& array = handle_.array;
 #ifndef HEXFREE_ON_DEVICE
     if (array.first == nullptr)
@@ -132,8 +132,7 @@ class PointData {
   }
   /// The same as `at`.
   template <class Point, class Number = typename Point::Number>
-  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Point& q) const ->
-      typename Value::template In<Number> {
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Point& q) const -> typename Value::template In<Number> {
     return at(q);
   }
 

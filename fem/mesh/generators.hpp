@@ -23,8 +23,8 @@ Mesh<dim> warped_cube(const Context& context, GlobalIndex cells_per_side) {
   return detail::Access::make<Mesh<dim>>(context, detail::make_cube(context.communicator(), dim, cells_per_side, true));
 }
 
-/// The box from the origin to `sizes`, in cells[d] equal cells along each direction d, with the boundary ids of the cube.
-/// Collective. Throws Error unless each size is positive and each count at least 1.
+/// The box from the origin to `sizes`, in cells[d] equal cells along each direction d, with the boundary ids of the
+/// cube. Collective. Throws Error unless each size is positive and each count at least 1.
 template <int dim>
 Mesh<dim> box(const Context& context, const Coordinates<dim>& sizes,
               const std::array<GlobalIndex, static_cast<std::size_t>(dim)>& cells) {

@@ -132,7 +132,7 @@ template <int dim, Real Number>
 using LevelFactory = std::function<Operator<Number>(const MatrixFree<dim, Number>&)>;
 
 struct CycleRequest {
-  bool first_time;    // It then also runs one cycle, since a GPU loads a kernel at its first launch.
+  bool first_time;  // It then also runs one cycle, since a GPU loads a kernel at its first launch.
   bool of_tangent;  // The operator need be neither symmetric nor definite.
 };
 
@@ -177,8 +177,11 @@ std::shared_ptr<const Cycle<Number>> cycle_of(const MultigridHierarchy<dim, Numb
   constexpr int highest_in_double = sizeof(Number) == sizeof(double) ? degree : std::min(degree, 1);
   LevelData data(internals(hierarchy.matrix_free())->restriction().schedule);
   return build_cycle<dim, Level>(
-      hierarchy, [&](const MatrixFree<dim, Level>& level) { return level_operator<degree>(level, functor, terms, data); },
-      [&](const MatrixFree<dim, double>& level) { return level_operator<highest_in_double>(level, functor, terms, data); },
+      hierarchy,
+      [&](const MatrixFree<dim, Level>& level) { return level_operator<degree>(level, functor, terms, data); },
+      [&](const MatrixFree<dim, double>& level) {
+        return level_operator<highest_in_double>(level, functor, terms, data);
+      },
       options, request);
 }
 

@@ -25,12 +25,18 @@ std::string cause_of_failure(const LoadStep& step) {
 
 std::string to_string(NewtonStop reason) {
   switch (reason) {
-    case NewtonStop::converged: return "converged";
-    case NewtonStop::max_iterations: return "max_iterations";
-    case NewtonStop::monitor: return "monitor";
-    case NewtonStop::not_finite: return "not_finite";
-    case NewtonStop::line_search: return "line_search";
-    case NewtonStop::linear_solver: return "linear_solver";
+    case NewtonStop::converged:
+      return "converged";
+    case NewtonStop::max_iterations:
+      return "max_iterations";
+    case NewtonStop::monitor:
+      return "monitor";
+    case NewtonStop::not_finite:
+      return "not_finite";
+    case NewtonStop::line_search:
+      return "line_search";
+    case NewtonStop::linear_solver:
+      return "linear_solver";
   }
   return "unknown";
 }
@@ -58,8 +64,9 @@ std::vector<std::string> NewtonReport::notes() const {
     if (last->at_rounding_floor)
       result.push_back(detail::join("Rounding errors hold the residual at ", last->residual, ", above the tolerance."));
     if (!last->iterations.empty() && last->iterations.back().indefinite)
-      result.emplace_back("The last tangent or its multigrid is indefinite, so the solution may be unstable, as a "
-                          "straight column is above its buckling load.");
+      result.emplace_back(
+          "The last tangent or its multigrid is indefinite, so the solution may be unstable, as a "
+          "straight column is above its buckling load.");
   }
   if (!multigrid_failure.empty())
     result.push_back("A tangent had no multigrid, so an earlier one or the diagonal stood in: " + multigrid_failure);

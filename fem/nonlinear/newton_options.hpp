@@ -14,9 +14,9 @@ enum class NewtonStop {
   converged,       ///< The residual met rtol or atol, or rounding errors allow no smaller one.
   max_iterations,  ///< The iterations of a load step ran out.
   monitor,         ///< A monitor returned false.
-  not_finite,      ///< The residual held a NaN or an infinity, or a functor rejected the state, and no shorter step helped.
-  line_search,     ///< No step along Newton's direction lowered the residual.
-  linear_solver    ///< The linear solver found no direction, as with a singular tangent.
+  not_finite,  ///< The residual held a NaN or an infinity, or a functor rejected the state, and no shorter step helped.
+  line_search,   ///< No step along Newton's direction lowered the residual.
+  linear_solver  ///< The linear solver found no direction, as with a singular tangent.
 };
 
 /// The enumerator's name, such as "line_search".

@@ -29,11 +29,14 @@ class Tangent : public Operator<typename Problem::Number> {
 
   /// The transposed operator at the same state. Its apply calls the functor once for each number that it reads, so for
   /// a symmetric tangent use that itself. Collective.
-  Operator<Number> transposed() const { return state_.at->problem->compile(state_.at->template functor<true>(), state_.at->terms(true)); }
+  Operator<Number> transposed() const {
+    return state_.at->problem->compile(state_.at->template functor<true>(), state_.at->terms(true));
+  }
 
   /// As for an Operator, with the state and with the work space that an update reuses.
   std::size_t memory_consumption() const {
-    std::size_t bytes = Operator<Number>::memory_consumption() + state_.at->on_cells->bytes() + state_.pool->idle_bytes();
+    std::size_t bytes =
+        Operator<Number>::memory_consumption() + state_.at->on_cells->bytes() + state_.pool->idle_bytes();
     for (const detail::SharedStore& store : state_.at->on_faces) bytes += store->bytes();
     return bytes;
   }
@@ -77,15 +80,15 @@ class MultigridOfTangent final : public MultigridState<typename Problem::Number>
   void update(const std::any& any_tangent, const std::any& any_terms) override {
     const auto* tangent = std::any_cast<const Tangent<Problem>*>(&any_tangent);
     if (tangent == nullptr || any_terms.has_value())
-      throw Error("Multigrid::update", "the multigrid of a Tangent takes a Tangent of the same type, and nothing else.");
+      throw Error("Multigrid::update",
+                  "the multigrid of a Tangent takes a Tangent of the same type, and nothing else.");
     const Linearization<Problem>& at = *internals(**tangent).at;
     const bool first_time = !this->cycle;
     if (internals(at.problem->matrix_free) != internals(hierarchy_.matrix_free()))
       throw Error(first_time ? "make_multigrid" : "Multigrid::update",
                   "the tangent and the multigrid's hierarchy are not of the same MatrixFree.");
     const Recycling recycling(&this->pool);
-    this->cycle =
-        cycle_of<Problem::degree, Level>(hierarchy_, at.functor(), at.terms(), *options_, {first_time, true});
+    this->cycle = cycle_of<Problem::degree, Level>(hierarchy_, at.functor(), at.terms(), *options_, {first_time, true});
     this->facts = this->cycle->facts;
     if (!first_time) return;
     const Context& context = hierarchy_.matrix_free().context();
@@ -117,8 +120,7 @@ auto make_multigrid(const MultigridHierarchy<Problem::dim, typename Problem::Num
 /// The same on a MultigridHierarchy of its own.
 template <Real Level = float, class Problem>
 auto make_multigrid(const Tangent<Problem>& tangent, const MultigridOptions& options = {}) {
-  const MultigridHierarchy hierarchy(detail::internals(tangent).at->problem->matrix_free,
-                                     {options.coarse_size});
+  const MultigridHierarchy hierarchy(detail::internals(tangent).at->problem->matrix_free, {options.coarse_size});
   return make_multigrid<Level>(hierarchy, tangent, options);
 }
 

@@ -19,7 +19,8 @@ void add_boundary_source(const Engine<Number>& engine, const FacePhysics& physic
 
 }  // namespace detail
 
-/// The physics at one BoundaryPoint, in both precisions. It may declare `components`, and `evaluate` if it uses gradients.
+/// The physics at one BoundaryPoint, in both precisions. It may declare `components`, and `evaluate` if it uses
+/// gradients.
 ///
 ///     struct Robin {
 ///       double alpha;

@@ -134,7 +134,10 @@ constexpr bool check_law() {
   using Point = typename Law<dim, Functor, Where>::template Point<double, Dual<double>>;
   using InFloat = typename Law<dim, Functor, Where>::template Point<float, Dual<float>>;
   using ForEnergy = typename Law<dim, Functor, Where>::template Point<double, Dual<Dual<double>>>;
-  constexpr bool gives_flux = requires { requires takes_point<Functor, Point>; requires takes_point<Functor, InFloat>; };
+  constexpr bool gives_flux = requires {
+    requires takes_point<Functor, Point>;
+    requires takes_point<Functor, InFloat>;
+  };
   constexpr bool is_generic = gives_flux || requires { requires HasEnergy<Functor, ForEnergy>; };
   static_assert(is_generic,
                 "hexfree: the functor cannot be differentiated, since it does not take a point of dual numbers. It "

@@ -95,8 +95,7 @@ std::vector<SharedStore> states_on_faces(const char* function, const OperatorTer
       const PointFormat format{term.field_entries(), sizeof(double), true};
       stores.push_back(std::make_shared<const PointStore>(engine.restriction().schedule, engine.options().quadrature,
                                                           format, term.keys()));
-      const StateWriter writer{stores.back()->array, format.words, engine.element().components,
-                                       term.with_gradients()};
+      const StateWriter writer{stores.back()->array, format.words, engine.element().components, term.with_gradients()};
       with_dimension(engine.element().dim, [&](auto dim) {
         store_faces<decltype(dim)::value>(engine.context(), term.evaluate(u.data()), writer);
       });

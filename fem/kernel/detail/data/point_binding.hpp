@@ -107,7 +107,7 @@ struct KernelPoints {
   const std::shared_ptr<const CellSchedule>& schedule;
   Quadrature rule;
   bool in_float = false;
-  bool collective = true;  // Whether the ranks tell each other of a lack of memory.
+  bool collective = true;           // Whether the ranks tell each other of a lack of memory.
   const FaceKeys* faces = nullptr;  // Those of a boundary term, or null for the cells.
 
   /// The store as the kernel reads it. Throws an Error of `function` if it was made for other cells or another rule.

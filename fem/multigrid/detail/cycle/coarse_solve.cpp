@@ -92,7 +92,8 @@ DiagonalFacts facts_of_diagonal(const Vector<Number>& diagonal, const LocalConst
   const Sums<5> sums = stream_sum<5>(
       diagonal.context(), "hexfree::Multigrid::diagonal", inputs(diagonal.owned_size(), diagonal.data()),
       KOKKOS_LAMBDA(LocalIndex i, double entry) {
-        return roles.is_free(i) ? Sums<5>{{entry, 1, entry > 1e-24 && entry < 1e24 ? 0.0 : 1.0, entry == 0 ? 1.0 : 0.0, entry > 0 ? 0.0 : 1.0}}
+        return roles.is_free(i) ? Sums<5>{{entry, 1, entry > 1e-24 && entry < 1e24 ? 0.0 : 1.0, entry == 0 ? 1.0 : 0.0,
+                                           entry > 0 ? 0.0 : 1.0}}
                                 : Sums<5>{{0, 0, 0, 0, 0}};
       });
   return {sums.value[0], sums.value[1], sums.value[3], sums.value[4], sums.value[2] == 0};

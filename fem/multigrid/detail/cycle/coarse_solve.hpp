@@ -50,7 +50,7 @@ class CoarseSolve {
   /// An estimate of the least eigenvalue of the matrix divided by its diagonal, outside a null space.
   double least_eigenvalue = 1;
   bool is_approximate = false;  // It is an algebraic multigrid of several levels.
-  double shift = 0;  // The share of the diagonal that was added to a tangent's matrix.
+  double shift = 0;             // The share of the diagonal that was added to a tangent's matrix.
   std::size_t bytes = 0;
 
  private:

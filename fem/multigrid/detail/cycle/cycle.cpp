@@ -27,7 +27,10 @@ class CycleBuilder {
  public:
   CycleBuilder(const Hierarchy<dim, Number>& hierarchy, const LevelFactory<dim, Level>& on_level,
                const LevelFactory<dim, double>& on_coarsest, const MultigridOptions& options, bool of_tangent)
-      : hierarchy_(hierarchy), options_(options), of_tangent_(of_tangent), levels_(hierarchy.template in_precision<Level>()) {
+      : hierarchy_(hierarchy),
+        options_(options),
+        of_tangent_(of_tangent),
+        levels_(hierarchy.template in_precision<Level>()) {
     for (const MatrixFree<dim, Level>& level : levels_.smoothed) operators_.push_back(on_level(level));
     coarsest_.push_back(on_coarsest(hierarchy.coarsest));
   }
@@ -35,7 +38,8 @@ class CycleBuilder {
   /// Throws Error if a functor is not linear.
   CoarseProblem coarse_problem() const {
     OperatorFacts<Operator<double>>::require_linear(coarsest_.front(), "make_multigrid");
-    return {coarsest_.front().assemble(), internals(hierarchy_.coarsest), hierarchy_.rotations(), !operators_.empty(), of_tangent_};
+    return {coarsest_.front().assemble(), internals(hierarchy_.coarsest), hierarchy_.rotations(), !operators_.empty(),
+            of_tangent_};
   }
 
   void find_diagonals() {
@@ -164,7 +168,8 @@ class CycleBuilder {
 template <int dim, Real Level, Real Number>
 std::shared_ptr<Cycle<Number>> cycle_in(const Hierarchy<dim, Number>& hierarchy,
                                         const LevelFactory<dim, Level>& on_level,
-                                        const LevelFactory<dim, double>& in_double, const MultigridOptions& options, bool of_tangent) {
+                                        const LevelFactory<dim, double>& in_double, const MultigridOptions& options,
+                                        bool of_tangent) {
   CycleBuilder<dim, Level, Number> builder(hierarchy, on_level, in_double, options, of_tangent);
   return builder.finish(CoarseSolve(builder.coarse_problem(), options, std::is_same_v<Level, float>));
 }
@@ -183,7 +188,8 @@ bool cells_fit_float(const Hierarchy<dim, double>& hierarchy) {
 template <int dim>
 std::shared_ptr<Cycle<double>> cycle_in_either(const Hierarchy<dim, double>& hierarchy,
                                                const LevelFactory<dim, float>& in_float,
-                                               const LevelFactory<dim, double>& in_double, const MultigridOptions& options, bool of_tangent) {
+                                               const LevelFactory<dim, double>& in_double,
+                                               const MultigridOptions& options, bool of_tangent) {
   std::string objection = "the cells' volumes lie too near the limits of float";
   std::optional<CoarseSolve> coarse;
   if (cells_fit_float(hierarchy)) {
@@ -191,9 +197,10 @@ std::shared_ptr<Cycle<double>> cycle_in_either(const Hierarchy<dim, double>& hie
     objection = builder.objection_to_float(coarse.emplace(builder.coarse_problem(), options, true));
     if (objection.empty()) return builder.finish(*coarse);
   }
-  auto cycle = coarse && !coarse->in_float()
-                   ? CycleBuilder<dim, double, double>(hierarchy, in_double, in_double, options, of_tangent).finish(*coarse)
-                   : cycle_in(hierarchy, in_double, in_double, options, of_tangent);
+  auto cycle =
+      coarse && !coarse->in_float()
+          ? CycleBuilder<dim, double, double>(hierarchy, in_double, in_double, options, of_tangent).finish(*coarse)
+          : cycle_in(hierarchy, in_double, in_double, options, of_tangent);
   cycle->facts.notes.push_back("The multigrid works in double, since " + objection + ".");
   return cycle;
 }

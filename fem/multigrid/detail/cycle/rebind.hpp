@@ -10,7 +10,7 @@ namespace hexfree::detail {
 
 /// Calls code of the user that may communicate. If it throws on some ranks, these pass their exception on, and the
 /// others throw an Error with its message. Collective.
-void call_user_code(const Context& context, const std::function<void()>& code);
+void call_user_code(const Context& context, const std::function<void()>& code, const char* function = "make_multigrid");
 
 template <class Functor, class Level, class Number>
 concept RebindsByPrecision = requires(Functor& functor, Level& level) {

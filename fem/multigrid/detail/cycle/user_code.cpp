@@ -8,7 +8,7 @@
 
 namespace hexfree::detail {
 
-void call_user_code(const Context& context, const std::function<void()>& code) {
+void call_user_code(const Context& context, const std::function<void()>& code, const char* function) {
   const Recycling none(nullptr);  // The user's objects may live long, or work on another instance.
   if (context.ranks() == 1) return code();
   // On a communicator of its own, the barrier cannot be taken for a collective call of the code.
@@ -26,7 +26,7 @@ void call_user_code(const Context& context, const std::function<void()>& code) {
   MPI_Wait(&arrival, MPI_STATUS_IGNORE);
 
   try {
-    aside.fail_together("make_multigrid", [&] {
+    aside.fail_together(function, [&] {
       if (failure) std::rethrow_exception(failure);
     });
   } catch (const Error&) {

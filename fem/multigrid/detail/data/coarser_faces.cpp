@@ -116,9 +116,11 @@ SharedStore on_coarser_faces(const PointStore& fine, const std::shared_ptr<const
   const CellSet& cells = *fine.schedule->cells;
   const CoarseCells found = find_coarse_cells(cells, *schedule->cells);
   Buffer<ParentFace> parents;
-  comm.fail_together("make_multigrid", [&] { parents = parents_of_faces(cells, fine.faces.value_or(FaceKeys()), found); });
+  comm.fail_together("make_multigrid",
+                     [&] { parents = parents_of_faces(cells, fine.faces.value_or(FaceKeys()), found); });
   Buffer<unsigned char> arrived;
-  const std::vector<FineFaces> lists{{parents, fine.array}, exchange_faces(fine, parents, found, *schedule->cells, arrived)};
+  const std::vector<FineFaces> lists{{parents, fine.array},
+                                     exchange_faces(fine, parents, found, *schedule->cells, arrived)};
   SharedStore coarse;
   comm.fail_together("make_multigrid", [&] {
     const FaceKeys faces = keys_of_parents(*schedule->cells, lists);

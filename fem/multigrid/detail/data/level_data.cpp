@@ -6,8 +6,8 @@
 
 #include <hexfree/comm/detail/routing.hpp>
 #include <hexfree/core/detail/listed_entries.hpp>
-#include <hexfree/fem/multigrid/detail/levels/coarse_cover.hpp>
 #include <hexfree/fem/multigrid/detail/data/coarser_faces.hpp>
+#include <hexfree/fem/multigrid/detail/levels/coarse_cover.hpp>
 
 namespace hexfree::detail {
 namespace {
@@ -117,7 +117,9 @@ SharedStore LevelData::on_level(const SharedStore& given, const std::shared_ptr<
   const Communicator& comm = given->context().communicator();
   SharedStore& latest = latest_[given];
   if (schedule->cells.get() == finest_cells_) {
-    comm.fail_together(level_data_function, [&] { latest = given->faces ? resampled_on_faces(*given, *given->faces, rule) : resampled(given, schedule, rule); });
+    comm.fail_together(level_data_function, [&] {
+      latest = given->faces ? resampled_on_faces(*given, *given->faces, rule) : resampled(given, schedule, rule);
+    });
   } else if (!latest) {
     return given;
   } else if (latest->schedule->cells != schedule->cells) {

@@ -9,9 +9,9 @@
 
 #include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/fem/mesh/detail/cells/merging.hpp>
+#include <hexfree/fem/multigrid/detail/data/point_origins.hpp>
 #include <hexfree/fem/multigrid/detail/levels/coarse_constraints.hpp>
 #include <hexfree/fem/multigrid/detail/levels/lower_degree.hpp>
-#include <hexfree/fem/multigrid/detail/data/point_origins.hpp>
 #include <hexfree/fem/multigrid/detail/levels/rotations.hpp>
 #include <hexfree/fem/multigrid/detail/smoothers/stretch.hpp>
 

@@ -11,7 +11,7 @@ namespace hexfree::detail {
 template <class Event>
 bool all_go_on(const Context& context, const std::function<bool(const Event&)>& monitor, const Event& event) {
   bool wanted = true;
-  call_user_code(context, [&] { wanted = !monitor || monitor(event); });
+  call_user_code(context, [&] { wanted = !monitor || monitor(event); }, "newton");
   return context.communicator().min(wanted ? 1 : 0) == 1;
 }
 

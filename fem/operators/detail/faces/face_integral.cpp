@@ -18,7 +18,7 @@ namespace {
 /// Row d of the adjugate is normal to the faces across d, and its length is their ratio of areas.
 template <int dim, class Number>
 void write_face_geometry(const Context& context, const Samples& samples, int face, bool with_gradients,
- std::int64_t stride, Number* out) {
+                         std::int64_t stride, Number* out) {
   Kokkos::parallel_for(
       "hexfree::boundary_term::geometry", index_range(context.execution_space(), samples.size()),
       KOKKOS_LAMBDA(int item) {
@@ -36,7 +36,8 @@ void write_face_geometry(const Context& context, const Samples& samples, int fac
           const int row = is_inward ? face / 2 : part < face / 2 ? part : part + 1;
           const double factor = (is_inward && face % 2 == 1 ? -1 : 1) / site.metric.det;
           for (int d = 0; d < dim; ++d)
-            out[(1 + (2 + part) * dim + d) * stride + item] = static_cast<Number>(factor * site.metric.adjugate[row][d]);
+            out[(1 + (2 + part) * dim + d) * stride + item] =
+                static_cast<Number>(factor * site.metric.adjugate[row][d]);
         }
       });
 }
@@ -219,8 +220,8 @@ void FaceIntegral<Number>::multiply(const Number* in, Number* out) const {
   interpolate(in);
   kernel_->run(engine_.context(), points());
   for (std::size_t k = 0; k < parts_.size(); ++k)
-    contraction_.run(engine_.context(), parts_[k].to_nodes, arrays,
-                     at_points_.data() + k * arrays * points_per_face_, out, k > 0);
+    contraction_.run(engine_.context(), parts_[k].to_nodes, arrays, at_points_.data() + k * arrays * points_per_face_,
+                     out, k > 0);
 }
 
 template <Real Number>
@@ -244,7 +245,8 @@ void FaceIntegral<Number>::add(const Number* src, Number* dst, bool plain) const
 
 template <Real Number>
 ElementMatrices<Number> FaceIntegral<Number>::matrices() const {
-  return {layers_ * engine_.element().nodes_per_face() * engine_.element().components, 1, engine_.partitioner()->local_size(),
+  return {layers_ * engine_.element().nodes_per_face() * engine_.element().components, 1,
+          engine_.partitioner()->local_size(),
           engine_.constraints().template on_free_dofs<Number>(engine_.context(), nodes_),
           [this](const Number* in, Number* out) { multiply(in, out); }};
 }
@@ -261,8 +263,8 @@ void FaceIntegral<Number>::try_linearity(int* worst) const {
 
 template <Real Number>
 std::size_t FaceIntegral<Number>::bytes() const {
-  return gather_plain_.bytes() + gather_.bytes() + scatter_.bytes() + contraction_.bytes() + keys_.bytes() + labels_.bytes() +
-         geometry_.bytes() + at_nodes_.bytes() + at_points_.bytes();
+  return gather_plain_.bytes() + gather_.bytes() + scatter_.bytes() + contraction_.bytes() + keys_.bytes() +
+         labels_.bytes() + geometry_.bytes() + at_nodes_.bytes() + at_points_.bytes();
 }
 
 template <Real Number>
