@@ -1,7 +1,20 @@
+# hexfree_compile_error(<macro> <message>)
+# With the macro, the folder's wrong_functors.cpp must fail to compile, with this message and no other error.
+function(hexfree_compile_error mistake message)
+  add_library(wrong-${mistake} OBJECT EXCLUDE_FROM_ALL wrong_functors.cpp)
+  target_compile_definitions(wrong-${mistake} PRIVATE ${mistake})
+  target_link_libraries(wrong-${mistake} PRIVATE hexfree::hexfree)
+  set_target_properties(wrong-${mistake} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME wrong-functor/${mistake} COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target wrong-${mistake})
+  set_tests_properties(wrong-functor/${mistake} PROPERTIES RESOURCE_LOCK build_folder LABELS compile
+                       PASS_REGULAR_EXPRESSION "${message}" FAIL_REGULAR_EXPRESSION "error:.*error:")
+endfunction()
+
 add_subdirectory(mesh)
 add_subdirectory(kernel)
 add_subdirectory(gmsh)
 add_subdirectory(operators)
 add_subdirectory(multigrid)
+add_subdirectory(nonlinear)
 add_subdirectory(safety)
 add_subdirectory(teams)

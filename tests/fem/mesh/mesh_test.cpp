@@ -203,6 +203,23 @@ TEST(Mesh, RefusesListsOfTheWrongLength) {
   EXPECT_THAT(refusal_of(CellList<2>()), HasSubstr("no rank gives a cell"));
 }
 
+TEST(Mesh, ABoxHasItsSizesItsCellsAndTheBoundaryIdsOfTheCube) {
+  const Mesh mesh = box<3>(world(), {6, 1, 0.5}, {3, 1, 2});
+
+  std::vector<Coordinates<3>> centres = gathered(midpoints(mesh));
+
+  std::sort(centres.begin(), centres.end());
+  ASSERT_EQ(centres.size(), 6U);
+  for (int cell = 0; cell < 6; ++cell)
+    EXPECT_LT(distance(centres[cell], {1.0 + (cell & 6), 0.5, 0.125 + 0.25 * (cell & 1)}), 1e-15);
+  EXPECT_EQ(Space(mesh).global_size(), 4 * 2 * 3);
+  EXPECT_EQ(Space(mesh.periodic(1, 2)).global_size(), 3 * 2 * 3);
+  EXPECT_EQ(Space(mesh.periodic(5, 6)).global_size(), 4 * 2 * 2);
+  EXPECT_THAT(error_of([] { box<2>(world(), {1, -2}, {1, 1}); }), HasSubstr("sizes[1] is -2"));
+  EXPECT_THAT(error_of([] { box<2>(world(), {1, 2}, {3}); }), HasSubstr("cells[1] is 0"));
+  EXPECT_THAT(error_of([] { box<2>(world(), {1, 2}, {1, GlobalIndex{1} << 40}); }), HasSubstr("limit"));
+}
+
 TEST(Mesh, RefusesSizesPastItsLimitsAtOnce) {
   const Mesh mesh = cube<3>(world(), 2);
 
