@@ -15,7 +15,7 @@ bench() {
   rm "$results/last"
 }
 
-(($# > 0)) || set -- peers degrees meshes sizes solves
+(($# > 0)) || set -- peers degrees meshes sizes solves nonlinear
 for part in "$@"; do
   rm -f "$results/$part".{json,csv}
   case $part in
@@ -42,8 +42,12 @@ for part in "$@"; do
     for dofs in 6e7 4.5e8; do bench solves $dofs '(setup|update)/multigrid/warped/colored/p4$'; done
     for dofs in 1e7 1e8; do bench solves $dofs 'setup/helmholtz/warped/(colored|atomic)/p4$'; done
     ;;
+  nonlinear)
+    bench nonlinear 1e7 'apply/tangent.*/warped/colored/'
+    bench nonlinear 2.2e7 'newton/'
+    ;;
   *)
-    echo "measure.sh: the part is '$part', but must be peers, degrees, meshes, sizes or solves." >&2
+    echo "measure.sh: the part is '$part', but must be peers, degrees, meshes, sizes, solves or nonlinear." >&2
     exit 2
     ;;
   esac

@@ -136,6 +136,16 @@ def tables_of_solves(cases: list[Case]) -> dict[str, str]:
     }
 
 
+def tables_of_nonlinear(cases: list[Case]) -> dict[str, str]:
+    rate = {"1e9 DoFs/s": "{giga:.1f}", "Bytes per DoF": "{bytes_per_dof:.0f}"}
+    counts = {"Newton iterations": "{newton_iterations:.0f}", "CG iterations": "{cg_iterations:.0f}"}
+    result = {"Seconds": "{total_seconds:.2f}", "load · u": "{load_dot_u:.6f}"}
+    return {
+        "tangents": case_table(cases, "^apply/", DOFS | rate),
+        "newton": case_table(cases, "^newton/", DOFS | counts | result),
+    }
+
+
 def tables(results: Path) -> dict[str, str]:
     """The tables of the parts that were measured."""
     parts: dict[str, Callable[[list[Case]], dict[str, str]]] = {
@@ -143,6 +153,7 @@ def tables(results: Path) -> dict[str, str]:
         "meshes": tables_of_meshes,
         "sizes": tables_of_sizes,
         "solves": tables_of_solves,
+        "nonlinear": tables_of_nonlinear,
     }
     made: dict[str, str] = {}
     for part, make in parts.items():

@@ -65,11 +65,12 @@ Prepared prepare_tangent(Suite& suite, Scatter scatter, const Functor& functor) 
 
   const auto dofs = static_cast<double>(solid.size());
   const double bytes = suite.context.communicator().sum(static_cast<double>(tangent.memory_consumption()));
-  return {[tangent, vectors] { tangent.apply(vectors->front(), vectors->back()); },
-          [=](double seconds) {
-            return Counters{
-                {"dofs", dofs}, {"energy", energy}, {"bytes_per_dof", bytes / dofs}, {"dofs_per_second", dofs / seconds}};
-          }};
+  return {
+      [tangent, vectors] { tangent.apply(vectors->front(), vectors->back()); },
+      [=](double seconds) {
+        return Counters{
+            {"dofs", dofs}, {"energy", energy}, {"bytes_per_dof", bytes / dofs}, {"dofs_per_second", dofs / seconds}};
+      }};
 }
 
 /// From no mesh to the solution: the warped cube of 3 cells a side, refined to about the suite's size, is clamped at
@@ -95,6 +96,7 @@ Counters solve_cube(const Suite& suite) {
     throw Error("bench", "Newton's method ended with ", to_string(report.reason), " at the residual ", relative, ".");
   return {{"dofs", solid.size()},
           {"total_seconds", seconds},
+          {"dofs_per_second", static_cast<double>(solid.size()) / seconds},
           {"newton_iterations", report.iterations()},
           {"cg_iterations", report.linear_iterations()},
           {"residual", relative},

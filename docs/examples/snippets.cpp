@@ -128,3 +128,43 @@ auto adapt_and_write(const hexfree::Context& context, const std::vector<double>&
   const std::vector<double> guess = hexfree::transfer_solution(space, values, next);
   return std::pair(file, guess);
 }
+
+struct Damage {
+  static constexpr auto evaluate = hexfree::gradients;
+  using History = double;  // The greatest strain so far.
+
+  template <class Point>
+  KOKKOS_FUNCTION void operator()(Point& q) const {
+    const auto greatest = max(norm(q.get_gradient()), q.history());
+    q.submit_gradient(q.get_gradient() / (1 + greatest));
+    q.propose_history(greatest);
+  }
+};
+
+void own_newton_step(const hexfree::MatrixFree<1, double>& matrix_free, hexfree::Vector<double>& u,
+                     hexfree::Vector<double>& r, hexfree::Vector<double>& step) {
+  const auto F = hexfree::make_nonlinear<1>(matrix_free, Damage{});
+  auto J = F.linearize(u);
+  auto multigrid = hexfree::make_multigrid(J);
+
+  F.residual(u, r);
+  hexfree::conjugate_gradient(J, step, r, multigrid);
+  u -= step;
+  J.update(u);
+  multigrid.update(J);
+  F.commit(u);
+}
+
+bool press_tube(const hexfree::MatrixFree<2, double>& matrix_free, int inside, hexfree::Vector<double>& u) {
+  const hexfree::J2Plasticity<2> steel{.mu = 80e9, .kappa = 170e9, .yield_stress = 250e6, .hardening = 2e9};
+  const auto tube = hexfree::make_nonlinear<2>(matrix_free, steel, {{{inside}, hexfree::FollowerPressure<2>{180e6}}});
+  const auto report = hexfree::newton(tube, u, tube.make_vector(), {.load_steps = 10});
+  return report.converged();
+}
+
+hexfree::PointData<double> stored_slope(const hexfree::MatrixFree<2, double>& matrix_free,
+                                        const hexfree::Vector<double>& u) {
+  const auto slope = KOKKOS_LAMBDA(const hexfree::SamplePoint<2, 1>& q) { return 3 * q.get_value() * q.get_value(); };
+  const auto data = hexfree::make_point_data(matrix_free, u, slope);
+  return data;
+}

@@ -19,7 +19,7 @@ namespace {
         "part that is proportional to the field, and add the rest to the right-hand side with ",
         term == 0 ? "add_source." : "add_boundary_source. A Robin term h (u - T) becomes h u, and the source h T.");
   throw Error(function, name, " is not linear: a multiple of the field does not give that multiple of the result. ",
-              "Use apply_plain for its residual, and pass the functor of its Jacobian here.");
+              "Give it to make_nonlinear, which finds its tangent, or use apply_plain for its residual.");
 }
 
 }  // namespace
