@@ -88,7 +88,8 @@ std::shared_ptr<const PointPhysics<Number>> compile_physics(const Engine<Number>
                                                             const FinestPoints& finest = {}) {
   static_assert(degree >= 1 && degree <= max_degree, "hexfree: the degree must be from 1 to 10");
   static_assert(fields_of<Functor>() == 1, "hexfree: only a cell functor can have several `fields`");
-  using Shape = ShapeOf<Functor, dim, degree, Rule, Number, threads>;
+  constexpr bool takes_lines = is_tangent<Functor> && tuning::tangent_needs_lines(dim, components_of<Functor>());
+  using Shape = ShapeOf<Functor, dim, degree, Rule, Number, takes_lines ? Threads::per_line : threads>;
   const Functor bound = bound_to(engine.kernel_points("make_operator"), functor);
   if constexpr (known_linear<Functor>)
     return share_until_kokkos_ends<CompiledPhysics<Shape, Functor>>(engine, bound);

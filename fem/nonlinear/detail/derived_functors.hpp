@@ -94,6 +94,9 @@ struct Linearized {
   }
 };
 
+template <class Law, bool transposed>
+inline constexpr bool is_tangent<Linearized<Law, transposed>> = true;
+
 // The user's functor within may ask for indices, so a Linearized runs at the finest points like any other.
 template <class Law, bool transposed>
 inline constexpr bool known_linear<AtFinestPoints<Linearized<Law, transposed>>> = true;

@@ -2,10 +2,18 @@
 
 #include <cstdint>
 #include <string>
+#include <type_traits>
 
 #include <hexfree/fem/kernel/detail/cell/cell_team.hpp>
 
 namespace hexfree::detail {
+
+/// The largest per-point data that a functor reads, in the order of the schedule with these cell ids.
+struct StreamedData {
+  const char* first = nullptr;
+  const LocalIndex* cell_ids = nullptr;
+  int bytes_per_cell = 0;
+};
 
 /// The kernel that runs a cell functor on one Launch.
 template <class Shape, class Functor>
@@ -14,7 +22,8 @@ class CellKernel {
   using Value = typename Shape::Value;
 
  public:
-  CellKernel(const BasisMatrices& matrices, const Functor& functor) : basis_(matrices), functor_(functor) {}
+  CellKernel(const BasisMatrices& matrices, const Functor& functor, const StreamedData& data = {})
+      : basis_(matrices), functor_(functor), data_(data) {}
 
   /// A copy that works on these cells and vectors.
   CellKernel with(const Launch<Number>& launch, const Number* src, Number* dst) const {
@@ -33,7 +42,7 @@ class CellKernel {
   KOKKOS_FORCEINLINE_FUNCTION void run_thread(const Member& member) const {
     using Team = CellTeam<Shape, Member>;
     typename Team::Turn turn(member, launch_);
-    if constexpr (Shape::cooperative && Shape::block == 1) prefetch_geometry(turn, member.rank());
+    if constexpr (Shape::cooperative && Shape::slots % Shape::block == 0) prefetch_cells(turn, member.rank());
     if constexpr (Shape::per_cell) {
       // A thread without a cell would miss the wait in the functor.
       if (!turn.has_cell(Shape::team_size - 1)) turn.wait();
@@ -62,12 +71,20 @@ class CellKernel {
   }
 
  private:
-  /// A team would otherwise wait for memory three times in a row: for indices, for DoFs and for geometry.
+  /// A team would otherwise wait for memory three times in a row: for indices, for DoFs, and for geometry and data.
   template <class Turn>
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch_geometry(const Turn& turn, int thread) const {
-    const int offset = thread * static_cast<int>(128 / sizeof(Number));  // A cache line each.
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_cells(const Turn& turn, int thread) const {
+    constexpr int line_bytes = 128;
+    const int offset = thread * static_cast<int>(line_bytes / sizeof(Number));
     if (turn.has_cell(Shape::slots - 1) && offset < Shape::slots * launch_.geometry_entries)
       prefetch(launch_.geometry + static_cast<std::size_t>(turn.first_cell()) * launch_.geometry_entries + offset);
+    // A functor that holds a PointData is not trivially copyable.
+    if constexpr (!std::is_trivially_copyable_v<Functor>) {
+      const int bytes = turn.has_cell(Shape::slots - 1) ? Shape::slots * data_.bytes_per_cell : 0;
+      const char* first = data_.first + (launch_.cell_ids - data_.cell_ids + turn.first_cell()) * data_.bytes_per_cell;
+      HEXFREE_UNROLL_IF(false)
+      for (int byte = line_bytes * thread; byte < bytes; byte += line_bytes * Shape::team_size) prefetch(first + byte);
+    }
   }
 
   template <class Member>
@@ -82,6 +99,7 @@ class CellKernel {
   const Number* src_ = nullptr;
   Number* dst_ = nullptr;
   Functor functor_;
+  StreamedData data_;
 };
 
 }  // namespace hexfree::detail

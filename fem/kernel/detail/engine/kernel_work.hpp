@@ -15,13 +15,23 @@ class KernelWork : public Interface {
  public:
   /// Throws an Error of `function` if the kernel does not suit the engine.
   KernelWork(std::string_view function, const Engine<Number>& engine, const Functor& functor)
-      : kernel_(checked_basis(function, engine), functor) {}
+      : kernel_(checked_basis(function, engine), functor, largest_data(engine, functor)) {}
 
   void run(const ExecutionSpace& exec, const Launch<Number>& launch, const Number* src, Number* dst) const override {
     kernel_.with(launch, src, dst).queue(exec);
   }
 
  private:
+  static StreamedData largest_data(const Engine<Number>& engine, const Functor& functor) {
+    StreamedData data{nullptr, engine.schedule().cell_ids.data(), 0};
+    with_stores(functor, [&](const SharedStore& store) {
+      const int bytes = store->array.points * store->format.words * store->format.word_bytes;
+      if (bytes > data.bytes_per_cell) data = {static_cast<const char*>(store->array.first), data.cell_ids, bytes};
+      return nullptr;
+    });
+    return data;
+  }
+
   static const BasisMatrices& checked_basis(std::string_view function, const Engine<Number>& engine) {
     engine.check_kernel(function, {Shape::degree, Shape::quadrature, Shape::components, Shape::Traits::needs});
     if (Shape::Traits::mapped && Shape::Traits::reads_gradients) engine.require_invertible_maps(function);
