@@ -20,3 +20,4 @@
 #include <hexfree/linalg/cg.hpp>
 #include <hexfree/linalg/chebyshev.hpp>
 #include <hexfree/linalg/gmres.hpp>
+#include <hexfree/linalg/minres.hpp>

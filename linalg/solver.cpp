@@ -35,12 +35,13 @@ std::vector<std::string> SolverReport::notes() const {
     result.push_back(detail::join("A share of ", ignored_share, " of the right-hand side lies in the null space, and ",
                                   "was ignored. Check that the sources and the loads are in balance."));
   if (operator_is_nonsymmetric)
-    result.emplace_back("The operator is not symmetric, but CG needs that. Use flexible_gmres.");
+    result.emplace_back("The operator is not symmetric, but CG and MINRES need that. Use flexible_gmres.");
   if (reason == StopReason::indefinite)
-    result.emplace_back(preconditioner_is_indefinite
-                            ? "The preconditioner is indefinite, as that of an indefinite operator often is. Use "
-                              "flexible_gmres, with a preconditioner of the operator's definite part."
-                            : "The operator is indefinite, but CG needs a positive definite one. Use flexible_gmres.");
+    result.emplace_back(
+        preconditioner_is_indefinite
+            ? "The preconditioner is indefinite, as that of an indefinite operator often is. Use "
+              "flexible_gmres, with a preconditioner of the operator's definite part."
+            : "The operator is indefinite, but CG needs a positive definite one. Use minres or flexible_gmres.");
   return result;
 }
 

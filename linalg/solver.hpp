@@ -18,9 +18,9 @@ enum class StopReason {
   monitor,         ///< The monitor returned false.
   not_finite,      ///< A NaN or an infinity appeared.
   breakdown,       ///< The next step would divide by zero, as with a singular operator.
-  indefinite,      ///< CG found that the operator or the preconditioner is not positive definite.
+  indefinite,      ///< CG found the operator, or CG or MINRES the preconditioner, not to be positive definite.
   inaccurate,      ///< The recurrence met the tolerance, but b - A x is far above it, and not because of rounding.
-  nonsymmetric     ///< CG could not go on, and the operator is not symmetric.
+  nonsymmetric     ///< CG or MINRES could not go on, and the operator is not symmetric.
 };
 
 /// The enumerator's name, such as "not_finite".
@@ -71,7 +71,7 @@ struct SolverReport {
   double ignored_share = 0;
   /// With the reason `indefinite`, whether it is the preconditioner that CG found so, and not the operator.
   bool preconditioner_is_indefinite = false;
-  /// Whether the operator has proved not to be symmetric. Only a CG that fails looks at that, and only with `verify`.
+  /// Whether the operator has proved not to be symmetric. Only a CG or MINRES that fails looks at that, with `verify`.
   bool operator_is_nonsymmetric = false;
 
   /// Whether the residual met rtol or atol.

@@ -57,8 +57,8 @@ class LoadPath {
     reached_ += length_;
     if (was_easy && length_ < longest_ && reached_ % (2 * length_) == 0) length_ *= 2;
   }
-  /// Returns false if the step cannot be halved again.
-  bool cut() { return (length_ /= 2) > 0; }
+  bool can_cut() const { return length_ > 1; }
+  void cut() { length_ /= 2; }
 
  private:
   double share_of(std::int64_t count) const { return static_cast<double>(count) / static_cast<double>(end_); }
@@ -116,7 +116,8 @@ struct NewtonSolver<Number>::State {
     for (detail::LoadPath path(*options); !path.is_done() && report.converged();) {
       set_target(u, load, path);
       const Vector<Number>* start = dirichlet_values != nullptr ? moved_start(u, *dirichlet_values, path) : nullptr;
-      const LoadStep& step = report.steps.emplace_back(steps.solve(u, start, path.next(), path.share()));
+      const LoadStep& step =
+          report.steps.emplace_back(steps.solve(u, start, path.next(), path.share(), path.can_cut()));
       if (step.accepted()) {
         problem->commit(steps.x);
         u = steps.x;
@@ -124,7 +125,10 @@ struct NewtonSolver<Number>::State {
         report.load_factor = path.reached();
       } else {
         problem->set_load_factor(report.load_factor);
-        if (step.reason == NewtonStop::monitor || !path.cut()) report.reason = step.reason;
+        if (step.reason != NewtonStop::monitor && path.can_cut())
+          path.cut();
+        else
+          report.reason = step.reason;
       }
       if (!detail::all_go_on(u.context(), options->step_monitor, step) && !path.is_done() && report.converged())
         report.reason = NewtonStop::monitor;

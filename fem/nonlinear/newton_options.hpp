@@ -15,7 +15,7 @@ enum class NewtonStop {
   max_iterations,  ///< The iterations of a load step ran out.
   monitor,         ///< A monitor returned false.
   not_finite,  ///< The residual held a NaN or an infinity, or a functor rejected the state, and no shorter step helped.
-  line_search,   ///< No step along Newton's direction lowered the residual.
+  line_search,   ///< No step along Newton's direction lowered the residual by enough.
   linear_solver  ///< The linear solver found no direction, as with a singular tangent.
 };
 
@@ -28,9 +28,9 @@ struct NewtonIteration {
   int number = 0;           ///< Within that step, from 1.
   double residual = 0;      ///< The 2-norm of the residual after it, relative to the step's `reference`.
   double step_length = 0;   ///< The share of Newton's direction that was taken.
-  SolverReport linear;      ///< Of its linear solve. If GMRES took over from CG, the iterations are those of both.
+  SolverReport linear;      ///< Of its linear solve. If one solver took over from another, it has all their iterations.
   bool symmetric = true;    ///< Whether the tangent is symmetric. If so CG solves, and else GMRES.
-  bool indefinite = false;  ///< Whether CG found the tangent or its multigrid indefinite, so that GMRES took over.
+  bool indefinite = false;  ///< Whether CG found the tangent or its multigrid indefinite, so that MINRES took over.
 };
 
 /// One attempt to reach a load factor.

@@ -30,11 +30,11 @@ KOKKOS_FUNCTION T function_number(int which, const T& x, const T& y) {
     case 4:
       return -x * +y;
     case 5:
-      return ((z += y) *= z) -= 2;
+      return ((z += y) *= x) -= 2;
     case 6:
       return ((z -= y) /= y) *= 3.5;
     case 7:
-      return ((z += 1) /= 3) * z;
+      return ((z += 1) /= 3) * y;
     case 8:
       return exp(x * y);
     case 9:

@@ -1,10 +1,11 @@
-// What is particular to CG and to GMRES.
+// What is particular to CG, to GMRES and to MINRES.
 #include <algorithm>
 #include <cmath>
 #include <string>
 
 #include <hexfree/linalg/cg.hpp>
 #include <hexfree/linalg/gmres.hpp>
+#include <hexfree/linalg/minres.hpp>
 
 #include "core/recorder.hpp"
 #include "linalg/matrices.hpp"
@@ -55,6 +56,43 @@ class Krylov : public testing::Test {
   Vector<double> b = scattered(A, host_b);
   Vector<double> x = A.make_vector();
 };
+
+TEST_F(Krylov, MinresTakesTheStepsOfGmresWithoutRestartsOnAnIndefiniteMatrix) {
+  const SparseMatrix<double> indefinite = rod(1100, -0.7).on(world());
+  auto expected = A.make_vector();
+
+  const SolverReport report = minres(indefinite, x, b, {}, {.max_iterations = 20});
+
+  const SolverReport of_gmres = flexible_gmres(indefinite, expected, b, {}, {.max_iterations = 20});
+  EXPECT_LT(distance(gathered(x), gathered(expected)), 1e-9);
+  EXPECT_NEAR(report.residual, of_gmres.residual, 1e-12);
+}
+
+TEST_F(Krylov, MinresTracksTheTrueResidualUnderAPreconditioner) {
+  const SparseMatrix<double> indefinite = rod(1100, -0.7).on(world());
+  auto solved = A.make_vector();
+
+  const SolverReport early = minres(indefinite, x, b, jacobi, {.max_iterations = 20});
+  const SolverReport whole = minres(indefinite, solved, b, jacobi);
+
+  EXPECT_NEAR(early.residual, early.true_residual, 1e-12);
+  EXPECT_TRUE(whole.converged());
+  EXPECT_LT(whole.true_residual, 1e-9);
+}
+
+TEST_F(Krylov, MinresSaysWhatItCannotTake) {
+  Vector<double> negative = A.diagonal();
+  negative *= -1;
+  Vector<double> invalid = b;
+  invalid = std::nan("");
+
+  EXPECT_TRUE(minres(A, x, b, Jacobi<double>(negative)).preconditioner_is_indefinite);
+  EXPECT_EQ(minres(A, x, b, Jacobi<double>(A.make_vector(1)), {.max_iterations = 0}).reason,
+            StopReason::max_iterations);
+  EXPECT_EQ(minres(A, x, invalid).reason, StopReason::not_finite);
+  EXPECT_EQ(minres(diagonal_matrix(Values(1100, 0.0)).on(world()), x, b).reason, StopReason::breakdown);
+  EXPECT_TRUE(minres(rod(1100, 0.5, 0.4).on(world()), x, b, {}, {.max_iterations = 50}).operator_is_nonsymmetric);
+}
 
 TEST_F(Krylov, CgTakesTheTextbookSteps) {
   const Values expected = textbook_cg(problem, host_b, 7);

@@ -4,6 +4,7 @@
 
 #include <hexfree/linalg/detail/verification.hpp>
 #include <hexfree/linalg/gmres.hpp>
+#include <hexfree/linalg/minres.hpp>
 
 namespace hexfree::detail {
 namespace {
@@ -35,17 +36,19 @@ void LinearStep<Number>::run_solvers(const Operator<Number>& J, Vector<Number>& 
                                      const Preconditioner& preconditioner, const SolverOptions& options,
                                      NewtonIteration& iteration) {
   int spent = 0;
+  const auto cannot_go_on = [&](const SolverReport& report) {
+    iteration.linear = report;
+    iteration.linear.iterations = spent += report.iterations;
+    const StopReason reason = report.reason;
+    return reason == StopReason::indefinite || reason == StopReason::breakdown || reason == StopReason::nonsymmetric;
+  };
   if (iteration.symmetric) {
-    step = 0;
-    iteration.linear = cg_.solve(J, step, r, preconditioner, options);
-    const StopReason reason = iteration.linear.reason;
-    iteration.indefinite = reason == StopReason::indefinite;
-    if (!iteration.indefinite && reason != StopReason::breakdown && reason != StopReason::nonsymmetric) return;
-    spent = iteration.linear.iterations;
+    if (!cannot_go_on(cg_.solve(J, step = 0, r, preconditioner, options))) return;
+    iteration.indefinite = iteration.linear.reason == StopReason::indefinite;
+    // The restarts of GMRES would stall it on an indefinite matrix.
+    if (!cannot_go_on(minres(J, step = 0, r, preconditioner, options))) return;
   }
-  step = 0;
-  iteration.linear = flexible_gmres(J, step, r, preconditioner, options);
-  iteration.linear.iterations += spent;
+  cannot_go_on(flexible_gmres(J, step = 0, r, preconditioner, options));
 }
 
 template <Real Number>

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <span>
+#include <vector>
 
 namespace hexfree::detail {
 namespace {
@@ -17,6 +19,14 @@ constexpr int most_backtracks = 16;
 double shorter_length(double length, double ratio) {
   if (!std::isfinite(ratio)) return length / 3;
   return std::clamp(length * length / (ratio * ratio - 1 + 2 * length), length / 10, length / 2);
+}
+
+/// Whether the last four steps were all shortened, and the last three have not taken a fifth off the residual.
+bool crawls(const std::vector<NewtonIteration>& iterations) {
+  if (iterations.size() < 4) return false;
+  const auto last = std::span(iterations).last(4);
+  return std::all_of(last.begin(), last.end(), [](const NewtonIteration& each) { return each.step_length < 1; }) &&
+         last.back().residual > 0.8 * last.front().residual;
 }
 
 }  // namespace
@@ -154,7 +164,7 @@ std::optional<NewtonStop> LoadStepSolver<Number>::backtrack(double norm_of_whole
 
 template <Real Number>
 LoadStep LoadStepSolver<Number>::solve(const Vector<Number>& start, const Vector<Number>* moved, double load_factor,
-                                       double share) {
+                                       double share, bool can_follow) {
   LoadStep step;
   step.load_factor = load_factor;
   x = start;
@@ -175,6 +185,7 @@ LoadStep LoadStepSolver<Number>::solve(const Vector<Number>& start, const Vector
     }
     stop = moves ? move_boundary(*moved, share, step) : iterate(step);
     step.iterations.back().residual = relative_residual();
+    if (!stop && can_follow && crawls(step.iterations)) stop = NewtonStop::line_search;
     if (!all_go_on(x.context(), options_.monitor, step.iterations.back())) stop = NewtonStop::monitor;
   }
   step.reason = stop.value_or(NewtonStop::converged);

@@ -11,7 +11,8 @@ namespace hexfree::detail {
 template <class Event>
 bool all_go_on(const Context& context, const std::function<bool(const Event&)>& monitor, const Event& event) {
   bool wanted = true;
-  call_user_code(context, [&] { wanted = !monitor || monitor(event); }, "newton");
+  call_user_code(
+      context, [&] { wanted = !monitor || monitor(event); }, "newton");
   return context.communicator().min(wanted ? 1 : 0) == 1;
 }
 
@@ -28,8 +29,10 @@ class LoadStepSolver {
   LoadStepSolver(NewtonProblem<Number>& problem, const NewtonOptions& options);
 
   /// Goes from `start` to the solution, which it leaves in x. `share` is the step's part of the whole load.
-  /// `moved`, if given, is the start with the step's constrained entries. Collective.
-  LoadStep solve(const Vector<Number>& start, const Vector<Number>* moved, double load_factor, double share);
+  /// `moved`, if given, is the start with the step's constrained entries. If a shorter load step `can_follow`, it gives
+  /// up once its progress is slow. Collective.
+  LoadStep solve(const Vector<Number>& start, const Vector<Number>* moved, double load_factor, double share,
+                 bool can_follow);
 
   Vector<Number> target;  // Zero in the constrained rows.
   Vector<Number> x;
