@@ -159,6 +159,9 @@ struct Dual {
     const T result = tanh(a.value);
     return {result, (1 - result * result) * a.slope};
   }
+  HEXFREE_FRIEND Dual asinh(const Dual& a) { return {asinh(a.value), a.slope / sqrt(a.value * a.value + 1)}; }
+  HEXFREE_FRIEND Dual acosh(const Dual& a) { return {acosh(a.value), a.slope / sqrt(a.value * a.value - 1)}; }
+  HEXFREE_FRIEND Dual atanh(const Dual& a) { return {atanh(a.value), a.slope / (1 - a.value * a.value)}; }
   HEXFREE_FRIEND Dual erf(const Dual& a) {
     return {erf(a.value), Number(M_2_SQRTPI) * exp(-a.value * a.value) * a.slope};
   }

@@ -3,8 +3,8 @@
 // The algebra of mechanics, for Tensors of plain and of dual numbers. Operands may mix them, and their precisions: the
 // result is dual if one operand is, and else in float if one is.
 //
-// The functions take any type that a concept admits, and not a Tensor<T, n>. So where a program has its own det or
-// operator* for Tensors, that one is the more special, and is still the one that is called.
+// A program may have its own det, norm or operator* for Tensors, and an unqualified call finds ours too. The program's
+// must win, so ours are as little special as can be: they take whatever a concept admits, and end with an empty pack.
 #include <type_traits>
 
 #include <hexfree/core/dual.hpp>
@@ -12,6 +12,9 @@
 
 namespace hexfree {
 namespace detail {
+
+template <class T>
+concept Never = false;
 
 template <class A>
 inline constexpr int rank_of = TensorFacts<A>::rank;
@@ -66,14 +69,14 @@ KOKKOS_FORCEINLINE_FUNCTION auto multiple(const A& a, const B& factor) {
 }  // namespace detail
 
 /// The Tensor with another kind of number, as in `tensor_cast<float>(a)`. Assignment converts in the same way.
-template <detail::AnyScalar Scalar, detail::AnyTensor A>
-KOKKOS_FORCEINLINE_FUNCTION detail::WithScalar<A, Scalar> tensor_cast(const A& a) {
+template <detail::AnyScalar Scalar, detail::AnyTensor A, detail::Never... None>
+KOKKOS_FORCEINLINE_FUNCTION detail::WithScalar<A, Scalar> tensor_cast(const A& a, None...) {
   return a;
 }
 
 /// A number or a Tensor without its derivatives.
-template <class A, detail::AnyScalar Scalar = detail::ScalarOf<A>>
-KOKKOS_FORCEINLINE_FUNCTION detail::WithScalar<A, detail::PrecisionOf<Scalar>> value_of(const A& a) {
+template <class A, detail::AnyScalar Scalar = detail::ScalarOf<A>, detail::Never... None>
+KOKKOS_FORCEINLINE_FUNCTION detail::WithScalar<A, detail::PrecisionOf<Scalar>> value_of(const A& a, None...) {
   if constexpr (!detail::DualNumber<Scalar>) {
     return a;
   } else if constexpr (detail::rank_of<A> == 0) {
@@ -166,8 +169,8 @@ KOKKOS_FORCEINLINE_FUNCTION auto operator*(const A& a, const B& b) {
 }
 
 /// The Matrix with the entries a[r] b[c].
-template <detail::AnyVector A, detail::AnyVector B>
-KOKKOS_FORCEINLINE_FUNCTION auto outer(const A& a, const B& b) {
+template <detail::AnyVector A, detail::AnyVector B, detail::Never... None>
+KOKKOS_FORCEINLINE_FUNCTION auto outer(const A& a, const B& b, None...) {
   Matrix<detail::CommonOf<A, B>, detail::rows_of<A>, detail::rows_of<B>> product;
   HEXFREE_UNROLL
   for (int r = 0; r < detail::rows_of<A>; ++r) product[r] = detail::multiple(b, a[r]);
@@ -175,20 +178,21 @@ KOKKOS_FORCEINLINE_FUNCTION auto outer(const A& a, const B& b) {
 }
 
 /// The sum of the squares of all entries.
-template <detail::AnyTensor A>
-KOKKOS_FORCEINLINE_FUNCTION detail::ScalarOf<A> squared_norm(const A& a) {
+template <detail::AnyTensor A, detail::Never... None>
+KOKKOS_FORCEINLINE_FUNCTION detail::ScalarOf<A> squared_norm(const A& a, None...) {
   return dot(a, a);
 }
 
-/// Its root: the length of a vector, and the Frobenius norm of a Matrix. At zero its derivative counts as zero.
-template <detail::AnyTensor A>
-KOKKOS_FORCEINLINE_FUNCTION detail::ScalarOf<A> norm(const A& a) {
+/// Its root: the length of a vector, and the Frobenius norm of a Matrix. At zero its derivatives count as zero,
+/// so write a square as squared_norm.
+template <detail::AnyTensor A, detail::Never... None>
+KOKKOS_FORCEINLINE_FUNCTION detail::ScalarOf<A> norm(const A& a, None...) {
   return sqrt(dot(a, a));
 }
 
 /// det(A) times the transposed inverse, which exists for a singular Matrix too. It has at most 3 rows.
-template <detail::SquareMatrix A>
-KOKKOS_FORCEINLINE_FUNCTION A cofactor(const A& a) {
+template <detail::SquareMatrix A, detail::Never... None>
+KOKKOS_FORCEINLINE_FUNCTION A cofactor(const A& a, None...) {
   static_assert(detail::rows_of<A> <= 3, "hexfree: det, inverse and cofactor take a Matrix of at most 3 rows");
   A result{};
   if constexpr (detail::rows_of<A> == 1)
@@ -201,20 +205,20 @@ KOKKOS_FORCEINLINE_FUNCTION A cofactor(const A& a) {
 }
 
 /// The determinant, for at most 3 rows.
-template <detail::SquareMatrix A>
-KOKKOS_FORCEINLINE_FUNCTION detail::ScalarOf<A> det(const A& a) {
+template <detail::SquareMatrix A, detail::Never... None>
+KOKKOS_FORCEINLINE_FUNCTION detail::ScalarOf<A> det(const A& a, None...) {
   return dot(a[0], hexfree::cofactor(a)[0]);
 }
 
 /// The inverse, for at most 3 rows.
-template <detail::SquareMatrix A>
-KOKKOS_FORCEINLINE_FUNCTION A inverse(const A& a) {
+template <detail::SquareMatrix A, detail::Never... None>
+KOKKOS_FORCEINLINE_FUNCTION A inverse(const A& a, None...) {
   return transpose(hexfree::cofactor(a)) / hexfree::det(a);
 }
 
 /// (A + A^T) / 2.
-template <detail::SquareMatrix A>
-KOKKOS_FORCEINLINE_FUNCTION A symmetric_part(const A& a) {
+template <detail::SquareMatrix A, detail::Never... None>
+KOKKOS_FORCEINLINE_FUNCTION A symmetric_part(const A& a, None...) {
   A result = a;
   HEXFREE_UNROLL
   for (int r = 1; r < detail::rows_of<A>; ++r) {
@@ -225,8 +229,8 @@ KOKKOS_FORCEINLINE_FUNCTION A symmetric_part(const A& a) {
 }
 
 /// A - trace(A) / n times the identity, for n rows. Plane strain needs that of the Matrix with 3 rows.
-template <detail::SquareMatrix A>
-KOKKOS_FORCEINLINE_FUNCTION A deviatoric_part(const A& a) {
+template <detail::SquareMatrix A, detail::Never... None>
+KOKKOS_FORCEINLINE_FUNCTION A deviatoric_part(const A& a, None...) {
   const detail::ScalarOf<A> mean = trace(a) / detail::rows_of<A>;
   A result = a;
   HEXFREE_UNROLL

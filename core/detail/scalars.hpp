@@ -1,6 +1,8 @@
 #pragma once
 
 // The kinds of number that a Tensor computes with, and what comes of mixing them.
+#include <math.h>
+
 #include <type_traits>
 
 #include <hexfree/core/kokkos.hpp>
@@ -57,7 +59,8 @@ struct LosesDerivative {
   static_assert(allowed,
                 "hexfree: the functor cannot be differentiated, since it turns the field into a plain number. Keep it "
                 "in `auto` or `typename Point::Scalar`, make helper functions templates, and call exp, sqrt and the "
-                "others without std:: or Kokkos::. Where the derivative is not wanted, call value_of.");
+                "others without std:: or Kokkos::. Some functions have no form for dual numbers. Where the derivative "
+                "is not wanted, call value_of.");
   static constexpr double value = 0;
 };
 
@@ -65,11 +68,13 @@ struct LosesDerivative {
 /// gradient, the usual start of a solve, does not make the tangent NaN.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T chain(const T& derivative, const T& slope) {
-  if constexpr (DualNumber<T>)
-    return {chain(derivative.value, slope.value),
+  if constexpr (DualNumber<T>) {
+    if (slope.value == 0 && !isfinite(derivative.value)) return 0;
+    return {derivative.value * slope.value,
             chain(derivative.value, slope.slope) + chain(derivative.slope, slope.value)};
-  else
+  } else {
     return slope == 0 ? T(0) : derivative * slope;
+  }
 }
 
 }  // namespace detail

@@ -42,6 +42,13 @@ void check_newton_options(const Context& context, const NewtonOptions& options) 
   check_chebyshev_options(context, options.multigrid.smoother);
 }
 
+/// The start and its tangent are the same for a shorter step.
+bool may_pass_if_shorter(const LoadStep& step) {
+  const bool failed_at_start =
+      step.iterations.empty() || (step.iterations.size() == 1 && step.reason == NewtonStop::linear_solver);
+  return step.reason != NewtonStop::monitor && !failed_at_start;
+}
+
 /// The load factors, counted in the shortest step. No step passes a multiple of 1 / load_steps.
 class LoadPath {
  public:
@@ -125,7 +132,7 @@ struct NewtonSolver<Number>::State {
         report.load_factor = path.reached();
       } else {
         problem->set_load_factor(report.load_factor);
-        if (step.reason != NewtonStop::monitor && path.can_cut())
+        if (detail::may_pass_if_shorter(step) && path.can_cut())
           path.cut();
         else
           report.reason = step.reason;

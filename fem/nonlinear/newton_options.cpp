@@ -16,9 +16,9 @@ std::string cause_of_failure(const LoadStep& step) {
   if (step.reason == NewtonStop::linear_solver)
     return "The linear solver ended with " + to_string(step.iterations.back().linear.reason) +
            ". The tangent may be singular: look for a missing constraint, or for a start at which it vanishes.";
-  return detail::join(step.reason == NewtonStop::line_search ? "No step lowered the residual below "
-                                                             : "The iterations ran out at the residual ",
-                      step.residual, ". The load may pass what the body can bear, or the functor may have a jump.");
+  return std::string(step.reason == NewtonStop::line_search ? "No step lowered the residual by enough."
+                                                            : "The iterations ran out.") +
+         " The load may pass what the body can bear, or the functor may have a jump.";
 }
 
 }  // namespace
@@ -63,6 +63,9 @@ std::vector<std::string> NewtonReport::notes() const {
   if (const auto last = std::find_if(steps.rbegin(), steps.rend(), is_accepted); last != steps.rend()) {
     if (last->at_rounding_floor)
       result.push_back(detail::join("Rounding errors hold the residual at ", last->residual, ", above the tolerance."));
+    if (last->ignored_share > 1e-3)
+      result.push_back(detail::join("A share of ", last->ignored_share, " of the load lies in the null space, and was ",
+                                    "ignored. Check that the sources and the loads are in balance."));
     if (!last->iterations.empty() && last->iterations.back().indefinite)
       result.emplace_back(
           "The last tangent or its multigrid is indefinite, so the solution may be unstable, as a "

@@ -41,6 +41,7 @@ struct LoadStep {
   double reference = 0;
   double residual = 0;                      ///< The 2-norm of its last residual, relative to `reference`.
   bool at_rounding_floor = false;           ///< Whether it ended above the tolerance because of rounding errors.
+  double ignored_share = 0;                 ///< The share of its load that lay in the declared null space.
   std::vector<NewtonIteration> iterations;  ///< In their order.
 
   /// Whether the solution and the history have taken its result.
@@ -63,6 +64,7 @@ struct NewtonOptions {
   /// After that the method returns to the best iterate, and shortens its steps. With 0 the residual always falls.
   int uphill_iterations = 4;
   /// For the linear solves. Their rtol is the loosest that is used: it tightens as Newton's method converges.
+  /// Their atol is not used.
   SolverOptions linear = {.rtol = 1e-2, .max_iterations = 500, .verify = false};
   /// For the tangent's multigrid.
   MultigridOptions multigrid = {};

@@ -55,7 +55,8 @@ class NonlinearOperator {
     replace({functor, problem().law.history, load_factor()}, boundary_terms);
   }
 
-  /// What the functors get from `q.load_factor()`. It starts at 1, and `newton` leaves that of its last accepted step.
+  /// What the functors get from `q.load_factor()`. It starts at 1. When `newton` returns, it is that of the last
+  /// accepted step.
   double load_factor() const { return problem().law.load_factor; }
   /// Sets it. Throws Error unless it is finite.
   void set_load_factor(double factor) const {

@@ -12,7 +12,7 @@
 namespace hexfree::test {
 namespace {
 
-constexpr int function_count = 43;
+constexpr int function_count = 46;
 
 /// Each operation and function once, for x in (0.2, 0.8) and y in (1.2, 1.8). It serves plain numbers too.
 template <class T>
@@ -103,6 +103,12 @@ KOKKOS_FUNCTION T function_number(int which, const T& x, const T& y) {
       return x == y || x == 1 || 1 == y ? x : x * y;
     case 41:
       return x != y && x != 1 && isfinite(x) && !isnan(y) ? x / y : y;
+    case 42:
+      return asinh(x * y);
+    case 43:
+      return acosh(x + y);
+    case 44:
+      return atanh(x / y);
     default:
       return pow(x, 0) * y;
   }
@@ -167,6 +173,7 @@ TEST(Dual, RootsOfASquareHaveFiniteDerivativesAtZero) {
   EXPECT_EQ((pow(x * x, 0.25) * x).slope, 0);
   EXPECT_EQ(pow(x, 1.0).slope, 1);
   EXPECT_EQ(pow(twice * twice, 1.5).slope.slope, 0);
+  EXPECT_EQ(pow(sqrt(twice * twice), 3).slope.slope, 0);
   EXPECT_EQ(sqrt(1 + twice * twice).slope.slope, 1);
 }
 

@@ -17,12 +17,28 @@ template <class T, int n>
 int operator*(const hexfree::Matrix<T, n>& /*a*/, const hexfree::Matrix<T, n>& /*b*/) {
   return -2;
 }
+template <class M>
+int deviatoric_part(const M& /*a*/) {
+  return -3;
+}
+template <class M>
+int norm(M /*a*/) {
+  return -4;
+}
+template <class M>
+int inverse(M& /*a*/) {
+  return -5;
+}
 
 TEST(TensorAlgebra, AProgramsOwnFunctionsAreStillCalled) {
   const hexfree::Matrix<double, 3> a{};
 
   EXPECT_EQ(det(a), -1);
   EXPECT_EQ(a * a, -2);
+  EXPECT_EQ(deviatoric_part(a), -3);
+  EXPECT_EQ(norm(a), -4);
+  hexfree::Matrix<double, 3> changeable{};
+  EXPECT_EQ(inverse(changeable), -5);
 }
 
 }  // namespace older_program

@@ -143,7 +143,13 @@ constexpr bool check_law() {
                 "hexfree: the functor cannot be differentiated, since it does not take a point of dual numbers. It "
                 "needs `template <class Point> KOKKOS_FUNCTION void operator()(Point& q) const`, or `template <class "
                 "Point> KOKKOS_FUNCTION auto energy(Point& q) const`.");
-  return is_generic;
+  constexpr bool returns_nothing = !gives_flux || requires {
+    requires std::is_void_v<std::invoke_result_t<const Functor&, Point&>>;
+  };
+  static_assert(returns_nothing,
+                "hexfree: a call operator submits its result to the point, and returns nothing. A function that "
+                "returns an energy must be named `energy`.");
+  return is_generic && returns_nothing;
 }
 
 }  // namespace hexfree::detail

@@ -231,7 +231,8 @@ TEST(Newton, MovesDirichletValuesFurtherThanACellIsLong) {
   EXPECT_LT(residual, 1e-7);
   EXPECT_TRUE(back.converged());
   EXPECT_LT(u.linfty_norm(), 1e-7);
-  EXPECT_THAT(solver.solve(at_once, zero).notes(), ElementsAre(HasSubstr("in a vector of their own")));
+  EXPECT_THAT(solver.solve(at_once, zero).notes(),
+              ElementsAre(AllOf(HasSubstr("step to 0.5 "), HasSubstr("in a vector of their own"))));
 }
 
 TEST(Newton, KeepsAffineConstraints) {
@@ -271,6 +272,51 @@ TEST(Newton, StopsAtTheRoundingFloor) {
   EXPECT_LT(exact.steps[0].residual, 1e-11);
   EXPECT_LE(again.iterations(), 2);
   EXPECT_LT(relative_difference(all_entries(rough), all_entries(u)), 1e-5);
+}
+
+TEST(Newton, TakesNoCurvatureAndNoJumpForRoundingErrors) {
+  const auto cells = held_on(cube<2>(world(), 4), 2, {1});
+  const auto rise = [&](double origin) {
+    Vector<double> u = cells.make_vector();
+    u = origin;
+    const auto F = make_nonlinear<2>(cells, Diffusion{.reaction = 1e14, .origin = origin});
+    EXPECT_TRUE(newton(F, u, even_source(cells, 2e-6), {.rtol = 1e-4, .linear = {.atol = 1}}).converged());
+    u.add(-origin);
+    return u.linfty_norm();
+  };
+  Vector<double> u = cells.make_vector();
+
+  EXPECT_NEAR(rise(300) / rise(0), 1, 1e-3);
+  EXPECT_FALSE(newton(make_nonlinear<2>(cells, Diffusion{.friction = 1}), u, even_source(cells, 0.5), {.max_cuts = 0})
+                   .converged());
+}
+
+TEST(Newton, ReachesTheRoundingFloorOfSmallStrainsAndOfNoLoad) {
+  const auto cells = held_on(cube<2>(world(), 4), 2, {1}, 2);
+  const NewtonSolver solver(make_nonlinear<2>(cells, NeoHooke<2>{80e9, 170e9}));
+  Vector<double> u = cells.make_vector();
+  double compliance = 0;
+
+  for (const double stress : {1e6, 0.0, 0.0, 0.0, 1e3, 0.0, 10.0, 1e8, 0.0, 0.0}) {
+    Vector<double> load = cells.make_vector();
+    add_boundary_source(cells, {{2}, Uniform<2>{{{stress, 0}}}}, load);
+    const NewtonReport report = solver.solve(u, load);
+
+    EXPECT_THAT(accepted_factors(report), ElementsAre(1)) << stress;
+    if (compliance == 0) compliance = u.linfty_norm() / stress;
+    EXPECT_NEAR(u.linfty_norm() / compliance, stress, 1e-3 * stress + 1) << stress;
+  }
+}
+
+TEST(Newton, IgnoresTheLoadInADeclaredNullSpaceWithANote) {
+  const MatrixFree<2, double> cells(Space<2>(cube<2>(world(), 4), {.degree = 2}));
+  const auto F = make_nonlinear<2>(cells, Diffusion{});
+  Vector<double> u = F.make_vector();
+
+  const NewtonReport report = newton(F, u, even_source(cells, 1), {.linear = {.null_space = {F.make_vector(1)}}});
+
+  EXPECT_TRUE(report.converged());
+  EXPECT_THAT(report.notes(), ElementsAre(HasSubstr("of the load lies in the null space")));
 }
 
 template <class T>

@@ -14,13 +14,15 @@ struct Diffusion {
   double reaction = 0;
   double most = 1e30;
   double linear_reaction = 0;
+  double origin = 0;    // Of u in the reactions.
+  double friction = 0;  // Times the sign of u.
 
   template <class Point>
   KOKKOS_FUNCTION void operator()(Point& q) const {
     const auto u = q.get_value();
     if (u > most) q.reject();
     q.submit_gradient((1 + growth * u * u) * q.get_gradient());
-    q.submit_value(reaction * pow(u, 3) + linear_reaction * u);
+    q.submit_value(reaction * pow(u - origin, 3) + linear_reaction * (u - origin) + (u > 0 ? friction : -friction));
   }
 };
 

@@ -28,6 +28,15 @@ struct Physics {
 }
 ;
 
+struct ReturnsEnergy {
+  static constexpr auto evaluate = hexfree::values;
+
+  template <class Point>
+  KOKKOS_FUNCTION auto operator()(Point& q) const {
+    return q.get_value() * q.get_value();
+  }
+};
+
 struct Robin {
   template <class Point>
   KOKKOS_FUNCTION void operator()(Point& q) const {
@@ -38,6 +47,8 @@ struct Robin {
 void use(const hexfree::MatrixFree<1, double>& matrix_free, hexfree::Vector<double>& u) {
 #if defined(FIXED_POINT_TYPE)
   hexfree::make_nonlinear<1>(matrix_free, Physics{});
+#elif defined(RETURNS_ENERGY)
+  hexfree::make_nonlinear<1>(matrix_free, ReturnsEnergy{});
 #elif defined(LINEAR_TERM)
   hexfree::make_nonlinear<1>(matrix_free, Physics{}, {hexfree::BoundaryTerm<1>({1}, Robin{})});
 #else

@@ -58,6 +58,7 @@ void LinearStep<Number>::solve(const Operator<Number>& J, Vector<Number>& step, 
   iteration.symmetric = !is_nonsymmetric(OperatorRef<Number>::to(J), probes_[0], probes_[1], step);
   SolverOptions options = options_.linear;
   options.rtol = rtol;
+  options.atol = 0;
   follow_tangent();
   if (multigrid_) return run_solvers(J, step, r, *multigrid_, options, iteration);
   std::optional<Jacobi<Number>> jacobi;

@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace hexfree::detail {
@@ -36,6 +37,7 @@ LoadStepSolver<Number>::LoadStepSolver(NewtonProblem<Number>& problem, const New
     : linear(problem, options), problem_(problem), options_(options) {
   for (Vector<Number>* vector : {&target, &x, &r_, &direction_, &trial_})
     vector->reinit(problem.engine().context(), problem.engine().partitioner());
+  null_space_.reinit("newton", options.linear.null_space, x);
 }
 
 template <Real Number>
@@ -45,6 +47,8 @@ double LoadStepSolver<Number>::try_length(double length) {
   problem_.engine().distribute(trial_);
   problem_.residual(trial_, r_);
   r_.sadd(-1, 1, target);
+  ignored_norm_ = null_space_.norm_of_part(r_);
+  null_space_.project_out(r_);
   return r_.l2_norm();
 }
 
@@ -83,9 +87,29 @@ bool LoadStepSolver<Number>::find_direction(const Operator<Number>& J, double rt
          (iteration.linear.reason != StopReason::not_finite && iteration.linear.residual < 0.5);
 }
 
+// A whole step has missed what the tangent promised. If the cause is curvature or a kink, a far longer step misses by a
+// greater share. If it is rounding, the miss stays as small as it was, and the tangent proves right. No size of x could
+// tell this, since a functor's own sums, such as 1 + grad u, round too. Overwrites trial_ and r_.
 template <Real Number>
-bool LoadStepSolver<Number>::direction_is_below(double share) const {
-  return direction_.linfty_norm() <= share * x.linfty_norm();
+bool LoadStepSolver<Number>::is_at_rounding_floor(const Operator<Number>& J) {
+  auto& [promised, sum] = probes_;
+  for (Vector<Number>& probe : probes_) probe.reinit(x, Init::none);
+  J.apply(direction_, promised);
+  try_length(0);
+  sum = r_;
+  for (const double length : {0x1p8, 0x1p14, 0x1p20}) {
+    if (!std::isfinite(try_length(length))) return false;
+    r_.add(length, promised, -1, sum);
+    if (!(r_.l2_norm() < length * norm_ / 32)) continue;
+    // A jump in the functor misses by a fixed amount too, but the residual is smooth beyond it.
+    sum = 0;
+    for (const auto& [share, weight] : {std::pair(0.7, 1.0), {1.0, -2.0}, {1.3, 1.0}}) {
+      try_length(share * length);
+      sum.add(weight, r_);
+    }
+    return sum.l2_norm() > norm_ / 16;
+  }
+  return false;
 }
 
 // The first iteration is linearized before the move, and cannot be shortened, since it carries the boundary along.
@@ -97,6 +121,7 @@ std::optional<NewtonStop> LoadStepSolver<Number>::move_boundary(const Vector<Num
   const Operator<Number>& J = problem_.linearize(x);
   J.apply_plain(trial_, direction_);
   r_ -= direction_;
+  null_space_.project_out(r_);
   norm_ = best_norm_ = r_.l2_norm();
   set_reference(norm_ / share, step);
   if (!find_direction(J, norm_ > 0 ? forcing_term() : 0, step)) return NewtonStop::linear_solver;
@@ -110,17 +135,17 @@ std::optional<NewtonStop> LoadStepSolver<Number>::move_boundary(const Vector<Num
 
 template <Real Number>
 std::optional<NewtonStop> LoadStepSolver<Number>::iterate(LoadStep& step) {
-  const bool has_direction = find_direction(problem_.linearize(x), forcing_term(), step);
+  const Operator<Number>& J = problem_.linearize(x);
+  const bool has_direction = find_direction(J, forcing_term(), step);
   if (!has_direction && uphill_ == 0) return NewtonStop::linear_solver;
   double norm = has_direction ? try_length(1) : std::numeric_limits<double>::infinity();
   NewtonIteration& iteration = step.iterations.back();
 
-  // A correction this small would at least halve the residual, if that were more than rounding errors.
-  if (norm > norm_ / 2 && std::isfinite(norm) && iteration.linear.converged() &&
-      direction_is_below(std::sqrt(std::numeric_limits<Number>::epsilon()))) {
-    if (norm < norm_) accept_trial(norm, 1, iteration);
-    step.at_rounding_floor = norm_ > tolerance_;
-    return NewtonStop::converged;
+  if (norm > norm_ / 2 && std::isfinite(norm) && iteration.linear.converged() && iteration.linear.residual < 0.25) {
+    step.at_rounding_floor = is_at_rounding_floor(J);
+    try_length(step.at_rounding_floor && norm >= norm_ ? 0 : 1);
+    if (step.at_rounding_floor && norm < norm_) accept_trial(norm, 1, iteration);
+    if (step.at_rounding_floor) return NewtonStop::converged;
   }
   if (norm <= (1 - least_decrease) * best_norm_) {
     accept_trial(norm, 1, iteration);
@@ -190,6 +215,7 @@ LoadStep LoadStepSolver<Number>::solve(const Vector<Number>& start, const Vector
   }
   step.reason = stop.value_or(NewtonStop::converged);
   step.residual = relative_residual();
+  step.ignored_share = ignored_norm_ > 0 ? ignored_norm_ / std::hypot(ignored_norm_, step.reference) : 0;
   return step;
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <hexfree/fem/nonlinear/detail/newton/linear_step.hpp>
+#include <hexfree/linalg/detail/iteration.hpp>
 
 namespace hexfree::detail {
 
@@ -49,14 +50,17 @@ class LoadStepSolver {
   bool find_direction(const Operator<Number>& J, double rtol, LoadStep& step);
   double forcing_term() const;
   void set_reference(double norm, LoadStep& step);
-  bool direction_is_below(double share) const;
+  bool is_at_rounding_floor(const Operator<Number>& J);
 
   NewtonProblem<Number>& problem_;
   const NewtonOptions& options_;
   Vector<Number> r_;  // target - F
   Vector<Number> direction_;
   Vector<Number> trial_;
-  Vector<Number> best_x_;  // While the iteration goes uphill: where it left, and in which direction.
+  Vector<Number> probes_[2];
+  NullSpace<Number> null_space_;
+  double ignored_norm_ = 0;  // Of the last residual's part in the null space, which r_ lacks.
+  Vector<Number> best_x_;    // While the iteration goes uphill: where it left, and in which direction.
   Vector<Number> best_direction_;
   double tolerance_ = 0;
   double norm_ = 0;
