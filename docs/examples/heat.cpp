@@ -36,14 +36,14 @@ struct Radiation {
   }
 };
 
-/// T = 2 + cos(3 t) sin(1 + x) cos(pi y).
+/// T = 2 + cos(2 t) sin(1 + x) cos(pi y).
 struct Exact {
   static constexpr double pi = std::numbers::pi;
   double t;
 
-  KOKKOS_FUNCTION double operator()(const Position& x) const { return 2 + cos(3 * t) * sin(1 + x[0]) * cos(pi * x[1]); }
+  KOKKOS_FUNCTION double operator()(const Position& x) const { return 2 + cos(2 * t) * sin(1 + x[0]) * cos(pi * x[1]); }
   KOKKOS_FUNCTION Position gradient(const Position& x) const {
-    return cos(3 * t) * Position{{cos(1 + x[0]) * cos(pi * x[1]), -pi * sin(1 + x[0]) * sin(pi * x[1])}};
+    return cos(2 * t) * Position{{cos(1 + x[0]) * cos(pi * x[1]), -pi * sin(1 + x[0]) * sin(pi * x[1])}};
   }
 };
 
@@ -52,7 +52,7 @@ struct Source {
 
   KOKKOS_FUNCTION double operator()(const Position& x) const {
     const double T = exact(x);
-    const double change = -3 * sin(3 * exact.t) * sin(1 + x[0]) * cos(Exact::pi * x[1]);
+    const double change = -2 * sin(2 * exact.t) * sin(1 + x[0]) * cos(Exact::pi * x[1]);
     return change + conductivity(T) * (1 + Exact::pi * Exact::pi) * (T - 2) - T * squared_norm(exact.gradient(x));
   }
 };
