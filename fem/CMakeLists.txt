@@ -21,6 +21,7 @@ hexfree_group(hexfree_fem operators
   operators/detail/view_rules.cpp operators/fields.cpp operators/integrals.cpp operators/operator.cpp)
 hexfree_sources(hexfree_fem KOKKOS operators/detail/builtin/builtin.cpp)
 add_subdirectory(multigrid)
+add_subdirectory(system)
 hexfree_group(hexfree_fem nonlinear
   nonlinear/detail/stored_state.cpp nonlinear/detail/newton/linear_step.cpp nonlinear/detail/newton/load_step.cpp
   nonlinear/newton.cpp nonlinear/newton_options.cpp)

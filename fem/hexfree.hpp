@@ -16,6 +16,8 @@
 #include <hexfree/fem/operators/integrals.hpp>
 #include <hexfree/fem/operators/operator.hpp>
 #include <hexfree/fem/space/transfer_solution.hpp>
+#include <hexfree/fem/system/physics.hpp>
+#include <hexfree/fem/system/saddle_point.hpp>
 #include <hexfree/linalg/algebraic_multigrid.hpp>
 #include <hexfree/linalg/cg.hpp>
 #include <hexfree/linalg/chebyshev.hpp>

@@ -1,5 +1,6 @@
 #include <hexfree/linalg/gmres.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <deque>
 #include <limits>
@@ -7,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <hexfree/linalg/detail/stream.hpp>
 #include <hexfree/linalg/detail/verification.hpp>
 
 namespace hexfree::detail {
@@ -133,10 +135,47 @@ struct Gmres {
 };
 
 template <Real Number>
+void weigh_rows(const RowWeights& weights, const Vector<Number>& v, bool undo) {
+  for (const WeightedRows& rows : weights) {
+    if (rows.weight == 1) continue;
+    Number* entries = v.data() + rows.begin;
+    const auto factor = static_cast<Number>(undo ? 1 / rows.weight : rows.weight);
+    stream(
+        v.context(), "hexfree::weigh_rows", inputs(rows.end - rows.begin, entries),
+        KOKKOS_LAMBDA(LocalIndex i, Number entry) { entries[i] = factor * entry; });
+  }
+}
+
+/// With the weights W, GMRES solves W A x = W b, and its preconditioner is P W^-1.
+template <class Number>
+struct WeightedOperator {
+  OperatorRef<Number> inner;
+  const RowWeights& weights;
+  bool is_preconditioner;
+
+  void apply(const Vector<Number>& x, Vector<Number>& y) const {
+    if (is_preconditioner) weigh_rows(weights, x, true);
+    inner.apply(x, y);
+    weigh_rows(weights, is_preconditioner ? x : y);
+  }
+};
+
+template <Real Number>
 SolverReport run_flexible_gmres(OperatorRef<Number> A, Vector<Number>& x, const Vector<Number>& b,
                                 OperatorRef<Number> preconditioner, const SolverOptions& options) {
   const Region region("hexfree::flexible_gmres");
   check_solver_arguments("flexible_gmres", x, b, options);
+  const RowWeights* weights = preconditioner.row_weights();
+  const auto counts = [](const WeightedRows& rows) { return rows.weight != 1; };
+  if (weights != nullptr && std::any_of(weights->begin(), weights->end(), counts)) {
+    A.require_linear("flexible_gmres");
+    A.copy_constrained_rows("flexible_gmres", b, x);
+    Vector<Number> weighted_b(x.context(), x.partitioner());
+    weighted_b = b;
+    weigh_rows(*weights, weighted_b);
+    return flexible_gmres(WeightedOperator<Number>{A, *weights, false}, x, weighted_b,
+                          WeightedOperator<Number>{preconditioner, *weights, true}, options);
+  }
   Gmres<Number> gmres{A, preconditioner, x};
   gmres.null_space.reinit("flexible_gmres", options.null_space, x);
   Vector<Number>& r = gmres.at(gmres.basis, 0);
@@ -156,6 +195,8 @@ SolverReport run_flexible_gmres(OperatorRef<Number> A, Vector<Number>& x, const 
   return solve.finish(*report, first_norm, rules.tolerance());
 }
 
+template void weigh_rows(const RowWeights&, const Vector<float>&, bool);
+template void weigh_rows(const RowWeights&, const Vector<double>&, bool);
 template SolverReport run_flexible_gmres(OperatorRef<float>, Vector<float>&, const Vector<float>&, OperatorRef<float>,
                                          const SolverOptions&);
 template SolverReport run_flexible_gmres(OperatorRef<double>, Vector<double>&, const Vector<double>&,

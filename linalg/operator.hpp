@@ -4,6 +4,7 @@
 #include <memory>
 #include <type_traits>
 
+#include <hexfree/linalg/detail/row_weights.hpp>
 #include <hexfree/linalg/vector.hpp>
 
 namespace hexfree {
@@ -49,6 +50,7 @@ namespace detail {
 
 /// What an operator knows of itself beside its apply. A specialization has the static functions
 /// `require_linear(A, function)` and `copy_constrained_rows(A, function, b, x)`, as OperatorRef describes them.
+/// That of a preconditioner may have `row_weights(A)` instead.
 template <class Operator>
 struct OperatorFacts {};
 
@@ -74,8 +76,11 @@ class OperatorRef {
         OperatorFacts<Operator>::copy_constrained_rows(*static_cast<const Operator*>(object), function, b, x);
       };
     }
+    if constexpr (requires { OperatorFacts<Operator>::row_weights; })
+      ref.row_weights_ = &OperatorFacts<Operator>::row_weights(A);
     return ref;
   }
+  static OperatorRef to(const OperatorRef& other) { return other; }
 
   void apply(const Vector<Number>& x, Vector<Number>& y) const { apply_(object_, x, y); }
 
@@ -89,6 +94,9 @@ class OperatorRef {
     return copy_constrained_rows_ != nullptr;
   }
 
+  /// Those that a preconditioner asks GMRES to measure the residual with, or null.
+  const RowWeights* row_weights() const { return row_weights_; }
+
   bool is_identity() const { return is_identity_; }
   /// Null unless the operator is a Jacobi.
   const Vector<Number>* inverse_diagonal() const { return inverse_diagonal_; }
@@ -101,6 +109,7 @@ class OperatorRef {
   void (*require_linear_)(const void*, const char*) = nullptr;
   void (*copy_constrained_rows_)(const void*, const char*, const Vector<Number>&, Vector<Number>&) = nullptr;
   const Vector<Number>* inverse_diagonal_ = nullptr;
+  const RowWeights* row_weights_ = nullptr;
   bool is_identity_ = false;
 };
 

@@ -11,6 +11,7 @@
 #include <hexfree/comm/detail/routing.hpp>
 #include <hexfree/core/detail/listed_entries.hpp>
 #include <hexfree/linalg/detail/stream.hpp>
+#include <hexfree/linalg/vector_block.hpp>
 
 namespace hexfree {
 namespace detail {
@@ -162,6 +163,12 @@ Vector<Number>& Vector<Number>::operator=(const OtherPrecision& other) {
 template <Real Number>
 Vector<Number>& Vector<Number>::operator=(Vector&& other) noexcept {
   Vector(std::move(other)).swap(*this);
+  return *this;
+}
+
+template <Real Number>
+Vector<Number>& Vector<Number>::operator=(VectorBlock<Number>&& block) {
+  *this = static_cast<const Vector&>(block);
   return *this;
 }
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <hexfree/comm/ghost_exchange.hpp>
@@ -15,6 +16,9 @@
 #include <hexfree/core/detail/buffer.hpp>
 
 namespace hexfree {
+
+template <Real Number>
+class VectorBlock;
 
 /// What a new vector holds.
 enum class Init {
@@ -67,6 +71,8 @@ class Vector {
   Vector& operator=(const OtherPrecision& other);
   /// Takes the other's memory. A wrapped View is let go, not written.
   Vector& operator=(Vector&& other) noexcept;
+  /// Copies the entries, so that this vector does not become a second name of the block.
+  Vector& operator=(VectorBlock<Number>&& block);
   /// Sets every owned entry.
   Vector& operator=(Number value);
   /// Exchanges memory and layout.
@@ -171,6 +177,12 @@ class Vector {
   void print(std::ostream& out) const;
 
  private:
+  friend struct detail::Access;
+
+  /// Wraps entries that are known to fit, without a message.
+  Vector(const Context& context, std::shared_ptr<const Partitioner> partitioner, detail::Buffer<Number> entries)
+      : context_(context), partitioner_(std::move(partitioner)), entries_(std::move(entries)) {}
+
   GhostExchange<Number>& exchange() const;
 
   std::optional<Context> context_;

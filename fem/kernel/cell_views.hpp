@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include <hexfree/fem/kernel/detail/schedule/restriction.hpp>
 
@@ -28,6 +29,10 @@ namespace detail {
 
 /// Collective. Throws Error on all ranks for arrays that do not fit together.
 ConstrainedDofs field_of_views(const Context& context, int dim, const CellViews& views, const Constraints& constraints);
+
+/// The same for the fields of a system. The first Views give the cells.
+std::vector<ConstrainedDofs> fields_of_views(const Context& context, int dim, const std::vector<CellViews>& views,
+                                             const std::vector<Constraints>& constraints);
 
 /// Throws Error on all ranks if a cell's Jacobian is not positive at a Gauss point, of as many as the rule has.
 /// Collective.

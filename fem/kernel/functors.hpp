@@ -2,6 +2,7 @@
 
 #include <type_traits>
 
+#include <hexfree/fem/kernel/detail/system/layout.hpp>
 #include <hexfree/fem/kernel/fe_evaluation.hpp>
 
 namespace hexfree {
@@ -93,7 +94,10 @@ namespace detail {
 
 template <class Functor>
 constexpr bool check_flags() {
-  static_assert(DeclaresFlags<Functor>,
+  static_assert(
+      DeclaresFlags<Functor> || !DeclaresFields<Functor>,
+      "hexfree: a functor with Fields takes a System and a degree for each, as in make_operator<2, 1>(system, ...)");
+  static_assert(DeclaresFlags<Functor> || DeclaresFields<Functor>,
                 "hexfree: a functor must be copyable and declare what it reads, as in "
                 "`static constexpr auto evaluate = hexfree::values | hexfree::gradients;`");
   return DeclaresFlags<Functor>;

@@ -10,6 +10,9 @@
 namespace hexfree {
 namespace detail {
 
+/// Beside the public Flags: the geometry is that of gradients, though this field has none.
+inline constexpr auto whole_geometry = static_cast<Flags>(16);
+
 /// What a functor reads and submits, and the geometry that this takes.
 template <int component_count, Flags evaluate, Flags integrate>
 struct FieldTraits {
@@ -21,8 +24,8 @@ struct FieldTraits {
   static constexpr bool submits_gradients = (integrate & gradients) != 0;
   static constexpr bool uses_gradients = (all & gradients) != 0;
   static constexpr bool mapped = (all & reference_cell) == 0;
-  static constexpr bool needs_det = mapped && (all & (values | gradients)) != 0;
-  static constexpr bool needs_adjugate = mapped && uses_gradients;
+  static constexpr bool needs_det = mapped && (all & (values | gradients | whole_geometry)) != 0;
+  static constexpr bool needs_adjugate = mapped && (all & (gradients | whole_geometry)) != 0;
   static constexpr bool needs_coordinates = (all & coordinates) != 0;
   static constexpr Flags needs = (needs_det ? values : nothing) | (needs_adjugate ? gradients : nothing) |
                                  (needs_coordinates ? coordinates : nothing);
@@ -34,6 +37,16 @@ struct FieldAtPoint {
   Tensor<Value, components> value;
   Matrix<Value, components, dim> gradient;
 };
+
+/// Copies `count` components between fields.
+template <int count, class From, class To>
+KOKKOS_FORCEINLINE_FUNCTION void copy_components(const From& from, int first_from, To& to, int first_to) {
+  HEXFREE_UNROLL
+  for (int c = 0; c < count; ++c) {
+    to.value[first_to + c] = from.value[first_from + c];
+    to.gradient[first_to + c] = from.gradient[first_from + c];
+  }
+}
 
 /// Adding to -0 changes no number, so the compiler drops the first addition. It may not drop one to +0.
 template <class Scalar, int dim, int components>
@@ -215,6 +228,13 @@ class QuadraturePoint {
   KOKKOS_FORCEINLINE_FUNCTION Number JxW() const {
     static_assert(Traits::needs_det, "hexfree: JxW needs hexfree::values or gradients, and no hexfree::reference_cell");
     return site_.metric.det * site_.weight;
+  }
+  /// The length of the cell's edges, were it a cube with the Jacobian's determinant at this point. On the levels of a
+  /// multigrid it is that of the level's cell.
+  KOKKOS_FORCEINLINE_FUNCTION Number cell_size() const {
+    static_assert(Traits::needs_det,
+                  "hexfree: cell_size needs hexfree::values or gradients, and no hexfree::reference_cell");
+    return dim == 1 ? site_.metric.det : dim == 2 ? sqrt(site_.metric.det) : cbrt(site_.metric.det);
   }
   /// Row r is the gradient of reference coordinate r.
   KOKKOS_FORCEINLINE_FUNCTION Matrix<Number, dim> inverse_jacobian() const {

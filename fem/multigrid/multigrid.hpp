@@ -131,9 +131,15 @@ namespace detail {
 template <int dim, Real Number>
 using LevelFactory = std::function<Operator<Number>(const MatrixFree<dim, Number>&)>;
 
+enum class OperatorKind {
+  definite,
+  tangent,  // It need be neither symmetric nor definite.
+  block     // The same, and its cycle is for GMRES if it is not symmetric.
+};
+
 struct CycleRequest {
   bool first_time;  // It then also runs one cycle, since a GPU loads a kernel at its first launch.
-  bool of_tangent;  // The operator need be neither symmetric nor definite.
+  OperatorKind kind;
 };
 
 /// `in_double` makes the coarsest operator, and below a MatrixFree in double all of them if float would not serve.
@@ -202,7 +208,8 @@ class MultigridOf final : public MultigridState<Number> {
     if (given_terms == nullptr && any_terms.has_value())
       throw Error("Multigrid::update", "the boundary terms are not for ", dim, " dimensions, as the multigrid is.");
     BoundaryTerms<dim> terms = given_terms != nullptr ? **given_terms : terms_;
-    this->cycle = cycle_of<degree, Level>(hierarchy_, **functor, terms, *options_, {!this->cycle, false});
+    this->cycle =
+        cycle_of<degree, Level>(hierarchy_, **functor, terms, *options_, {!this->cycle, OperatorKind::definite});
     this->facts = this->cycle->facts;
     terms_ = std::move(terms);
   }

@@ -29,7 +29,7 @@ struct NewtonIteration {
   double residual = 0;      ///< The 2-norm of the residual after it, relative to the step's `reference`.
   double step_length = 0;   ///< The share of Newton's direction that was taken.
   SolverReport linear;      ///< Of its linear solve. If one solver took over from another, it has all their iterations.
-  bool symmetric = true;    ///< Whether the tangent is symmetric. If so CG solves, and else GMRES.
+  bool symmetric = true;    ///< Whether the tangent is symmetric. If so, and for one field, CG solves.
   bool indefinite = false;  ///< Whether CG found the tangent or its multigrid indefinite, so that MINRES took over.
 };
 
@@ -64,8 +64,8 @@ struct NewtonOptions {
   /// After that the method returns to the best iterate, and shortens its steps. With 0 the residual always falls.
   int uphill_iterations = 4;
   /// For the linear solves. Their rtol is the loosest that is used: it tightens as Newton's method converges.
-  /// Their atol is not used.
-  SolverOptions linear = {.rtol = 1e-2, .max_iterations = 500, .verify = false};
+  /// Their atol is not used. With convection, GMRES stalls if it restarts early.
+  SolverOptions linear = {.rtol = 1e-2, .max_iterations = 500, .restart = 100, .verify = false};
   /// For the tangent's multigrid.
   MultigridOptions multigrid = {};
   /// Called after each iteration. The method goes on if it returns true on every rank that has one.

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -25,22 +26,24 @@ class CompiledFaceLaw final : public FaceLaw {
   using OwnLaw = Law<dim, Functor, OnFaces>;
 
  public:
-  CompiledFaceLaw(std::vector<int> ids, const Functor& functor) : ids_(std::move(ids)), functor_(functor) {}
+  CompiledFaceLaw(std::vector<int> ids, const Functor& functor, std::optional<int> field)
+      : ids_(std::move(ids)), functor_(functor), field_(field) {}
 
   FacePhysics residual(double load_factor) const override {
-    return compile_face_physics<dim>(ids_, Residual<OwnLaw>{{functor_, {}, load_factor}});
+    return compile_face_physics<dim>(ids_, Residual<OwnLaw>{{functor_, {}, load_factor}}, field_);
   }
 
   FacePhysics tangent(double load_factor, const SharedStore& state, bool transposed) const override {
     const OwnLaw law{functor_, {}, load_factor};
     const auto stored = Access::make<StoredState<OwnLaw>>(state);
-    return transposed ? compile_face_physics<dim>(ids_, Linearized<OwnLaw, true>{law, stored}, true)
-                      : compile_face_physics<dim>(ids_, Linearized<OwnLaw, false>{law, stored}, true);
+    return transposed ? compile_face_physics<dim>(ids_, Linearized<OwnLaw, true>{law, stored}, field_, true)
+                      : compile_face_physics<dim>(ids_, Linearized<OwnLaw, false>{law, stored}, field_, true);
   }
 
  private:
   std::vector<int> ids_;
   Functor functor_;
+  std::optional<int> field_;
 };
 
 }  // namespace detail
@@ -50,13 +53,16 @@ class CompiledFaceLaw final : public FaceLaw {
 template <int dim>
 class NonlinearBoundaryTerm {
  public:
-  /// A functor of a BoundaryPoint, on the faces that have any of the ids. It may give an `energy`.
+  /// A functor of a BoundaryPoint, on the faces that have any of the ids. It may give an `energy`. In a
+  /// System, it declares Fields and takes a point for each, or else it works on the one `field`.
   template <class Functor>
-  NonlinearBoundaryTerm(std::vector<int> ids, const Functor& functor) {
+  NonlinearBoundaryTerm(std::vector<int> ids, const Functor& functor, std::optional<int> field = {}) {
+    using OfOneField = detail::OfOneField<Functor>;
     static_assert(!detail::has_history<Functor>, "hexfree: only the functor of the cells can have a History");
     if constexpr (!detail::has_history<Functor>)
-      if constexpr (detail::check_law<dim, Functor, detail::OnFaces>())
-        law_ = detail::share_until_kokkos_ends<detail::CompiledFaceLaw<dim, Functor>>(std::move(ids), functor);
+      if constexpr (detail::check_law<dim, OfOneField, detail::OnFaces>())
+        law_ =
+            detail::share_until_kokkos_ends<detail::CompiledFaceLaw<dim, OfOneField>>(std::move(ids), functor, field);
   }
 
   /// Does not compile. It exists to give that mistake a message.

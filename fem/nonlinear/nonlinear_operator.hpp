@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 
@@ -36,7 +37,8 @@ class NonlinearOperator {
     engine().check_vector("NonlinearOperator::commit", "u", u.partitioner().get());
     if constexpr (detail::has_history<Functor>) {
       const detail::Recycling recycling(&slot_->pool);
-      set_history(make_point_data<Law::components>(matrix_free(), u, detail::ProposedHistory<Law>{problem().law}));
+      set_history(
+          make_point_data<Law::components>(problem().matrix_free, u, detail::ProposedHistory<Law>{problem().law}));
     }
   }
 
@@ -64,8 +66,8 @@ class NonlinearOperator {
     if (factor != load_factor()) replace({problem().law.functor, problem().law.history, factor}, problem().terms);
   }
 
-  /// The MatrixFree that it was made from.
-  MatrixFree<dim, Number> matrix_free() const { return problem().matrix_free; }
+  /// The MatrixFree or the System that it was made from.
+  typename Problem::Cells cells() const { return problem().cells; }
   /// A vector with the operator's layout, and this value in every owned entry.
   Vector<Number> make_vector(Number value = 0) const { return problem().residual.make_vector(value); }
   /// The number of rows.
@@ -74,15 +76,17 @@ class NonlinearOperator {
  private:
   friend struct detail::Access;
 
-  NonlinearOperator(const MatrixFree<dim, Number>& cells, const Functor& functor,
+  NonlinearOperator(const typename Problem::Cells& given, const Functor& functor,
                     const NonlinearBoundaryTerms<dim>& boundary_terms)
       : slot_(std::make_shared<detail::ProblemSlot<Problem>>()) {
-    detail::internals(cells)->check_kernel(
-        "make_nonlinear", {degree, Rule::quadrature, Law::components, detail::TraitsOf<Functor>::needs});
+    using Shape =
+        typename detail::KernelOf<detail::Residual<Law>, dim, degree, Rule, Number, Threads::automatic>::Shape;
+    const MatrixFree<dim, Number> as_one = detail::as_one_field(given);
+    detail::internals(as_one)->check_kernel("make_nonlinear", detail::signature_of<Shape, detail::LayoutOf<Functor>>());
     Law law{functor, {}, 1};
     if constexpr (detail::has_history<Functor>)
-      law.history = make_point_data(cells, detail::InitialHistory<dim, History>{});
-    slot_->problem = detail::share_until_kokkos_ends<Problem>(cells, law, boundary_terms);
+      law.history = make_point_data(as_one, detail::InitialHistory<dim, History>{});
+    slot_->problem = detail::share_until_kokkos_ends<Problem>(given, law, boundary_terms);
   }
 
   const Problem& problem() const { return *slot_->problem; }
@@ -90,7 +94,7 @@ class NonlinearOperator {
 
   void replace(const Law& law, const NonlinearBoundaryTerms<dim>& terms) const {
     const detail::Recycling recycling(&slot_->pool);
-    slot_->problem = detail::share_until_kokkos_ends<Problem>(problem().matrix_free, law, terms);
+    slot_->problem = detail::share_until_kokkos_ends<Problem>(problem().cells, law, terms);
   }
 
   std::shared_ptr<detail::ProblemSlot<Problem>> slot_;
@@ -107,6 +111,25 @@ auto make_nonlinear(const MatrixFree<dim, Number>& matrix_free, const Functor& f
     if constexpr (detail::check_law<dim, Functor, detail::OnCells>())
       return detail::Access::make<NonlinearOperator<degree, dim, Number, Functor, Rule>>(matrix_free, functor,
                                                                                          boundary_terms);
+}
+
+/// The same for a functor of several Fields, with a rule and the degree of each field.
+template <class Rule, int... degrees, int dim, Real Number, class Functor>
+auto make_nonlinear(const System<dim, Number>& system, const Functor& functor,
+                    const NonlinearBoundaryTerms<dim>& boundary_terms = {}) {
+  if constexpr (detail::check_field_list<Functor, degrees...>()) {
+    using Joined = detail::Joined<Functor, degrees...>;
+    if constexpr (detail::check_law<dim, Joined, detail::OnCells>())
+      return detail::Access::make<NonlinearOperator<std::max({degrees...}), dim, Number, Joined, Rule>>(
+          system, Joined(functor), boundary_terms);
+  }
+}
+
+/// The same with the Gauss rule of the highest degree, as in `make_nonlinear<2, 1>(system, NavierStokes<2>{0.01})`.
+template <int... degrees, int dim, Real Number, class Functor>
+auto make_nonlinear(const System<dim, Number>& system, const Functor& functor,
+                    const NonlinearBoundaryTerms<dim>& boundary_terms = {}) {
+  return make_nonlinear<detail::RuleOfDegrees<degrees...>, degrees...>(system, functor, boundary_terms);
 }
 
 }  // namespace hexfree

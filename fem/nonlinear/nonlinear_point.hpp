@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include <hexfree/fem/kernel/point_data.hpp>
+#include <hexfree/fem/operators/detail/joined.hpp>
 
 namespace hexfree {
 namespace detail {
@@ -20,6 +21,9 @@ struct HistoryOfFunctor<Functor> {
   using Type = typename Functor::History;
 };
 
+template <class Functor, class Layout>
+struct HistoryOfFunctor<JoinedIn<Functor, Layout>> : HistoryOfFunctor<Functor> {};
+
 template <class Functor>
 using HistoryOf = typename HistoryOfFunctor<Functor>::Type;
 
@@ -36,7 +40,7 @@ struct PointVerdict {
 }  // namespace detail
 
 /// What the functor of a nonlinear problem gets: a QuadraturePoint or a BoundaryPoint whose field consists of dual
-/// numbers, and the members below.
+/// numbers, and the members below. In a System, the point of the first field has the history.
 template <class Base, class History>
 class NonlinearPoint : public Base {
  public:
@@ -84,4 +88,27 @@ class NonlinearPoint : public Base {
   detail::PointVerdict<History> verdict_{};
 };
 
+namespace detail {
+
+template <class Base, class History, class Uses, bool is_first>
+struct PartOfPoint<NonlinearPoint<Base, History>, Uses, is_first> {
+  using OfBase = PartOfPoint<Base, Uses, is_first>;
+  static constexpr bool keeps_history = is_first && !std::is_same_v<History, NoHistory>;
+  using Type = NonlinearPoint<typename OfBase::Type, std::conditional_t<is_first, History, NoHistory>>;
+
+  KOKKOS_FORCEINLINE_FUNCTION static Type make(const NonlinearPoint<Base, History>& q, int first) {
+    if constexpr (keeps_history)
+      return Access::make_in_kernel<Type>(OfBase::make(q, first), q.history(), q.load_factor());
+    else
+      return Access::make_in_kernel<Type>(OfBase::make(q, first), NoHistory{}, q.load_factor());
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void merge(const Type& part, NonlinearPoint<Base, History>& q, int first) {
+    OfBase::merge(part, q, first);
+    if (Access::verdict(part).rejected) q.reject();
+    if constexpr (keeps_history) q.propose_history(Access::verdict(part).proposed);
+  }
+};
+
+}  // namespace detail
 }  // namespace hexfree

@@ -10,10 +10,13 @@
 
 namespace hexfree {
 
-/// The derivative of a NonlinearOperator at a state, as an ordinary Operator. NonlinearOperator::linearize makes one.
+/// The derivative of a NonlinearOperator at a state, as an ordinary Operator or SystemOperator.
+/// NonlinearOperator::linearize makes one.
 /// It holds the values and the gradients of the state that the functors read, at the quadrature points.
 template <class Problem>
-class Tangent : public Operator<typename Problem::Number> {
+class Tangent : public detail::TangentOperator<Problem> {
+  using Base = detail::TangentOperator<Problem>;
+
  public:
   using Number = typename Problem::Number;  ///< float or double.
 
@@ -23,13 +26,13 @@ class Tangent : public Operator<typename Problem::Number> {
   void update(const Vector<Number>& u) {
     detail::internals(slot_->problem->matrix_free)->check_vector("Tangent::update", "u", u.partitioner().get());
     state_.at.reset();
-    static_cast<Operator<Number>&>(*this) = slot_->problem->residual;
+    static_cast<Base&>(*this) = detail::Access::make<Base>(slot_->problem->residual);
     linearize("Tangent::update", u);
   }
 
   /// The transposed operator at the same state. Its apply calls the functor once for each number that it reads, so for
   /// a symmetric tangent use that itself. Collective.
-  Operator<Number> transposed() const {
+  auto transposed() const {
     return state_.at->problem->compile(state_.at->template functor<true>(), state_.at->terms(true));
   }
 
@@ -45,7 +48,7 @@ class Tangent : public Operator<typename Problem::Number> {
   friend struct detail::Access;
 
   Tangent(const std::shared_ptr<detail::ProblemSlot<Problem>>& slot, const Vector<Number>& u)
-      : Operator<Number>(slot->problem->residual), slot_(slot) {
+      : Base(slot->problem->residual), slot_(slot) {
     linearize("NonlinearOperator::linearize", u);
   }
 
@@ -53,7 +56,7 @@ class Tangent : public Operator<typename Problem::Number> {
     const detail::Region region("hexfree::Tangent::update");
     const detail::Recycling recycling(state_.pool.get());
     state_.at = std::make_shared<const detail::Linearization<Problem>>(function, slot_->problem, u);
-    static_cast<Operator<Number>&>(*this) = state_.at->problem->compile(state_.at->functor(), state_.at->terms());
+    static_cast<Base&>(*this) = state_.at->problem->compile(state_.at->functor(), state_.at->terms());
   }
 
   const auto& internals() const { return state_; }
@@ -88,7 +91,8 @@ class MultigridOfTangent final : public MultigridState<typename Problem::Number>
       throw Error(first_time ? "make_multigrid" : "Multigrid::update",
                   "the tangent and the multigrid's hierarchy are not of the same MatrixFree.");
     const Recycling recycling(&this->pool);
-    this->cycle = cycle_of<Problem::degree, Level>(hierarchy_, at.functor(), at.terms(), *options_, {first_time, true});
+    this->cycle = cycle_of<Problem::degree, Level>(hierarchy_, at.functor(), at.terms(), *options_,
+                                                   {first_time, OperatorKind::tangent});
     this->facts = this->cycle->facts;
     if (!first_time) return;
     const Context& context = hierarchy_.matrix_free().context();
@@ -112,6 +116,8 @@ class MultigridOfTangent final : public MultigridState<typename Problem::Number>
 template <Real Level = float, class Problem>
 auto make_multigrid(const MultigridHierarchy<Problem::dim, typename Problem::Number>& hierarchy,
                     const Tangent<Problem>& tangent, const MultigridOptions& options = {}) {
+  static_assert(!Problem::is_system,
+                "hexfree: a system takes a SaddlePointPreconditioner, or a multigrid for each block");
   const auto state = std::make_shared<detail::MultigridOfTangent<Level, Problem>>(hierarchy, options);
   state->update(&tangent, {});
   return detail::Access::make<Multigrid<typename Problem::Number>>(state);

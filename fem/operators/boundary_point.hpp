@@ -25,8 +25,13 @@ struct FacePoints {
   const FaceLabel* labels;  // [face]
   const Number* geometry;   // [JxW, coordinates, normal, the gradient of each reference coordinate][item]
   Number* values;           // [part][face][component][point]: the field, and then what was submitted times JxW.
+  int components;           // Of `values`.
+  // A functor may be one of a single field in a system, or one of a system on a single field. Its component c is
+  // component `first` + c here. Those that are not here read as zero, and those that it lacks get zero.
+  int first = 0;
+  Number factor = 1;  // Multiplies what is submitted.
 
-  KOKKOS_FUNCTION Number& entry(std::int64_t item, int part, int component, int components) const {
+  KOKKOS_FUNCTION Number& entry(std::int64_t item, int part, int component) const {
     return values[(part * size + item / per_face * per_face) * components + component * per_face + item % per_face];
   }
 
@@ -38,25 +43,31 @@ struct FacePoints {
     return result;
   }
 
-  template <int dim, int components, bool with_gradients>
-  KOKKOS_FUNCTION FieldAtPoint<Number, dim, components> read(std::int64_t item) const {
-    FieldAtPoint<Number, dim, components> field{};
-    for (int c = 0; c < components; ++c) {
-      field.value[c] = entry(item, 0, c, components);
+  template <int dim, int count, bool with_gradients>
+  KOKKOS_FUNCTION FieldAtPoint<Number, dim, count> read(std::int64_t item) const {
+    FieldAtPoint<Number, dim, count> field{};
+    for (int c = 0; c < count; ++c) {
+      if (first + c < 0 || first + c >= components) continue;
+      field.value[c] = entry(item, 0, first + c);
       if constexpr (with_gradients)
         for (int part = 1; part <= dim; ++part)
-          field.gradient[c] += entry(item, part, c, components) * vector<dim>(item, 1 + part);
+          field.gradient[c] += entry(item, part, first + c) * vector<dim>(item, 1 + part);
     }
     return field;
   }
 
-  template <bool with_gradients, int dim, int components>
-  KOKKOS_FUNCTION void write(std::int64_t item, const FieldAtPoint<Number, dim, components>& submitted) const {
-    for (int c = 0; c < components; ++c) {
-      entry(item, 0, c, components) = geometry[item] * submitted.value[c];
+  template <bool with_gradients, int dim, int count>
+  KOKKOS_FUNCTION void write(std::int64_t item, const FieldAtPoint<Number, dim, count>& submitted) const {
+    const Number weight = factor * geometry[item];
+    for (int c = 0; c < components; ++c)
+      for (int part = 0; (c < first || c >= first + count) && part <= (with_gradients ? dim : 0); ++part)
+        entry(item, part, c) = 0;
+    for (int c = 0; c < count; ++c) {
+      if (first + c < 0 || first + c >= components) continue;
+      entry(item, 0, first + c) = weight * submitted.value[c];
       if constexpr (with_gradients)
         for (int part = 1; part <= dim; ++part)
-          entry(item, part, c, components) = geometry[item] * dot(submitted.gradient[c], vector<dim>(item, 1 + part));
+          entry(item, part, first + c) = weight * dot(submitted.gradient[c], vector<dim>(item, 1 + part));
     }
   }
 };

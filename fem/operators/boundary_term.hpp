@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -11,7 +12,8 @@ namespace hexfree {
 namespace detail {
 
 template <class Functor, int dim, class Number>
-inline constexpr bool takes_boundary_point = takes_point<Functor, BoundaryPointOf<Functor, dim, Number>>;
+inline constexpr bool takes_boundary_point =
+    takes_point<OfOneField<Functor>, BoundaryPointOf<OfOneField<Functor>, dim, Number>>;
 
 /// Collective.
 template <Real Number>
@@ -35,13 +37,15 @@ concept BoundaryFunctor = std::is_copy_constructible_v<Functor> && detail::takes
 template <int dim>
 class BoundaryTerm {
  public:
-  /// A BoundaryFunctor on the faces that have any of the ids.
+  /// A BoundaryFunctor on the faces that have any of the ids. In a System, the functor declares Fields and takes a
+  /// point for each, or else it works on the one `field`.
   template <class Functor>
-  BoundaryTerm(std::vector<int> ids, const Functor& functor) {
+  BoundaryTerm(std::vector<int> ids, const Functor& functor, std::optional<int> field = {}) {
     static_assert(BoundaryFunctor<Functor, dim>,
                   "hexfree: a boundary functor needs `template <class Point> KOKKOS_FUNCTION void operator()(Point& q) "
                   "const`. It must be const: all threads share the functor, so it cannot change its members.");
-    if constexpr (BoundaryFunctor<Functor, dim>) physics_ = detail::compile_face_physics<dim>(std::move(ids), functor);
+    if constexpr (BoundaryFunctor<Functor, dim>)
+      physics_ = detail::compile_face_physics<dim>(std::move(ids), detail::OfOneField<Functor>(functor), field);
   }
 
  private:

@@ -82,7 +82,7 @@ void for_each_batch(std::string_view function, const Engine<Number>& engine, con
                     const Vector<Number>* u, const std::function<void(const Samples&)>& use) {
   if (u != nullptr) {
     engine.check_vector(function, "u", u->partitioner().get());
-    engine.update_ghosts(*u);
+    u = &engine.update_ghosts(*u);
   }
   engine.context().communicator().fail_together(function, [&] {
     const Sampler sampler(engine.restriction(), rule);
@@ -106,7 +106,7 @@ void interpolate_dirichlet_values(const Engine<Number>& engine, const PointValue
   if (boundary_ids != nullptr) {
     const Context& context = engine.context();
     context.communicator().fail_together(function, [&] {
-      on_boundary = filled<std::uint8_t>(context, "hexfree::interpolate::flags", x.local_size(), 0);
+      on_boundary = filled<std::uint8_t>(context, "hexfree::interpolate::flags", engine.partitioner()->local_size(), 0);
     });
     flag_boundary(function, engine.dofs(), {.ids = *boundary_ids}, on_boundary);
     flag_at_owners(function, context, *engine.partitioner(), on_boundary);

@@ -88,14 +88,13 @@ std::shared_ptr<const PointPhysics<Number>> compile_physics(const Engine<Number>
                                                             const FinestPoints& finest = {}) {
   static_assert(degree >= 1 && degree <= max_degree, "hexfree: the degree must be from 1 to 10");
   static_assert(fields_of<Functor>() == 1, "hexfree: only a cell functor can have several `fields`");
-  constexpr bool takes_lines = is_tangent<Functor> && tuning::tangent_needs_lines(dim, components_of<Functor>());
-  using Shape = ShapeOf<Functor, dim, degree, Rule, Number, takes_lines ? Threads::per_line : threads>;
   const Functor bound = bound_to(engine.kernel_points("make_operator"), functor);
+  using Wrapped = std::conditional_t<known_linear<Functor>, Functor, AtFinestPoints<Functor>>;
+  using Physics = CompiledPhysics<KernelOf<Wrapped, dim, degree, Rule, Number, threads>, Wrapped>;
   if constexpr (known_linear<Functor>)
-    return share_until_kokkos_ends<CompiledPhysics<Shape, Functor>>(engine, bound);
+    return share_until_kokkos_ends<Physics>(engine, bound);
   else
-    return share_until_kokkos_ends<CompiledPhysics<Shape, AtFinestPoints<Functor>>>(
-        engine, AtFinestPoints<Functor>{bound, finest});
+    return share_until_kokkos_ends<Physics>(engine, Wrapped{bound, finest});
 }
 
 template <int degree, class Rule, Threads threads, int dim, Real Number, class Functor>

@@ -22,15 +22,6 @@ KOKKOS_FUNCTION Number without_pattern(GlobalIndex row) {
   return static_cast<Number>(((bits & 1) != 0 ? 1 : -1) * (1 + static_cast<double>(bits >> 12) * 0x1p-52));
 }
 
-template <class Number>
-void fill_without_pattern(Vector<Number>& v, GlobalIndex offset = 0) {
-  Number* out = v.data();
-  const GlobalIndex first = offset + v.owned_range().begin;
-  stream(
-      v.context(), verification_label, inputs(v.owned_size()),
-      KOKKOS_LAMBDA(LocalIndex i) { out[i] = without_pattern<Number>(first + i); });
-}
-
 /// A constrained row holds only its diagonal entry: 1, or another number in a sum of operators. It shows itself by
 /// multiplying both the residual and a vector without pattern by that number. Sets the product to the number in such
 /// rows, and to zero in the others. Returns whether the residuals of the two kinds of row differ so much in size that
@@ -145,6 +136,15 @@ void require_null_vectors(const VerifiedSolve<Number>& solve) {
 }  // namespace
 
 template <Real Number>
+void fill_without_pattern(Vector<Number>& v, GlobalIndex offset) {
+  Number* out = v.data();
+  const GlobalIndex first = offset + v.owned_range().begin;
+  stream(
+      v.context(), verification_label, inputs(v.owned_size()),
+      KOKKOS_LAMBDA(LocalIndex i) { out[i] = without_pattern<Number>(first + i); });
+}
+
+template <Real Number>
 double VerifiedSolve<Number>::start() const {
   A.require_linear(function);
   const bool knows_rows = A.copy_constrained_rows(function, b, x);
@@ -218,6 +218,8 @@ bool is_nonsymmetric(OperatorRef<Number> A, Vector<Number>& u, Vector<Number>& v
   return std::abs(one_way - other_way) > 1e-5 * product.l2_norm();
 }
 
+template void fill_without_pattern(Vector<float>&, GlobalIndex);
+template void fill_without_pattern(Vector<double>&, GlobalIndex);
 template bool is_nonsymmetric(OperatorRef<float>, Vector<float>&, Vector<float>&, Vector<float>&);
 template bool is_nonsymmetric(OperatorRef<double>, Vector<double>&, Vector<double>&, Vector<double>&);
 template struct VerifiedSolve<float>;

@@ -7,6 +7,10 @@
 
 namespace hexfree::detail {
 
+/// Gives each entry a size between 1 and 2 and either sign, by a hash of its global index plus the offset.
+template <Real Number>
+void fill_without_pattern(Vector<Number>& v, GlobalIndex offset = 0);
+
 /// One solve of A x = b, with three work vectors that have the layout of x.
 template <Real Number>
 struct VerifiedSolve {

@@ -95,7 +95,17 @@ struct Linearized {
 };
 
 template <class Law, bool transposed>
-inline constexpr bool is_tangent<Linearized<Law, transposed>> = true;
+inline constexpr bool is_tangent<AtFinestPoints<Linearized<Law, transposed>>> = true;
+
+template <class Law>
+struct LayoutOfFunctor<Residual<Law>> : LayoutOfFunctor<typename Law::Functor> {};
+template <class Law>
+struct LayoutOfFunctor<Linearized<Law, false>> : LayoutOfFunctor<typename Law::Functor> {};
+template <class Law>
+requires is_joined<typename Law::Functor>
+struct LayoutOfFunctor<Linearized<Law, true>> {
+  using Type = typename LayoutOf<typename Law::Functor>::Transposed;
+};
 
 // The user's functor within may ask for indices, so a Linearized runs at the finest points like any other.
 template <class Law, bool transposed>

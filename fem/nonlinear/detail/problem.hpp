@@ -2,12 +2,13 @@
 
 #include <cstddef>
 #include <memory>
+#include <type_traits>
 #include <vector>
 
 #include <hexfree/fem/nonlinear/detail/stored_state.hpp>
 #include <hexfree/fem/nonlinear/nonlinear_boundary_term.hpp>
 #include <hexfree/fem/operators/fields.hpp>
-#include <hexfree/fem/operators/operator.hpp>
+#include <hexfree/fem/system/system_operator.hpp>
 
 namespace hexfree::detail {
 
@@ -18,10 +19,17 @@ struct Problem {
   static constexpr int dim = dimension;
   using Number = NumberType;
   using CellLaw = Law<dim, Functor, OnCells>;
+  static constexpr bool is_system = is_joined<Functor>;
+  using Cells = std::conditional_t<is_system, System<dim, Number>, MatrixFree<dim, Number>>;
+  /// What `compile` returns.
+  template <class Derived>
+  using OperatorOf =
+      std::conditional_t<is_system, SystemOperator<SystemPhysics<dim, Number, Rule, Derived>>, Operator<Number>>;
 
   /// Collective.
-  Problem(const MatrixFree<dim, Number>& cells, const CellLaw& cell_law, const NonlinearBoundaryTerms<dim>& face_terms)
-      : matrix_free(cells),
+  Problem(const Cells& given, const CellLaw& cell_law, const NonlinearBoundaryTerms<dim>& face_terms)
+      : cells(given),
+        matrix_free(as_one_field(given)),
         law(cell_law),
         terms(face_terms),
         residual(compile(Residual<CellLaw>{law}, derived_terms([&](const FaceLaw& term, std::size_t /*k*/) {
@@ -29,8 +37,11 @@ struct Problem {
                          }))) {}
 
   template <class Derived>
-  Operator<Number> compile(const Derived& functor, const BoundaryTerms<dim>& boundary_terms) const {
-    return compile_operator<degree, Rule, Threads::automatic>(matrix_free, functor, boundary_terms);
+  OperatorOf<Derived> compile(const Derived& functor, const BoundaryTerms<dim>& boundary_terms) const {
+    if constexpr (is_system)
+      return compile_system<Rule>(cells, functor, boundary_terms);
+    else
+      return compile_operator<degree, Rule, Threads::automatic>(matrix_free, functor, boundary_terms);
   }
 
   /// derive(term, its number) for each boundary term.
@@ -42,7 +53,8 @@ struct Problem {
     return result;
   }
 
-  MatrixFree<dim, Number> matrix_free;
+  Cells cells;
+  MatrixFree<dim, Number> matrix_free;  // Those as one field.
   CellLaw law;
   NonlinearBoundaryTerms<dim> terms;
   Operator<Number> residual;
@@ -64,7 +76,9 @@ struct Linearization {
   Linearization(const char* function, const std::shared_ptr<const Problem>& at,
                 const Vector<typename Problem::Number>& u)
       : problem(at),
-        on_cells(state_on_cells(function, *internals(at->matrix_free), u, CellLaw::Place::evaluate)),
+        on_cells(state_on_cells(function, *internals(at->matrix_free), u,
+                                {CellLaw::Read::with_values, CellLaw::Read::with_gradients,
+                                 (CellLaw::Place::evaluate & reference_cell) != 0})),
         on_faces(states_on_faces(function, internals(at->residual), u)) {}
 
   template <bool transposed = false>
@@ -82,6 +96,9 @@ struct Linearization {
   SharedStore on_cells;
   std::vector<SharedStore> on_faces;
 };
+
+template <class Problem>
+using TangentOperator = typename Problem::template OperatorOf<Linearized<typename Problem::CellLaw>>;
 
 template <class Problem>
 struct TangentState {

@@ -10,17 +10,39 @@
 
 namespace hexfree::detail {
 
-/// The numbers of a FieldAtPoint that some flags name, in one row: the values, and then the gradient row by row.
-template <int dim, int components, bool with_values, bool with_gradients>
+/// The values and the gradients of some components of a FieldAtPoint, in one row: the values, and then the gradients.
+template <int dim, int components, ComponentSet values_of, ComponentSet gradients_of>
 struct FieldEntries {
-  static constexpr int value_count = with_values ? components : 0;
-  static constexpr int count = value_count + (with_gradients ? components * dim : 0);
+  static constexpr ComponentSet with_values = values_of;
+  static constexpr ComponentSet with_gradients = gradients_of;
+  static constexpr int value_count = count_below(with_values, components);
+  static constexpr int count = value_count + count_below(with_gradients, components) * dim;
 
   template <class Field>
   KOKKOS_FORCEINLINE_FUNCTION static auto& at(Field& field, int k) {
-    return k < value_count ? field.value[k] : field.gradient[(k - value_count) / dim][(k - value_count) % dim];
+    if (k < value_count) return field.value[member<with_values>(k)];
+    return field.gradient[member<with_gradients>((k - value_count) / dim)][(k - value_count) % dim];
+  }
+
+ private:
+  template <ComponentSet set>
+  KOKKOS_FORCEINLINE_FUNCTION static int member(int number) {
+    if constexpr (set != all_components) {
+      HEXFREE_UNROLL
+      for (int c = 0; c < components; ++c) number += c <= number && !holds_component(set, c) ? 1 : 0;
+    }
+    return number;
   }
 };
+
+/// The components of which a functor of the cells reads or submits what the flag names.
+template <class Functor>
+constexpr ComponentSet components_with(Flags flag, bool read) {
+  if constexpr (is_joined<Functor>)
+    return LayoutOf<Functor>::components_with(flag, read);
+  else
+    return ((read ? Functor::evaluate : integrate_of<Functor>()) & flag) != 0 ? all_components : 0;
+}
 
 /// A functor on the cells.
 template <class Functor>
@@ -29,6 +51,9 @@ struct OnCells {
   static constexpr Flags integrate = integrate_of<Functor>();
   template <int dim, class Number, class Scalar>
   using Point = QuadraturePoint<dim, Number, TraitsOf<Functor>, Scalar>;
+  template <int dim, bool read>
+  using Entries = FieldEntries<dim, components_of<Functor>(), components_with<Functor>(values, read),
+                               components_with<Functor>(gradients, read)>;
 };
 
 /// A functor on faces always has the values.
@@ -38,11 +63,9 @@ struct OnFaces {
   static constexpr Flags integrate = evaluate;
   template <int dim, class Number, class Scalar>
   using Point = BoundaryPoint<dim, Number, components_of<Functor>(), (evaluate & gradients) != 0, Scalar>;
-};
-
-template <class Functor, class Point>
-concept HasEnergy = requires(const Functor& functor, Point& point) {
-  functor.energy(point);
+  template <int dim, bool read>
+  using Entries =
+      FieldEntries<dim, components_of<Functor>(), all_components, (evaluate & gradients) != 0 ? all_components : 0>;
 };
 
 /// What the functor answers at one point.
@@ -66,9 +89,8 @@ struct Law {
   using Field = FieldAtPoint<Scalar, dim, components>;
   template <class Number, class Scalar>
   using Point = NonlinearPoint<typename Place::template Point<dim, Number, Scalar>, History>;
-  using Read = FieldEntries<dim, components, (Place::evaluate & values) != 0, (Place::evaluate & gradients) != 0>;
-  using Submitted =
-      FieldEntries<dim, components, (Place::integrate & values) != 0, (Place::integrate & gradients) != 0>;
+  using Read = typename Place::template Entries<dim, true>;
+  using Submitted = typename Place::template Entries<dim, false>;
 
   static constexpr bool gives_flux = takes_point<Functor, Point<double, Dual<double>>>;
 

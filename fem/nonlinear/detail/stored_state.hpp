@@ -5,15 +5,24 @@
 #include <vector>
 
 #include <hexfree/fem/kernel/detail/engine/engine.hpp>
+#include <hexfree/fem/kernel/detail/system/layout.hpp>
 
 namespace hexfree::detail {
 
 template <Real Number>
 class OperatorTerms;
 
-/// The values, the gradients or both, as the flags say. Constrained entries of u count as they are. Collective.
+/// What a state holds.
+struct StateParts {
+  ComponentSet values;
+  ComponentSet gradients;
+  bool on_reference_cell = false;
+};
+
+/// Constrained entries of u count as they are. Collective.
 template <Real Number>
-SharedStore state_on_cells(const char* function, const Engine<Number>& engine, const Vector<Number>& u, Flags flags);
+SharedStore state_on_cells(const char* function, const Engine<Number>& engine, const Vector<Number>& u,
+                           const StateParts& parts);
 
 /// That of each boundary term. It follows state_on_cells, which has brought the ghosts of u. Collective.
 template <Real Number>

@@ -144,17 +144,19 @@ void add_diagonal_of_plain_cells(const Engine<Number>& engine, const PointPhysic
 }
 
 /// Where nodes hang, repeat or depend on others, a DoF's entry also takes in entries off the cell's diagonal.
+/// All cells of a system count as such.
 template <class Number>
 void add_diagonal_of_other_cells(const Engine<Number>& engine, const CellWork<Number>& work, Number* diagonal) {
   const CellSchedule& schedule = engine.schedule();
   for (int g = 0; g < static_cast<int>(schedule.groups.size()); ++g) {
     const CellGroup& group = schedule.groups[g];
-    if (group.plain == group.size) continue;
+    const LocalIndex plain = engine.dofs().fields.empty() ? group.plain : 0;
+    if (plain == group.size) continue;
     std::vector<CellBatch> batches;
-    schedule.split(g, group.plain / schedule.block * schedule.block, group.size, cells_per_probe(engine.restriction()),
+    schedule.split(g, plain / schedule.block * schedule.block, group.size, cells_per_probe(engine.restriction()),
                    batches);
     for (const CellBatch& batch : batches)
-      add_entries(engine.context(), cell_matrices(engine, work, batch, group.first + group.plain - batch.first),
+      add_entries(engine.context(), cell_matrices(engine, work, batch, group.first + plain - batch.first),
                   {nullptr, nullptr, diagonal});
   }
 }
@@ -169,7 +171,7 @@ Vector<Number> Operator<Number>::diagonal() const {
   const detail::Engine<Number>& engine = *terms_->engine;
   Vector<Number> result = make_vector();
   engine.context().communicator().fail_together("Operator::diagonal", [&] {
-    detail::add_diagonal_of_plain_cells(engine, *terms_->cells, result.data());
+    if (engine.dofs().fields.empty()) detail::add_diagonal_of_plain_cells(engine, *terms_->cells, result.data());
     detail::add_diagonal_of_other_cells(engine, *terms_, result.data());
     for (const auto& term : terms_->faces)
       detail::add_entries(engine.context(), term.matrices(), {nullptr, nullptr, result.data()});

@@ -15,7 +15,7 @@ KOKKOS_FUNCTION Number* find_entry(const MatrixTarget<Number>& target, LocalInde
 /// A row for each position among the batch's interleaved indices. Those of the cells before `begin` are empty.
 template <class Number>
 SparseRows<Number> free_terms_of_cells(const Restriction& restriction, const CellBatch& batch, LocalIndex begin) {
-  const int entries = restriction.element().entries_per_cell();
+  const int entries = restriction.entries_per_cell();
   const int block = restriction.schedule->block;
   const MarkedIndex* indices = restriction.indices.data() + std::size_t(batch.first) * entries;
   const DofRoles roles = restriction.constraints->roles();
@@ -39,7 +39,7 @@ ElementMatrices<Number> cell_matrices(const Engine<Number>& engine, const CellWo
   launch.dof_indices = launch.result_indices = indices.data();
   launch.overwrite = first_write_mark;
   launch.repeats_dofs = false;
-  return {engine.element().entries_per_cell(), engine.schedule().block, engine.partitioner()->local_size(), rows,
+  return {engine.restriction().entries_per_cell(), engine.schedule().block, engine.partitioner()->local_size(), rows,
           [&engine, &work, launch, indices](const Number* in, Number* out) {
             work.run(engine.context().execution_space(), launch, in, out);
           }};

@@ -28,7 +28,7 @@ ElementMatrices<Number> cell_matrices(const Engine<Number>& engine, const CellWo
 
 /// How many cells one ElementMatrices should hold.
 inline LocalIndex cells_per_probe(const Restriction& restriction) {
-  return restriction.schedule->padded((1 << 23) / restriction.element().entries_per_cell() + 1);
+  return restriction.schedule->padded((1 << 23) / restriction.entries_per_cell() + 1);
 }
 
 /// Where the entries go: to a CSR matrix with sorted columns, or to its diagonal if `row_starts` is null.

@@ -79,11 +79,11 @@ std::vector<Vector<double>> mean_gradients(const Engine<Number>& engine, const V
 }  // namespace
 
 template <Real Number>
-std::vector<double> estimate_error(const Engine<Number>& engine, const Vector<Number>& u) {
+std::vector<double> estimate_error(const Engine<Number>& engine, const Vector<Number>& given) {
   const Context& context = engine.context();
   const int dim = engine.element().dim;
-  engine.check_vector("estimate_error", "u", u.partitioner().get());
-  engine.update_ghosts(u);
+  engine.check_vector("estimate_error", "u", given.partitioner().get());
+  const Vector<Number>& u = engine.update_ghosts(given);
   const std::vector<Vector<double>> means = mean_gradients(engine, u);
 
   std::vector<double> indicators;

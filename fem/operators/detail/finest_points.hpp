@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hexfree/fem/kernel/detail/system/layout.hpp>
 #include <hexfree/fem/kernel/functors.hpp>
 
 namespace hexfree::detail {
@@ -34,5 +35,8 @@ struct AtFinestPoints {
     }
   }
 };
+
+template <class Functor>
+struct LayoutOfFunctor<AtFinestPoints<Functor>> : LayoutOfFunctor<Functor> {};
 
 }  // namespace hexfree::detail

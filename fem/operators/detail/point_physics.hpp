@@ -2,6 +2,7 @@
 
 #include <hexfree/fem/kernel/detail/engine/kernel_work.hpp>
 #include <hexfree/fem/kernel/detail/sampling/sampler.hpp>
+#include <hexfree/fem/kernel/detail/system/system_on_cells.hpp>
 #include <hexfree/fem/kernel/functors.hpp>
 #include <hexfree/fem/operators/detail/linearity.hpp>
 
@@ -15,7 +16,8 @@ namespace hexfree::detail {
 template <Real Number>
 class PointPhysics : public CellWork<Number> {
  public:
-  /// Writes [term][cell][component][point], times the weight. Terms that `couples` rules out stay unset.
+  /// Writes [term][cell][component][point], times the weight. Terms that `couples` rules out stay unset. A system has
+  /// none, since its fields differ in degree: its diagonal is found by probing.
   virtual void diagonal_terms(const Context& context, const Samples& samples, Number* terms) const = 0;
   /// Whether the functor's flags allow D[a][b] to differ from zero.
   virtual bool couples(int a, int b) const = 0;
@@ -124,19 +126,39 @@ void queue_diagonal_terms(const Context& context, const Functor& functor, const 
                        DiagonalTerms<dim, Number, Functor>{functor, samples, terms});
 }
 
-template <class Shape, class Functor>
-class CompiledPhysics final
-    : public KernelWork<Shape, PointwiseOnCells<Functor>, PointPhysics<typename Shape::Number>> {
+/// The shape of a pointwise functor's kernel, and its cell functor.
+template <class Functor, int dim, int degree, class Rule, class Number, Threads threads>
+struct KernelOf {
+  static constexpr bool takes_lines = is_tangent<Functor> && tuning::tangent_needs_lines(dim, components_of<Functor>());
+  using Shape = ShapeOf<Functor, dim, degree, Rule, Number, takes_lines ? Threads::per_line : threads>;
+  using OnCells = PointwiseOnCells<Functor>;
+
+  static OnCells on_cells(const Functor& functor) { return {functor}; }
+};
+
+template <class Functor, int dim, int degree, class Rule, class Number, Threads threads>
+requires is_joined<Functor>
+struct KernelOf<Functor, dim, degree, Rule, Number, threads> {
+  using Shapes = SystemShapes<Functor, dim, Rule, Number>;
+  using Shape = typename Shapes::Team;
+  using OnCells = SystemOnCells<Shapes, Functor>;
+
+  static OnCells on_cells(const Functor& functor) { return {functor, Rule::quadrature}; }
+};
+
+template <class Kernel, class Functor, class Shape = typename Kernel::Shape>
+class CompiledPhysics final : public KernelWork<Shape, typename Kernel::OnCells, PointPhysics<typename Shape::Number>> {
   using Number = typename Shape::Number;
   using Traits = typename Shape::Traits;
 
  public:
   CompiledPhysics(const Engine<Number>& engine, const Functor& functor)
-      : KernelWork<Shape, PointwiseOnCells<Functor>, PointPhysics<Number>>("make_operator", engine, {functor}),
+      : KernelWork<Shape, typename Kernel::OnCells, PointPhysics<Number>>(
+            "make_operator", engine, Kernel::on_cells(functor), signature_of<Shape, LayoutOf<Functor>>()),
         functor_(functor) {}
 
   void diagonal_terms(const Context& context, const Samples& samples, Number* terms) const override {
-    queue_diagonal_terms<Shape::dim, Number>(context, functor_, samples, terms);
+    if constexpr (!is_joined<Functor>) queue_diagonal_terms<Shape::dim, Number>(context, functor_, samples, terms);
   }
 
   bool couples(int a, int b) const override { return flags_couple<Traits>(a, b); }

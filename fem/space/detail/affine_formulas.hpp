@@ -11,6 +11,7 @@ namespace hexfree::detail {
 /// The affine constraints of the DoFs that one rank holds, in local indices and as the arrays of SparseRows. Users give
 /// them on the host, and so their chains are resolved there.
 struct AffineFormulas {
+  AffineFormulas() = default;
   /// Collective. Throws Error on all ranks for an unknown index, a cycle, or two different constraints on one DoF.
   AffineFormulas(const std::shared_ptr<const Partitioner>& layout, const Constraints& constraints);
 

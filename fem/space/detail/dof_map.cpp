@@ -1,5 +1,6 @@
 #include <hexfree/fem/space/detail/dof_map.hpp>
 
+#include <algorithm>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -15,6 +16,17 @@ DofMap::DofMap(std::shared_ptr<const CellSet> cell_set, const Element& shape, st
       partitioner(std::move(layout)),
       of_cells{.listed = indices.data(), .nodes = shape.nodes_per_cell(), .components = shape.components},
       listed_(std::move(indices)) {}
+
+DofMap::DofMap(std::shared_ptr<const CellSet> cell_set, const std::vector<Element>& of_fields,
+               std::shared_ptr<const Partitioner> layout, Buffer<LocalIndex> indices)
+    : DofMap(std::move(cell_set), Element{of_fields.front().dim, 0, 0}, std::move(layout), std::move(indices)) {
+  fields = of_fields;
+  for (const Element& field : fields) {
+    element.degree = std::max(element.degree, field.degree);
+    element.components += field.components;
+    of_cells.components += field.entries_per_cell();
+  }
+}
 
 const HostCells& DofMap::on_host() const {
   std::call_once(copied_, [this] {

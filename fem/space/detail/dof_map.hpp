@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <string_view>
+#include <vector>
 
 #include <hexfree/fem/mesh/detail/cells/cell_set.hpp>
 #include <hexfree/fem/space/detail/host_cells.hpp>
@@ -66,8 +67,14 @@ class DofMap {
   DofMap(std::shared_ptr<const CellSet> cell_set, const Element& shape, std::shared_ptr<const Partitioner> layout,
          Buffer<LocalIndex> indices);
 
+  /// The same for a system of these fields.
+  DofMap(std::shared_ptr<const CellSet> cell_set, const std::vector<Element>& of_fields,
+         std::shared_ptr<const Partitioner> layout, Buffer<LocalIndex> indices);
+
   std::shared_ptr<const CellSet> cells;
+  /// That of a system has the highest degree and all components. So only of_cells tells the entries of its cells.
   Element element;
+  std::vector<Element> fields;  // Those of a system, and else none.
   std::shared_ptr<const Partitioner> partitioner;
   CellDofs of_cells;
 

@@ -85,6 +85,13 @@ LocalConstraints::LocalConstraints(const DofMap& dofs, const Constraints& constr
   });
 }
 
+LocalConstraints::LocalConstraints(const Context& context, const AffineFormulas& affine,
+                                   const DofFlags& dirichlet_flags)
+    : partitioner(affine.partitioner), has_dependents(affine.on_any_rank) {
+  add_formulas(context, affine, dirichlet_flags, *this);
+  list_constrained(context, dirichlet_flags, *this);
+}
+
 template <Real Number>
 SparseRows<Number> LocalConstraints::on_free_dofs(const Context& context, const SparseRows<double>& rows) const {
   return free_terms<Number>(context, roles(), rows);

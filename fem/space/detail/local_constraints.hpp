@@ -9,6 +9,8 @@
 
 namespace hexfree::detail {
 
+struct AffineFormulas;
+
 /// What each local DoF is, as a kernel sees it: free, a Dirichlet DoF, or dependent by an affine constraint.
 struct DofRoles {
   const std::uint32_t* constrained_bits;
@@ -43,6 +45,9 @@ struct LocalConstraints {
   /// `fixed` lists further Dirichlet DoFs by their local indices. Collective.
   /// Throws Error on all ranks for an unknown id or index, a cycle, or two constraints on one DoF.
   LocalConstraints(const DofMap& dofs, const Constraints& constraints, const DeviceView<const LocalIndex>& fixed = {});
+
+  /// From formulas whose chains are resolved, and a flag for each local Dirichlet DoF. Does not communicate.
+  LocalConstraints(const Context& context, const AffineFormulas& affine, const Buffer<std::uint8_t>& dirichlet_flags);
 
   /// The cells' layout, and as further ghosts the DoFs that the dependent ones on this rank follow from.
   std::shared_ptr<const Partitioner> partitioner;

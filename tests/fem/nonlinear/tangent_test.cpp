@@ -9,54 +9,6 @@ namespace {
 
 using testing::IsEmpty;
 
-template <class Nonlinear>
-Vector<double> free_noise(const Nonlinear& F, unsigned seed) {
-  Vector<double> v = vector_of(F.make_vector(), random_numbers(F.size(), seed));
-  F.matrix_free().set_constrained_values(0, v);
-  return v;
-}
-
-/// The apply against a difference quotient, and the diagonal and the matrix against the apply.
-template <class Nonlinear>
-void expect_tangent(const Nonlinear& F, const Vector<double>& u, double step = 1e-7) {
-  const Vector<double> v = free_noise(F, 1);
-  const auto residual_at = [&](double t) {
-    Vector<double> near = u;
-    near.add(t, v);
-    Vector<double> r = F.make_vector();
-    F.residual(near, r);
-    return r;
-  };
-  Vector<double> quotient = residual_at(step);
-  quotient.sadd(0.5 / step, -0.5 / step, residual_at(-step));
-
-  const auto J = F.linearize(u);
-
-  const host::Numbers exact = product(J, all_entries(v));
-  const SparseMatrix<double> matrix = J.assemble();
-  EXPECT_LT(relative_difference(exact, all_entries(quotient)), 1e-7);
-  EXPECT_LT(relative_difference(product(matrix, all_entries(v)), exact), 1e-12);
-  EXPECT_LT(relative_difference(all_entries(J.diagonal()), all_entries(matrix.diagonal())), 1e-12);
-}
-
-/// For a tangent that is not symmetric.
-template <class Nonlinear>
-void expect_transpose(const Nonlinear& F, const Vector<double>& u) {
-  const Vector<double> v = free_noise(F, 1);
-  const Vector<double> w = free_noise(F, 2);
-  const auto between = [&](const Vector<double>& left, const Operator<double>& A, const Vector<double>& right) {
-    Vector<double> y = F.make_vector();
-    A.apply(right, y);
-    return left.dot(y);
-  };
-
-  const auto J = F.linearize(u);
-
-  const double size = between(v, J, v);
-  EXPECT_NEAR(between(v, J.transposed(), w), between(w, J, v), 1e-13 * size);
-  EXPECT_GT(std::abs(between(v, J, w) - between(w, J, v)), 1e-6 * size);
-}
-
 /// Reads and submits all that a boundary point has.
 struct Wall {
   static constexpr Flags evaluate = gradients;
@@ -176,7 +128,7 @@ void expect_updates_in_place(const Nonlinear& F, const MultigridOptions& options
   Multigrid<double> multigrid = make_multigrid(J, options);
   const Vector<double> b = free_noise(F, 1);
   for (const double size : {0.1, 0.2, 0.15}) {
-    const Vector<double> u = smooth_state<components>(F.matrix_free(), size);
+    const Vector<double> u = smooth_state<components>(F.cells(), size);
 
     const Events events = record([&] {
       J.update(u);

@@ -8,6 +8,18 @@
 
 namespace hexfree::detail {
 
+/// The Company of a field that has a kernel to itself. That of a field in a system tells what the whole team holds.
+struct Alone {
+  static constexpr bool is_system = false;
+  static constexpr bool is_light = false;  // Its functor holds no per-point data.
+  static constexpr int nodes = 0;          // The most of any field, in one direction.
+  static constexpr int arrays = 0;         // In scratch.
+  static constexpr int entries = 0;        // Of a cell's indices.
+  static constexpr int load = 0;           // The components that count for a thread's registers.
+  static constexpr int first_array = 0;    // Where the field's own begin.
+  static constexpr int first_entry = 0;
+};
+
 /// All that a kernel knows at compile time, and the layout of its scratch.
 ///
 /// A team works on `slots` cells side by side; in the host's form, each slot is a Pack of cells. An array in scratch is
@@ -15,12 +27,13 @@ namespace hexfree::detail {
 /// fastest. Sweeps within slabs give neighbouring threads neighbouring slabs, so an odd slab size avoids bank
 /// conflicts.
 template <int dimension, int element_degree, class Rule, class NumberType, class FieldTraitsType, int field_count,
-          Threads threads, KernelForm form = native_form>
+          Threads threads, KernelForm form = native_form, class CompanyType = Alone>
 struct CellShape {
   using Number = NumberType;
   using Value = Lanes<Number, form>;
   using Scratch = ScratchPointer<Value>;
   using Traits = FieldTraitsType;
+  using Company = CompanyType;
 
   static constexpr int dim = dimension;
   static constexpr int degree = element_degree;
@@ -29,9 +42,10 @@ struct CellShape {
   static constexpr int fields = field_count;
   static constexpr int nodes = degree + 1;
   static constexpr int points = quadrature.size;
-  static constexpr int width = std::max(nodes, points);
+  static constexpr int width = std::max({nodes, points, Company::nodes});
   static constexpr int nodes_per_cell = power(nodes, dim);
   static constexpr int points_per_cell = power(points, dim);
+  static constexpr int entries_per_cell = Company::is_system ? Company::entries : components * nodes_per_cell;
   static constexpr int lines = power(points, dim - 1);
 
   static constexpr bool collocated = quadrature == gauss_lobatto(nodes);
@@ -40,8 +54,9 @@ struct CellShape {
 
   static constexpr bool host_form = form == KernelForm::host;
   static constexpr int lanes = lane_count<Number, form>;
-  static constexpr int block = tuning::block_size(dim, width, components, form);
-  static constexpr bool small = tuning::fits_one_thread(dim, width, components);
+  static constexpr int ordered_as = Company::is_system ? tuning::components_of_system(dim, width) : components;
+  static constexpr int block = tuning::block_size(dim, width, ordered_as, form);
+  static constexpr bool small = tuning::fits_one_thread(dim, width, ordered_as);
   static constexpr bool per_cell = threads == Threads::per_cell || (threads == Threads::automatic && small);
   static constexpr bool cooperative = !per_cell && !host_form;
   static constexpr bool unrolled = cooperative || small;
@@ -55,16 +70,21 @@ struct CellShape {
                                            : underintegrated                                ? dim
                                                                                             : dim - 1;
   static constexpr int arrays_per_component = 1 + (pointwise_derivatives ? 1 : derivative_arrays);
-  static constexpr int arrays = fields * components * arrays_per_component;
+  static constexpr int arrays = Company::is_system ? Company::arrays : fields * components * arrays_per_component;
   static constexpr int slab = power(width, dim - 1) | (cooperative ? 1 : 0);
   static constexpr int slot_bytes = arrays * slab * width * static_cast<int>(sizeof(Value));
 
-  static constexpr tuning::Load load{
-      dim, width, fields* components, sizeof(Number) == 4, (Traits::all & values) != 0, Traits::uses_gradients};
+  static constexpr tuning::Load load{dim,
+                                     width,
+                                     Company::is_system ? Company::load : (fields* components),
+                                     sizeof(Number) == 4,
+                                     Company::is_system || (Traits::all & values) != 0,
+                                     Company::is_system || Traits::uses_gradients,
+                                     Company::is_light};
   static constexpr tuning::Team team = per_cell ? tuning::per_cell_team(load) : tuning::per_line_team(load, slot_bytes);
   static constexpr int slots = cooperative ? team.cells : 1;
   static constexpr int cells_per_team = host_form ? lanes : team.cells;
-  static constexpr int cells_per_run = tuning::cells_per_run(dim, width, components, form);
+  static constexpr int cells_per_run = tuning::cells_per_run(dim, width, ordered_as, form);
   static constexpr int team_size = host_form ? 1 : per_cell ? team.cells : slots * power(width, dim - 1);
   static_assert(team_size <= 1024,
                 "hexfree: a cell with more than 32 points per direction exceeds the limit of 1024 "
@@ -85,7 +105,7 @@ struct CellShape {
   }
 
   /// Slots run fastest where slabs have no padding: lines in the last direction then meet no bank conflict either.
-  static constexpr bool slots_fastest = width % 2 == 1 || underintegrated;
+  static constexpr bool slots_fastest = width % 2 == 1 || points < width;
   static constexpr int slot_stride = slots_fastest ? slab : slab * width;
 
   template <int direction>

@@ -37,6 +37,15 @@ class CellTeam {
   KOKKOS_FORCEINLINE_FUNCTION Scratch scratch() const { return scratch_; }
   KOKKOS_FORCEINLINE_FUNCTION Turn& turn() const { return turn_; }
 
+  /// The same cells and threads, with the scratch and the indices of one field of a system.
+  template <class FieldShape>
+  KOKKOS_FORCEINLINE_FUNCTION CellTeam<FieldShape, Member> for_field(
+      const typename CellTeam<FieldShape, Member>::Tables& basis) const {
+    constexpr int size = FieldShape::components * FieldShape::arrays_per_component * Shape::array_size;
+    return {member_, launch_, basis, scratch_part(scratch_, FieldShape::Company::first_array * Shape::array_size, size),
+            turn_};
+  }
+
   /// The place in the launch of a slot's first lane.
   KOKKOS_FORCEINLINE_FUNCTION int cell(int slot) const {
     return turn_.first_cell() + (Shape::per_cell ? member_.rank() : slot);
@@ -48,7 +57,8 @@ class CellTeam {
 
   /// The index of a node lies Shape::block * (component * nodes_per_cell + node) further on, and its lanes after it.
   KOKKOS_FORCEINLINE_FUNCTION const MarkedIndex* indices(const MarkedIndex* array, int slot) const {
-    return array + interleaved_start(cell(slot), Shape::components * Shape::nodes_per_cell, Shape::block);
+    return array + interleaved_start(cell(slot), Shape::entries_per_cell, Shape::block) +
+           Shape::Company::first_entry * Shape::block;
   }
 
   template <GeometryKind kind>

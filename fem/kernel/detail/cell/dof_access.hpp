@@ -19,6 +19,9 @@ class DofAccess {
 
  public:
   using Line = Tensor<Value, nodes>;
+  struct OwnIndices {
+    MarkedIndex at[Shape::components][nodes];
+  };
 
   KOKKOS_FORCEINLINE_FUNCTION DofAccess(const Team& team, const FieldScratch<Shape>& field)
       : team_(team), field_(field) {}
@@ -26,9 +29,26 @@ class DofAccess {
   /// Calls consume(column, component, line) for each column of nodes.
   template <class Consume>
   KOKKOS_FORCEINLINE_FUNCTION void read(const Number* src, MarkedIndex marks, const Consume& consume) const {
+    read_lines([&](const Column& column, int c) { return gather(src, marks, column, c); }, consume);
+  }
+
+  /// The indices of this thread's column in a cooperative team, or zeros if it has none.
+  KOKKOS_FORCEINLINE_FUNCTION OwnIndices own_indices() const {
+    OwnIndices own{};
+    for_each_column([&](const Column& column, int c) {
+      const MarkedIndex* index = indices(team_.launch().dof_indices, column, c);
+      HEXFREE_UNROLL
+      for (int k = 0; k < nodes; ++k) own.at[c][k] = index[k * columns * Shape::block];
+    });
+    return own;
+  }
+
+  /// As `read`, with the values from line_of(column, component).
+  template <class LineOf, class Consume>
+  KOKKOS_FORCEINLINE_FUNCTION void read_lines(const LineOf& line_of, const Consume& consume) const {
     const bool irregular = dim > 1 && team_.is_irregular();
     for_each_column([&](const Column& column, int c) {
-      const Line line = gather(src, marks, column, c);
+      const Line line = line_of(column, c);
       if (irregular || !Shape::cooperative)
         Team::template store<last>(field_.values(c) + column.offset, line);
       else

@@ -111,6 +111,55 @@ class FieldColumn {
   Matrix<Value, components, Shape::points> slopes_;
 };
 
+/// The columns of several fields, as one of a field with all their components.
+template <class Team, class... Others>
+class JoinedColumn {
+  using Shape = typename Team::Shape;
+
+ public:
+  static constexpr int components = (Shape::components + ... + Others::Shape::components);
+  using Field = FieldAtPoint<typename Shape::Value, Shape::dim, components>;
+
+  KOKKOS_FORCEINLINE_FUNCTION JoinedColumn(const Column& column, const Team& team, const Others&... others)
+      : first_(team, {team.scratch()}, column), rest_(column, others...) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION Field get(int k) const {
+    Field field;
+    copy_components<Shape::components>(first_.get(k), 0, field, 0);
+    copy_components<Rest::components>(rest_.get(k), 0, field, Shape::components);
+    return field;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void set(int k, const Field& field) {
+    typename FieldColumn<Team>::Field first;
+    typename Rest::Field rest;
+    copy_components<Shape::components>(field, 0, first, 0);
+    copy_components<Rest::components>(field, Shape::components, rest, 0);
+    first_.set(k, first);
+    rest_.set(k, rest);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store() {
+    first_.store();
+    rest_.store();
+  }
+
+ private:
+  using Rest = JoinedColumn<Others...>;
+
+  FieldColumn<Team> first_;
+  Rest rest_;
+};
+
+template <class Team>
+class JoinedColumn<Team> : public FieldColumn<Team> {
+ public:
+  static constexpr int components = Team::Shape::components;
+
+  KOKKOS_FORCEINLINE_FUNCTION JoinedColumn(const Column& column, const Team& team)
+      : FieldColumn<Team>(team, {team.scratch()}, column) {}
+};
+
 /// Runs a pointwise operation on every point of a team's cells.
 template <class Team>
 class PointLoop {
@@ -131,18 +180,34 @@ class PointLoop {
                                        const Others&... others) const {
     // Adding to -0 changes no number, so the compiler drops the first addition.
     for_each_sum(field, [](Value& sum, Value&) { sum = -Value{}; });
-    with_line_geometry<Value, Number, dim, Traits>(team_.launch().geometry_kind, [&](auto line_type) {
-      using Line = typename decltype(line_type)::type;
-      team_.template for_each_column<Shape::points>([&](const Column& column) {
-        const Line line(team_.template geometry<Line::kind>(column), position(column));
-        FieldColumn<Team> own(team_, field, column);
-        run_column(operation, column, line, own, FieldColumn<Team>(team_, others, column)...);
-      });
+    for_each_line([&](const Column& column, const auto& line) {
+      FieldColumn<Team> own(team_, field, column);
+      run_column(operation, column, line, own, FieldColumn<Team>(team_, others, column)...);
     });
     for_each_sum(field, [](Value& sum, Value& value) { value = sum; });
   }
 
+  /// The same for the joined field of a system. `fields` has the team of each field.
+  template <class Operation, class... Teams>
+  KOKKOS_FORCEINLINE_FUNCTION void run_joined(const Operation& operation, const Teams&... fields) const {
+    for_each_line([&](const Column& column, const auto& line) {
+      JoinedColumn<Teams...> own(column, fields...);
+      run_column(operation, column, line, own);
+    });
+  }
+
  private:
+  /// Calls work(column, its geometry) for each column of points.
+  template <class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_line(const Work& work) const {
+    with_line_geometry<Value, Number, dim, Traits>(team_.launch().geometry_kind, [&](auto line_type) {
+      using Line = typename decltype(line_type)::type;
+      team_.template for_each_column<Shape::points>([&](const Column& column) {
+        work(column, Line(team_.template geometry<Line::kind>(column), position(column)));
+      });
+    });
+  }
+
   template <class Work>
   KOKKOS_FORCEINLINE_FUNCTION static void for_each_sum(const FieldScratch<Shape>& field, const Work& work) {
     if constexpr (Shape::pointwise_derivatives) {
@@ -163,9 +228,9 @@ class PointLoop {
             team_.launch().coordinates_entry};
   }
 
-  template <class Operation, class Line, class... Others>
+  template <class Operation, class Line, class Own, class... Others>
   KOKKOS_FORCEINLINE_FUNCTION void run_column(const Operation& operation, const Column& column, const Line& line,
-                                              FieldColumn<Team>& own, const Others&... others) const {
+                                              Own& own, const Others&... others) const {
     HEXFREE_UNROLL_IF(Shape::unrolled)
     for (int k = 0; k < Shape::points; ++k) {
       const Metric<Value, dim> metric = line.at(k, team_.basis().centered_point[k]);

@@ -21,6 +21,7 @@ class Sweeps {
   static constexpr int points = Shape::points;
   static constexpr bool there_with_derivatives = Traits::reads_gradients && !Shape::pointwise_derivatives;
   static constexpr bool back_with_derivatives = Traits::submits_gradients && !Shape::pointwise_derivatives;
+  static constexpr bool has_derivative_step = !Shape::underintegrated && (dim == 3 || (dim == 2 && Shape::collocated));
 
  public:
   KOKKOS_FORCEINLINE_FUNCTION Sweeps(const Team& team, const FieldScratch<Shape>& field) : team_(team), field_(field) {}
@@ -34,23 +35,37 @@ class Sweeps {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void evaluate() const {
-    if constexpr (dim == 3 && !Shape::collocated) to_points<1>();
-    if constexpr (dim > 1 && !Shape::collocated) to_points<0>();
-    if constexpr (dim > 1 && there_with_derivatives && !Shape::underintegrated) {
-      if constexpr (Shape::collocated) differentiate<0>();
-      if constexpr (dim == 3) differentiate<1>();
-      if constexpr (dim == 3 || Shape::collocated) team_.barrier();
-    }
+    if (step_to_points<0>()) team_.barrier();
+    if (step_to_points<1>()) team_.barrier();
+    if (step_to_points<2>()) team_.barrier();
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void integrate() const {
-    if constexpr (dim > 1 && back_with_derivatives && !Shape::underintegrated) {
-      if constexpr (Shape::collocated) differentiate_back<0>();
-      if constexpr (dim == 3) differentiate_back<1>();
-      if constexpr (dim == 3 || Shape::collocated) team_.barrier();
-    }
-    if constexpr (dim > 1 && !Shape::collocated) to_nodes<0>();
-    if constexpr (dim == 3 && !Shape::collocated) to_nodes<1>();
+    if (step_to_nodes<0>()) team_.barrier();
+    if (step_to_nodes<1>()) team_.barrier();
+    if (step_to_nodes<2>()) team_.barrier();
+  }
+
+  /// One of the three steps of `evaluate`. Returns whether it has done any work, which a barrier must follow.
+  template <int step>
+  KOKKOS_FORCEINLINE_FUNCTION bool step_to_points() const {
+    constexpr bool interpolates = step < 2 && !Shape::collocated && dim > 2 - step;
+    constexpr bool differentiates = step == 2 && there_with_derivatives && has_derivative_step;
+    if constexpr (interpolates) to_points<1 - step>();
+    if constexpr (differentiates && Shape::collocated) differentiate<0>();
+    if constexpr (differentiates && dim == 3) differentiate<1>();
+    return interpolates || differentiates;
+  }
+
+  /// The same for `integrate`.
+  template <int step>
+  KOKKOS_FORCEINLINE_FUNCTION bool step_to_nodes() const {
+    constexpr bool differentiates = step == 0 && back_with_derivatives && has_derivative_step;
+    constexpr bool interpolates = step > 0 && !Shape::collocated && dim > step;
+    if constexpr (differentiates && Shape::collocated) differentiate_back<0>();
+    if constexpr (differentiates && dim == 3) differentiate_back<1>();
+    if constexpr (interpolates) to_nodes<step - 1>();
+    return interpolates || differentiates;
   }
 
   /// Gives out one column of nodal results.
@@ -133,14 +148,12 @@ class Sweeps {
     for_each_line<direction, nodes>([&](int offset, int c) {
       line_to_points<direction>(offset, c, load<direction, nodes>(field_.values(c) + offset));
     });
-    team_.barrier();
   }
 
   template <int direction>
   KOKKOS_FORCEINLINE_FUNCTION void to_nodes() const {
     for_each_line<direction, nodes>(
         [&](int offset, int c) { store<direction>(field_.values(c) + offset, line_to_nodes<direction>(offset, c)); });
-    team_.barrier();
   }
 
   template <int direction>

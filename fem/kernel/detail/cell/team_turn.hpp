@@ -7,18 +7,17 @@ namespace hexfree::detail {
 
 /// Which cells of a launch a team takes, and when it may add to the result. run_order.hpp has the scheme.
 /// All threads of the team make each call.
-template <class Shape, class Member = TeamMember>
-class TeamTurn {
-  using Number = typename Shape::Number;
-  static constexpr unsigned teams_per_run = (Shape::cells_per_run + Shape::cells_per_team - 1) / Shape::cells_per_team;
+template <class Number, int cells_per_run, int cells_per_team, int team_size, class Member>
+class SizedTeamTurn {
+  static constexpr unsigned teams_per_run = (cells_per_run + cells_per_team - 1) / cells_per_team;
 
  public:
   static int teams(const Launch<Number>& launch) {
     return launch.order.runs != nullptr ? launch.order.size * static_cast<int>(teams_per_run)
-                                        : (launch.size + Shape::cells_per_team - 1) / Shape::cells_per_team;
+                                        : (launch.size + cells_per_team - 1) / cells_per_team;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION TeamTurn(const Member& member, const Launch<Number>& launch)
+  KOKKOS_FORCEINLINE_FUNCTION SizedTeamTurn(const Member& member, const Launch<Number>& launch)
       : member_(member), order_(launch.order) {
     CellRun run{0, launch.size, launch.first_irregular, 0};
     unsigned team = member.team();
@@ -28,15 +27,15 @@ class TeamTurn {
       team %= teams_per_run;
       run = order_.runs[run_];
     }
-    const int before = static_cast<int>(team) * Shape::cells_per_team;
+    const int before = static_cast<int>(team) * cells_per_team;
     first_cell_ = run.first + before;
     cells_ = run.size - before;
-    irregular_ = run.regular < run.size && before + Shape::cells_per_team > run.regular;
+    irregular_ = run.regular < run.size && before + cells_per_team > run.regular;
   }
 
   /// The team's first place in the launch.
   KOKKOS_FORCEINLINE_FUNCTION int first_cell() const { return first_cell_; }
-  /// Whether the team has a cell number `k`, for k below Shape::cells_per_team.
+  /// Whether the team has a cell number `k`, for k below cells_per_team.
   KOKKOS_FORCEINLINE_FUNCTION bool has_cell(int k) const { return k < cells_; }
   /// Whether one of them may have hanging nodes or list a DoF twice.
   KOKKOS_FORCEINLINE_FUNCTION bool is_irregular() const { return irregular_; }
@@ -48,7 +47,7 @@ class TeamTurn {
     if (!is_ordered()) return;
     bool in_vain = false;
     HEXFREE_UNROLL_IF(false)
-    for (int k = member_.rank(); k < order_.width; k += Shape::team_size) {
+    for (int k = member_.rank(); k < order_.width; k += team_size) {
       const LocalIndex predecessor = order_.predecessors[std::size_t{run_} * order_.width + k];
       if (predecessor >= 0) in_vain |= !member_.await_count(order_.finished + predecessor, teams_per_run);
     }
@@ -74,5 +73,10 @@ class TeamTurn {
   bool irregular_ = false;
   bool waited_ = false;
 };
+
+/// The fields of a system differ in their shapes, but share one turn.
+template <class Shape, class Member = TeamMember>
+using TeamTurn =
+    SizedTeamTurn<typename Shape::Number, Shape::cells_per_run, Shape::cells_per_team, Shape::team_size, Member>;
 
 }  // namespace hexfree::detail

@@ -17,6 +17,13 @@ inline constexpr int team_scratch_bytes = 46 * 1024;
 /// Whether a thread can keep a whole cell in registers. `width` is the larger of nodes and points per direction.
 constexpr bool fits_one_thread(int dim, int width, int components) { return power(width, dim) * components <= 27; }
 
+/// A system always has a thread for each line. Its cells are ordered as those of a field with so many components.
+constexpr int components_of_system(int dim, int width) {
+  int components = 3;
+  while (fits_one_thread(dim, width, components)) ++components;
+  return components;
+}
+
 /// Beside a cell of a vector field in 3D, a GPU's thread has no registers left for the dual numbers of a tangent.
 constexpr bool tangent_needs_lines(int dim, int components, KernelForm form = native_form) {
   return form != KernelForm::host && dim == 3 && components > 1;
@@ -41,6 +48,7 @@ struct Load {
   bool single_precision;
   bool values;
   bool gradients;
+  bool light_system = false;  // Of several fields, without per-point data.
 };
 
 constexpr Team team_with(int cells, int threads, int registers) {
@@ -68,7 +76,8 @@ constexpr Team per_line_team(const Load& load, int cell_scratch_bytes) {
                                    {80, 80, 128, 168},   // Gradients alone.
                                    {96, 96, 128, 168}};  // Both.
   const int kind = !load.gradients ? 0 : load.single_precision ? 1 : load.values ? 3 : 2;
-  const int for_several_fields = load.fields > 3 || size > 1 ? 255 : load.width == 2 ? 128 : 168;
+  const bool lean = load.width == 2 || (load.width == 3 && load.light_system);
+  const int for_several_fields = load.fields > 3 || size > 1 ? 255 : lean ? 128 : 168;
   return team_with(cells, cells * lines, load.fields > 1 ? for_several_fields : registers[kind][size]);
 }
 

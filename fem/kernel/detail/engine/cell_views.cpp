@@ -118,10 +118,57 @@ std::vector<int> distinct_ids(const Context& context, const Buffer<BoundaryFace>
   return ids;
 }
 
-/// With the boundary ids of this rank alone.
+template <class T>
+bool is_empty_or_equal(const Context& context, const DeviceView<const T>& own, const DeviceView<const T>& first) {
+  const T* a = own.data();
+  const T* b = first.data();
+  const auto size = static_cast<std::int64_t>(own.size());
+  const auto differs = KOKKOS_LAMBDA(std::int64_t k) { return a[k] != b[k]; };
+  return size == 0 || (own.size() == first.size() && first_where(context, views_label, size, differs) == size);
+}
+
+/// A further field of a system, with the cells of the first. Throws Error if it names others.
+CellViews on_cells_of(const Context& context, int dim, const CellViews& first, const CellViews& given,
+                      std::size_t number) {
+  const std::size_t cells = first.nodes.size() / (dim * power(first.geometry_degree + 1, dim));
+  const bool is_sized =
+      given.degree < 1 || given.degree > max_degree || given.components < 1 ||
+      given.dof_indices.size() == cells * Element{dim, given.degree, given.components}.entries_per_cell();
+  if (!is_sized || !is_empty_or_equal(context, given.nodes, first.nodes) ||
+      !is_empty_or_equal(context, given.hanging_codes, first.hanging_codes))
+    throw Error(
+        "System", "field ", number, " lies on another mesh than field 0: on rank ", context.rank(),
+        is_sized ? " its nodes or hanging codes differ." : " its dof_indices are those of another number of cells.");
+  CellViews own = first;
+  own.degree = given.degree;
+  own.components = given.components;
+  own.partitioner = given.partitioner;
+  own.dof_indices = given.dof_indices;
+  own.dirichlet_dofs = given.dirichlet_dofs;
+  return own;
+}
+
+/// Cells meet if they share a DoF of any field.
+Contacts joined_contacts(const Context& context, const Contacts& earlier, const Contacts& next) {
+  const int before = earlier.per_cell();
+  const int own = next.per_cell();
+  const LocalIndex* first = earlier.numbers.data();
+  const LocalIndex* second = next.numbers.data();
+  const LocalIndex shift = earlier.count;
+  require_local_count("the fields' indices", std::int64_t{shift} + next.count);
+  const auto number = KOKKOS_LAMBDA(std::int64_t k) {
+    const std::int64_t cell = k / (before + own);
+    const std::int64_t entry = k % (before + own);
+    return entry < before ? first[cell * before + entry] : shift + second[cell * own + entry - before];
+  };
+  return {
+      tabulate<LocalIndex>(context, "hexfree::cells::contacts", earlier.numbers.size() + next.numbers.size(), number),
+      shift + next.count, earlier.element, earlier.further + own};
+}
+
+/// With the boundary ids of this rank alone, and without contacts.
 std::shared_ptr<CellSet> read_views(const Context& context, const Element& element, const CellViews& views) {
   const auto size = static_cast<LocalIndex>(views.dof_indices.size() / element.entries_per_cell());
-  check_entries(context, element, size, views);
   auto cells = std::make_shared<CellSet>(context, element.dim, size);
   cells->hanging_codes = copy_of(context, "hexfree::cells::hanging_codes", views.hanging_codes);
   cells->material_ids = views.material_ids.size() > 0
@@ -129,9 +176,6 @@ std::shared_ptr<CellSet> read_views(const Context& context, const Element& eleme
                             : filled<int>(context, "hexfree::cells::material_ids", size, 0);
   cells->boundary_faces = copy_of(context, "hexfree::cells::boundary_faces", views.boundary_faces);
   cells->boundary_ids = distinct_ids(context, cells->boundary_faces);
-  cells->contacts = {copy_of(context, "hexfree::DofMap::indices", views.dof_indices), views.partitioner->local_size(),
-                     element};
-  cells->repeats_contacts = find_repeated_contacts(context, cells->contacts);
   cells->set_maps(maps_of_nodes(context, element.dim, views.geometry_degree, size, views.nodes.data()));
   return cells;
 }
@@ -153,17 +197,35 @@ LocalIndex first_inverted_cell(const Context& context, const Samples& samples) {
 
 ConstrainedDofs field_of_views(const Context& context, int dim, const CellViews& views,
                                const Constraints& constraints) {
+  return fields_of_views(context, dim, {views}, {constraints}).front();
+}
+
+std::vector<ConstrainedDofs> fields_of_views(const Context& context, int dim, const std::vector<CellViews>& views,
+                                             const std::vector<Constraints>& constraints) {
   const Region region("hexfree::CellViews");
-  const Element element{dim, views.degree, views.components};
   std::shared_ptr<CellSet> cells;
+  std::vector<std::shared_ptr<const DofMap>> maps;
   context.communicator().fail_together(constructor, [&] {
-    check_partitioner(constructor, context.communicator(), views.partitioner.get());
-    check_sizes(dim, views);
-    cells = read_views(context, element, views);
+    for (const CellViews& given : views) {
+      const CellViews own = cells ? on_cells_of(context, dim, views.front(), given, maps.size()) : given;
+      const Element element{dim, own.degree, own.components};
+      check_partitioner(constructor, context.communicator(), own.partitioner.get());
+      check_sizes(dim, own);
+      check_entries(context, element, static_cast<LocalIndex>(own.dof_indices.size() / element.entries_per_cell()),
+                    own);
+      if (!cells) cells = read_views(context, element, own);
+      const Contacts of_field{copy_of(context, "hexfree::DofMap::indices", own.dof_indices),
+                              own.partitioner->local_size(), element};
+      cells->contacts = maps.empty() ? of_field : joined_contacts(context, cells->contacts, of_field);
+      maps.push_back(std::make_shared<DofMap>(cells, element, own.partitioner, of_field.numbers));
+    }
+    cells->repeats_contacts = find_repeated_contacts(context, cells->contacts);
   });
   cells->boundary_ids = sorted_distinct(gather_lists(context.communicator(), cells->boundary_ids));
-  const auto dofs = std::make_shared<DofMap>(cells, element, views.partitioner, cells->contacts.numbers);
-  return {dofs, std::make_shared<LocalConstraints>(*dofs, constraints, views.dirichlet_dofs)};
+  std::vector<ConstrainedDofs> fields;
+  for (std::size_t f = 0; f < maps.size(); ++f)
+    fields.push_back({maps[f], std::make_shared<LocalConstraints>(*maps[f], constraints[f], views[f].dirichlet_dofs)});
+  return fields;
 }
 
 void require_positive_cells(const Restriction& restriction, const Quadrature& rule) {

@@ -47,6 +47,8 @@ struct KernelSignature {
   Quadrature quadrature;
   int components;
   Flags needs;
+  std::vector<int> field_degrees{};  // Those of a system, and else none.
+  std::vector<int> field_components{};
 };
 
 /// The cells in one precision and with one rule, and the order of launches and messages in a pass over them.
@@ -99,8 +101,17 @@ class Engine {
   void run(const CallNames& names, const CellWork<Number>& work, const Vector<Number>& src, Vector<Number>& dst,
            LoopMode mode) const;
 
-  /// Collective.
-  void update_ghosts(const Vector<Number>& vector) const;
+  /// Lets it take the block views of a System, which have this layout and no room for ghosts. Collective.
+  void accept_blocks(const std::shared_ptr<const Partitioner>& layout);
+  /// Calls work(src, dst) with vectors that have ghosts. A block view goes through a copy, which holds its values
+  /// beforehand only if work `reads_dst`.
+  void with_ghosts(const Vector<Number>& src, Vector<Number>& dst, bool reads_dst,
+                   const std::function<void(const Vector<Number>&, Vector<Number>&)>& work) const;
+  bool lacks_ghosts(const Vector<Number>& vector) const {
+    return vector.partitioner() == block_layout_ && block_layout_ != partitioner();
+  }
+  /// Returns the vector, or for a block view a copy that holds until the next call. Collective.
+  const Vector<Number>& update_ghosts(const Vector<Number>& vector) const;
   /// Moves sums from dependent DoFs to those that they follow from, and from ghosts to owners. Collective.
   void compress(Vector<Number>& sums) const;
   /// Lets `fill` add this rank's sums to a vector of zeros, and adds the total to the free entries of b. Collective.
@@ -142,6 +153,11 @@ class Engine {
   SparseRows<Number> from_dependents_;
   mutable Vector<Number> resolved_src_;
   mutable Vector<Number> added_dst_;
+
+  // For the block views of a System.
+  std::shared_ptr<const Partitioner> block_layout_;
+  mutable Vector<Number> staged_src_;
+  mutable Vector<Number> staged_dst_;
 };
 
 /// The indices 0, 1, 2 and so on, each marked as a first write.

@@ -1,10 +1,12 @@
 #include <hexfree/fem/kernel/detail/engine/engine.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <functional>
 #include <limits>
 #include <string_view>
+#include <vector>
 
 #include <hexfree/linalg/detail/stream.hpp>
 
@@ -55,6 +57,20 @@ void evaluate_formulas(const Context& context, const LocalConstraints& constrain
       });
 }
 
+void check_fields(std::string_view function, const std::vector<Element>& fields, const KernelSignature& kernel) {
+  if (kernel.field_components.size() != fields.size())
+    throw Error(function, "the functor has ", kernel.field_components.size(), " Fields, but the System has ",
+                fields.size(), ".");
+  for (std::size_t f = 0; f < fields.size(); ++f) {
+    if (kernel.field_components[f] != fields[f].components)
+      throw Error(function, "field ", f, " has ", kernel.field_components[f],
+                  " components in the functor's Fields, but ", fields[f].components, " in the System.");
+    if (kernel.field_degrees[f] != fields[f].degree)
+      throw Error(function, "field ", f, " has degree ", kernel.field_degrees[f], " in the kernel, but ",
+                  fields[f].degree, " in the System.");
+  }
+}
+
 /// Holds back an exception until a pass has sent and received all its messages. So no neighbour waits for ever, and
 /// the next pass finds no message of this one.
 class PassFailure {
@@ -88,12 +104,12 @@ class PassFailure {
 
 template <Real Number>
 void Engine<Number>::check_vector(std::string_view function, std::string_view name, const Partitioner* given) const {
-  if (given == partitioner().get()) return;
+  if (given == partitioner().get() || (given != nullptr && given == block_layout_.get())) return;
   if (given == nullptr || !given->same_ranges(*partitioner()))
     throw Error(function, name, " has ", given != nullptr ? given->global_size() : 0, " entries, ",
                 given != nullptr ? given->owned_size() : 0, " of them on rank ", context().rank(), ", but needs ",
                 partitioner()->global_size(), " and ", partitioner()->owned_size(), ". Create ", name,
-                " with make_vector().");
+                " with make_vector()", block_layout_ ? ", or pass this field's System::block." : ".");
   if (!same_layout_on_all_ranks(*given, *partitioner()))
     throw Error(function, name, " has other ghosts than the cells need. Create ", name, " with make_vector().");
 }
@@ -109,12 +125,15 @@ void Engine<Number>::check_vectors(const CallNames& names, const Vector<Number>&
 
 template <Real Number>
 void Engine<Number>::check_kernel(std::string_view function, const KernelSignature& kernel) const {
+  check_fields(function, dofs().fields, kernel);
   if (kernel.degree != element().degree)
     throw Error(function, "the kernel has degree ", kernel.degree, ", but the MatrixFree has degree ", element().degree,
                 ".");
   if (!takes_rule(kernel.quadrature))
     throw Error(function, "the kernel has ", kernel.quadrature.name(), ", but the MatrixFree has ",
-                options_.quadrature.name(), ". Name the rule after the degree, as in <3, Gauss<5>>.");
+                options_.quadrature.name(),
+                dofs().fields.empty() ? ". Name the rule after the degree, as in <3, Gauss<5>>."
+                                      : ". Name the rule before the degrees, as in <Gauss<4>, 2, 1>.");
   if (kernel.components != element().components)
     throw Error(function, "the functor's `components` is ", kernel.components, ", but the MatrixFree has ",
                 element().components, ".");
@@ -132,6 +151,9 @@ void Engine<Number>::run(const CallNames& names, const CellWork<Number>& work, c
                          Vector<Number>& dst, LoopMode mode) const {
   const Region region("hexfree::cell_loop");
   check_vectors(names, src, dst);
+  if (lacks_ghosts(src) || lacks_ghosts(dst))
+    return with_ghosts(src, dst, mode == LoopMode::add,
+                       [&](const Vector<Number>& in, Vector<Number>& out) { run(names, work, in, out, mode); });
   if (constraints().has_dependents) return run_with_dependents(work, src, dst, mode);
 
   // Ghost sums are complete after the middle phase, unless more is added to them at the end.
@@ -209,9 +231,21 @@ void Engine<Number>::finish_sums(const CellWork<Number>& work, const Number* src
 }
 
 template <Real Number>
-void Engine<Number>::update_ghosts(const Vector<Number>& vector) const {
-  exchange_.begin_update(vector.owned_view());
-  exchange_.end_update(vector.ghost_view());
+void Engine<Number>::with_ghosts(const Vector<Number>& src, Vector<Number>& dst, bool reads_dst,
+                                 const std::function<void(const Vector<Number>&, Vector<Number>&)>& work) const {
+  const Vector<Number>& in = lacks_ghosts(src) ? staged_src_ = src : src;
+  if (!lacks_ghosts(dst)) return work(in, dst);
+  if (reads_dst) staged_dst_ = dst;
+  work(in, staged_dst_);
+  dst = staged_dst_;
+}
+
+template <Real Number>
+const Vector<Number>& Engine<Number>::update_ghosts(const Vector<Number>& vector) const {
+  const Vector<Number>& whole = lacks_ghosts(vector) ? staged_src_ = vector : vector;
+  exchange_.begin_update(whole.owned_view());
+  exchange_.end_update(whole.ghost_view());
+  return whole;
 }
 
 template <Real Number>
@@ -240,8 +274,9 @@ void Engine<Number>::set_constrained(const Number* src, Number value, Number* ds
 template <Real Number>
 void Engine<Number>::distribute(Vector<Number>& vector) const {
   if (!constraints().has_dependents) return;
-  update_ghosts(vector);
-  evaluate_formulas(context(), constraints(), vector.data());
+  const Vector<Number>& whole = update_ghosts(vector);
+  evaluate_formulas(context(), constraints(), whole.data());
+  if (&whole != &vector) vector = whole;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
@@ -251,7 +286,9 @@ void Engine<Number>::distribute(Vector<Number>& vector) const {
   template void Engine<Number>::check_kernel(std::string_view, const KernelSignature&) const;                          \
   template void Engine<Number>::run(const CallNames&, const CellWork<Number>&, const Vector<Number>&, Vector<Number>&, \
                                     LoopMode) const;                                                                   \
-  template void Engine<Number>::update_ghosts(const Vector<Number>&) const;                                            \
+  template void Engine<Number>::with_ghosts(const Vector<Number>&, Vector<Number>&, bool,                              \
+                                            const std::function<void(const Vector<Number>&, Vector<Number>&)>&) const; \
+  template const Vector<Number>& Engine<Number>::update_ghosts(const Vector<Number>&) const;                           \
   template void Engine<Number>::compress(Vector<Number>&) const;                                                       \
   template void Engine<Number>::add_sums(std::string_view, Vector<Number>&, const std::function<void(Number*)>&)       \
       const;                                                                                                           \

@@ -40,8 +40,9 @@ bool teams_draw_tickets(const Context& context) {
 }
 
 OrderTuning tuning_for(const DofMap& dofs, const Quadrature& rule) {
-  const auto [dim, degree, components] = dofs.element;
-  const int width = std::max(degree + 1, rule.size);
+  const int dim = dofs.element.dim;
+  const int width = std::max(dofs.element.degree + 1, rule.size);
+  const int components = dofs.fields.empty() ? dofs.element.components : tuning::components_of_system(dim, width);
   const int concurrency = dofs.context().execution_space().concurrency();
   return {tuning::block_size(dim, width, components), tuning::cells_per_run(dim, width, components),
           tuning::run_spacing(dim, width, components, concurrency), concurrency > 1};
@@ -97,6 +98,14 @@ Engine<Number>::Engine(const ConstrainedDofs& field, const MatrixFreeOptions& op
 }
 
 template <Real Number>
+void Engine<Number>::accept_blocks(const std::shared_ptr<const Partitioner>& layout) {
+  block_layout_ = layout;
+  if (layout == partitioner()) return;
+  staged_src_.reinit(context(), partitioner());
+  staged_dst_.reinit(context(), partitioner());
+}
+
+template <Real Number>
 void Engine<Number>::require_invertible_maps(std::string_view function) const {
   if (!singular_map_.empty()) throw Error(function, singular_map_);
 }
@@ -115,7 +124,7 @@ Launch<Number> Engine<Number>::launch(const CellBatch& batch) const {
   launch.shared_dofs = schedule.shared_dofs;
   launch.geometry_entries = geometry_.entries(group.kind);
   launch.coordinates_entry = geometry_.coordinates_entry();
-  launch.dof_indices = indices.data() + std::size_t(batch.first) * element().entries_per_cell();
+  launch.dof_indices = indices.data() + std::size_t(batch.first) * restriction_->entries_per_cell();
   launch.result_indices = launch.dof_indices;
   launch.geometry = geometry_.of_group(batch.group) + std::size_t(offset) * launch.geometry_entries;
   launch.cell_ids = schedule.cell_ids.data() + batch.first;
@@ -175,13 +184,15 @@ std::size_t Engine<Number>::apply_bytes() const {
 template <Real Number>
 std::size_t Engine<Number>::bytes() const {
   // A Space counts these itself.
-  const std::size_t of_views = cells().mesh ? 0 : dofs().bytes() + cells().topology_bytes();
-  return apply_bytes() + schedule().write_order.bytes() + cells().map_bytes() + of_views;
+  const std::size_t of_views = cells().mesh && dofs().fields.empty() ? 0 : dofs().bytes() + cells().topology_bytes();
+  return apply_bytes() + schedule().write_order.bytes() + cells().map_bytes() + of_views +
+         2 * staged_src_.memory_consumption();
 }
 
 #define HEXFREE_INSTANTIATE(Number)                                                               \
   template Engine<Number>::Engine(const ConstrainedDofs&, const MatrixFreeOptions&,               \
                                   const std::shared_ptr<const Restriction>&, const OrderTuning*); \
+  template void Engine<Number>::accept_blocks(const std::shared_ptr<const Partitioner>&);         \
   template void Engine<Number>::require_invertible_maps(std::string_view) const;                  \
   template Launch<Number> Engine<Number>::launch(const CellBatch&) const;                         \
   template std::size_t Engine<Number>::apply_bytes() const;                                       \

@@ -1,11 +1,23 @@
 #pragma once
 
 #include <string_view>
+#include <type_traits>
 
 #include <hexfree/fem/kernel/detail/cell/cell_kernel.hpp>
 #include <hexfree/fem/kernel/detail/engine/engine.hpp>
 
 namespace hexfree::detail {
+
+/// `Layout` is that of a system, or void.
+template <class Shape, class Layout = void>
+KernelSignature signature_of() {
+  KernelSignature signature{Shape::degree, Shape::quadrature, Shape::components, Shape::Traits::needs};
+  if constexpr (!std::is_void_v<Layout>) {
+    signature.field_degrees = Layout::degrees_of_fields();
+    signature.field_components = Layout::components_of_fields();
+  }
+  return signature;
+}
 
 /// A CellKernel behind the engine's interface.
 template <class Shape, class Functor, class Interface = CellWork<typename Shape::Number>>
@@ -14,8 +26,9 @@ class KernelWork : public Interface {
 
  public:
   /// Throws an Error of `function` if the kernel does not suit the engine.
-  KernelWork(std::string_view function, const Engine<Number>& engine, const Functor& functor)
-      : kernel_(checked_basis(function, engine), functor, largest_data(engine, functor)) {}
+  KernelWork(std::string_view function, const Engine<Number>& engine, const Functor& functor,
+             const KernelSignature& signature = signature_of<Shape>())
+      : kernel_(checked_basis(function, engine, signature), functor, largest_data(engine, functor)) {}
 
   void run(const ExecutionSpace& exec, const Launch<Number>& launch, const Number* src, Number* dst) const override {
     kernel_.with(launch, src, dst).queue(exec);
@@ -32,8 +45,9 @@ class KernelWork : public Interface {
     return data;
   }
 
-  static const BasisMatrices& checked_basis(std::string_view function, const Engine<Number>& engine) {
-    engine.check_kernel(function, {Shape::degree, Shape::quadrature, Shape::components, Shape::Traits::needs});
+  static const BasisMatrices& checked_basis(std::string_view function, const Engine<Number>& engine,
+                                            const KernelSignature& signature) {
+    engine.check_kernel(function, signature);
     if (Shape::Traits::mapped && Shape::Traits::reads_gradients) engine.require_invertible_maps(function);
     const Card card = card_of(engine.context().execution_space());
     if (Shape::resident_teams_on(card.multiprocessor) < Shape::resident_teams_on(built_multiprocessor))

@@ -30,6 +30,21 @@ void gather_batch(const Restriction& restriction, const CellBatch& batch, const 
 }
 
 template <class Number>
+void gather_system(const Restriction& restriction, const NodalValues::Terms& terms, const CellBatch& batch,
+                   const Number* src, double* out) {
+  const int nodes = restriction.element().nodes_per_cell();
+  const int entries = restriction.element().entries_per_cell();
+  const LocalIndex* cell_ids = restriction.schedule->cell_ids.data() + batch.first;
+  for_each_entry(
+      restriction.context(), "hexfree::sampler::gather", batch.size, entries, KOKKOS_LAMBDA(int cell, int e) {
+        double sum = 0;
+        terms.for_each(cell_ids[cell], e / nodes, e % nodes,
+                       [&](LocalIndex dof, double weight) { sum += weight * src[dof]; });
+        out[cell * entries + e] = sum;
+      });
+}
+
+template <class Number>
 void scatter_batch(const Restriction& restriction, const CellBatch& batch, const double* in, Number* dst,
                    MarkedIndex skip) {
   const BatchIndices indices(restriction, batch);
@@ -111,6 +126,7 @@ const Sampler::Workspace& Sampler::workspace() const {
   }
   space.at_nodes = {context(), "hexfree::sampler::nodes", std::size_t(capacity_) * numbers_per_cell_};
   space.contraction = {context(), space.at_nodes.size()};
+  if (!restriction_.dofs->fields.empty()) space.of_system.emplace(*restriction_.dofs);
   return workspace_.emplace(std::move(space));
 }
 
@@ -157,8 +173,13 @@ Samples Sampler::sample(const LocalIndex* cell_ids, LocalIndex count) const {
 template <Real Number>
 Samples Sampler::sample(const CellBatch& batch, const Number* src) const {
   if (field_.empty()) field_ = point_array(1 + maps_.dim);
-  gather_batch(restriction_, batch, src, workspace().at_nodes.data());
-  resolve_hanging_nodes<false>(batch, workspace().at_nodes.data());
+  const Workspace& space = workspace();
+  if (space.of_system) {
+    gather_system(restriction_, space.of_system->terms, batch, src, space.at_nodes.data());
+  } else {
+    gather_batch(restriction_, batch, src, space.at_nodes.data());
+    resolve_hanging_nodes<false>(batch, space.at_nodes.data());
+  }
   evaluate(workspace().field_tables, batch.size * restriction_.element().components, field_.data());
   return sample(batch);
 }

@@ -8,6 +8,7 @@
 #include <hexfree/fem/kernel/detail/sampling/contraction.hpp>
 #include <hexfree/fem/kernel/detail/schedule/restriction.hpp>
 #include <hexfree/fem/kernel/point.hpp>
+#include <hexfree/fem/space/detail/system_dofs.hpp>
 
 namespace hexfree::detail {
 
@@ -99,6 +100,7 @@ struct Samples {
 
 /// Evaluates the cells' maps and fields at the points of any rule, and tests values there with the basis. It works in
 /// double, a batch of cells at a time, with the degree given at run time. Each result holds until the next of its kind.
+/// It evaluates the joined field of a system, but tests only with the basis of a single field.
 class Sampler {
  public:
   /// With a `face`, the points lie on that face of each cell.
@@ -142,6 +144,7 @@ class Sampler {
     std::vector<DeviceMatrix<double>> test_tables;
     Buffer<double> at_nodes;
     Contraction<double> contraction;
+    std::optional<NodalValues> of_system;
   };
 
   const Workspace& workspace() const;

@@ -30,6 +30,7 @@ struct Restriction {
   ConstrainedDofs field() const { return {dofs, constraints}; }
   const Context& context() const { return dofs->context(); }
   const Element& element() const { return dofs->element; }
+  int entries_per_cell() const { return dofs->of_cells.entries(); }
   std::size_t bytes() const { return indices.bytes() + unmarked.bytes(); }
 };
 
@@ -43,7 +44,7 @@ struct BatchIndices {
   BatchIndices(const Restriction& restriction, const CellBatch& batch)
       : indices(restriction.indices.data()),
         first(batch.first),
-        entries(restriction.element().entries_per_cell()),
+        entries(restriction.entries_per_cell()),
         block(restriction.schedule->block) {}
 
   /// Entry e of the batch's cell number `cell`.

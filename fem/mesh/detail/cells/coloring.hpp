@@ -13,8 +13,9 @@ struct Contacts {
   Buffer<LocalIndex> numbers{};  // [cell][entry of the element]
   LocalIndex count = 0;          // All numbers lie below it.
   Element element{};
+  int further = 0;  // In a system, the entries of the other fields follow those of the element.
 
-  int per_cell() const { return element.entries_per_cell(); }
+  int per_cell() const { return element.entries_per_cell() + further; }
   LocalIndex cells() const { return static_cast<LocalIndex>(numbers.size() / per_cell()); }
 };
 

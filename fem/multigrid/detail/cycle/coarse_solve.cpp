@@ -11,6 +11,7 @@
 #include <hexfree/linalg/detail/lanczos.hpp>
 #include <hexfree/linalg/detail/stream.hpp>
 #include <hexfree/linalg/detail/verification.hpp>
+#include <hexfree/linalg/gmres.hpp>
 
 namespace hexfree::detail {
 namespace {
@@ -84,6 +85,12 @@ AlgebraicMultigrid<Number> fitting_solver(const CoarseProblem& problem, const Ve
   }
 }
 
+struct FunctionOperator {
+  CoarseSolver function;
+
+  void apply(const Vector<double>& b, Vector<double>& x) const { function(b, x); }
+};
+
 }  // namespace
 
 template <Real Number>
@@ -115,7 +122,9 @@ CoarseSolve::CoarseSolve(const CoarseProblem& problem, const MultigridOptions& o
     // can tell from a small matrix. So that level gives no correction.
     diagonal = {};
     in_double_ = [](const Vector<double>& /*b*/, Vector<double>& x) { x = 0; };
-  } else if (problem.of_tangent) {
+  } else if (problem.kind == OperatorKind::block) {
+    set_up_for_block(problem, entries, tries_float);
+  } else if (problem.kind == OperatorKind::tangent) {
     set_up_for_tangent(problem, entries, tries_float);
   } else {
     set_up_own(problem, entries, tries_float);
@@ -142,6 +151,20 @@ void CoarseSolve::set_up_for_tangent(const CoarseProblem& problem, const Vector<
     scale_diagonal(problem.matrix, (1 + next) / (1 + shift));
     shift = next;
   }
+}
+
+// With convection, the symmetric part is far from the matrix on the longest waves. So it only preconditions GMRES.
+void CoarseSolve::set_up_for_block(const CoarseProblem& problem, const Vector<double>& entries, bool tries_float) {
+  std::vector<Vector<double>> work(3, problem.matrix.make_vector());
+  if (!is_nonsymmetric(OperatorRef<double>::to(problem.matrix), work[0], work[1], work[2]))
+    return set_up_for_tangent(problem, entries, tries_float);
+  const SparseMatrix<double> whole = with_own_values(problem.matrix);
+  set_up_for_tangent(problem, entries, false);
+  in_double_ = [whole, inner = FunctionOperator{in_double_}, pool = std::make_shared<BufferPool>()](
+                   const Vector<double>& b, Vector<double>& x) {
+    const Recycling recycling(pool.get());
+    flexible_gmres(whole, x = 0, b, inner, {.rtol = 0.05, .max_iterations = 30, .verify = false});
+  };
 }
 
 template <Real Number>

@@ -28,7 +28,8 @@ struct CoarseProblem {
   std::shared_ptr<const Engine<double>> engine;
   const std::vector<Vector<double>>& rotations;
   bool has_finer_level;
-  bool of_tangent;  // The library's solver then takes a symmetric and definite matrix near this one.
+  OperatorKind
+      kind;  // Unless it is definite, the library's solver takes a symmetric and definite matrix near this one.
 };
 
 /// The solver of the coarsest level, in whichever precision it needs.
@@ -55,6 +56,7 @@ class CoarseSolve {
 
  private:
   void set_up_own(const CoarseProblem& problem, const Vector<double>& entries, bool tries_float);
+  void set_up_for_block(const CoarseProblem& problem, const Vector<double>& entries, bool tries_float);
   void set_up_for_tangent(const CoarseProblem& problem, const Vector<double>& entries, bool tries_float);
   template <Real Number>
   void set_up_algebraic(const CoarseProblem& problem, const Vector<double>& entries);

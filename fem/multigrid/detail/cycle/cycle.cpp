@@ -26,11 +26,8 @@ template <int dim, Real Level, Real Number>
 class CycleBuilder {
  public:
   CycleBuilder(const Hierarchy<dim, Number>& hierarchy, const LevelFactory<dim, Level>& on_level,
-               const LevelFactory<dim, double>& on_coarsest, const MultigridOptions& options, bool of_tangent)
-      : hierarchy_(hierarchy),
-        options_(options),
-        of_tangent_(of_tangent),
-        levels_(hierarchy.template in_precision<Level>()) {
+               const LevelFactory<dim, double>& on_coarsest, const MultigridOptions& options, OperatorKind kind)
+      : hierarchy_(hierarchy), options_(options), kind_(kind), levels_(hierarchy.template in_precision<Level>()) {
     for (const MatrixFree<dim, Level>& level : levels_.smoothed) operators_.push_back(on_level(level));
     coarsest_.push_back(on_coarsest(hierarchy.coarsest));
   }
@@ -39,7 +36,7 @@ class CycleBuilder {
   CoarseProblem coarse_problem() const {
     OperatorFacts<Operator<double>>::require_linear(coarsest_.front(), "make_multigrid");
     return {coarsest_.front().assemble(), internals(hierarchy_.coarsest), hierarchy_.rotations(), !operators_.empty(),
-            of_tangent_};
+            kind_};
   }
 
   void find_diagonals() {
@@ -155,7 +152,7 @@ class CycleBuilder {
 
   const Hierarchy<dim, Number>& hierarchy_;
   const MultigridOptions& options_;
-  bool of_tangent_;
+  OperatorKind kind_;
   const PreciseLevels<dim, Level>& levels_;
   std::vector<Operator<Level>> operators_;
   std::vector<Operator<double>> coarsest_;  // One.
@@ -169,8 +166,8 @@ template <int dim, Real Level, Real Number>
 std::shared_ptr<Cycle<Number>> cycle_in(const Hierarchy<dim, Number>& hierarchy,
                                         const LevelFactory<dim, Level>& on_level,
                                         const LevelFactory<dim, double>& in_double, const MultigridOptions& options,
-                                        bool of_tangent) {
-  CycleBuilder<dim, Level, Number> builder(hierarchy, on_level, in_double, options, of_tangent);
+                                        OperatorKind kind) {
+  CycleBuilder<dim, Level, Number> builder(hierarchy, on_level, in_double, options, kind);
   return builder.finish(CoarseSolve(builder.coarse_problem(), options, std::is_same_v<Level, float>));
 }
 
@@ -189,18 +186,17 @@ template <int dim>
 std::shared_ptr<Cycle<double>> cycle_in_either(const Hierarchy<dim, double>& hierarchy,
                                                const LevelFactory<dim, float>& in_float,
                                                const LevelFactory<dim, double>& in_double,
-                                               const MultigridOptions& options, bool of_tangent) {
+                                               const MultigridOptions& options, OperatorKind kind) {
   std::string objection = "the cells' volumes lie too near the limits of float";
   std::optional<CoarseSolve> coarse;
   if (cells_fit_float(hierarchy)) {
-    CycleBuilder<dim, float, double> builder(hierarchy, in_float, in_double, options, of_tangent);
+    CycleBuilder<dim, float, double> builder(hierarchy, in_float, in_double, options, kind);
     objection = builder.objection_to_float(coarse.emplace(builder.coarse_problem(), options, true));
     if (objection.empty()) return builder.finish(*coarse);
   }
-  auto cycle =
-      coarse && !coarse->in_float()
-          ? CycleBuilder<dim, double, double>(hierarchy, in_double, in_double, options, of_tangent).finish(*coarse)
-          : cycle_in(hierarchy, in_double, in_double, options, of_tangent);
+  auto cycle = coarse && !coarse->in_float()
+                   ? CycleBuilder<dim, double, double>(hierarchy, in_double, in_double, options, kind).finish(*coarse)
+                   : cycle_in(hierarchy, in_double, in_double, options, kind);
   cycle->facts.notes.push_back("The multigrid works in double, since " + objection + ".");
   return cycle;
 }
@@ -212,7 +208,7 @@ std::shared_ptr<const Cycle<Number>> build_cycle(const MultigridHierarchy<dim, N
                                                  const LevelFactory<dim, Level>& on_level,
                                                  const LevelFactory<dim, double>& in_double,
                                                  const MultigridOptions& options, const CycleRequest& request) {
-  const auto [first_time, of_tangent] = request;
+  const auto [first_time, kind] = request;
   const Region region(first_time ? "hexfree::make_multigrid" : "hexfree::Multigrid::update");
   const Hierarchy<dim, Number>& hierarchy = *internals(shared);
   require_same_on_all_ranks(hierarchy.finest.context().communicator(), "make_multigrid",
@@ -226,9 +222,9 @@ std::shared_ptr<const Cycle<Number>> build_cycle(const MultigridHierarchy<dim, N
                 hierarchy.options.coarse_size, ". Give it to the MultigridHierarchy.");
   std::shared_ptr<const Cycle<Number>> cycle;
   if constexpr (std::is_same_v<Level, Number>)
-    cycle = cycle_in(hierarchy, on_level, in_double, options, of_tangent);
+    cycle = cycle_in(hierarchy, on_level, in_double, options, kind);
   else
-    cycle = cycle_in_either(hierarchy, on_level, in_double, options, of_tangent);
+    cycle = cycle_in_either(hierarchy, on_level, in_double, options, kind);
 
   // The first cycle is left out with a user's solver or smoother, which should see no call that the user did not make.
   if (first_time && !options.coarse_solver && !options.make_smoother) {

@@ -6,6 +6,16 @@
 
 namespace hexfree::detail {
 
+SparseMatrix<double> with_own_values(const SparseMatrix<double>& matrix) {
+  const double* given = matrix.values().data();
+  const auto value = KOKKOS_LAMBDA(std::int64_t k) { return given[k]; };
+  Buffer<double> values;
+  matrix.context().communicator().fail_together("make_multigrid", [&] {
+    values = tabulate<double>(matrix.context(), "hexfree::matrix::values", matrix.nonzeros(), value);
+  });
+  return {matrix.context(), matrix.partitioner(), matrix.row_starts(), matrix.columns(), values.view()};
+}
+
 void keep_symmetric_part(const SparseMatrix<double>& matrix) {
   const std::int64_t* starts = matrix.row_starts().data();
   const LocalIndex* columns = matrix.columns().data();

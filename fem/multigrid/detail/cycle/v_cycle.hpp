@@ -34,7 +34,8 @@ class VCycle final : public Cycle<Number> {
     const Region region("hexfree::Multigrid::apply");
     finest->check_vectors({"Multigrid::apply", "b", "x"}, b, x);
     if constexpr (std::is_same_v<Level, Number>) {
-      descend(0, b, x);
+      if (!finest->lacks_ghosts(b) && !finest->lacks_ghosts(x)) return descend(0, b, x);
+      finest->with_ghosts(b, x, false, [this](const Vector<Number>& in, Vector<Number>& out) { descend(0, in, out); });
     } else {
       // A residual may lie outside the range of float. With b of the size of the diagonal's root, x has that of its
       // reciprocal, and both lie as far inside as they can. A power of two changes no digit.

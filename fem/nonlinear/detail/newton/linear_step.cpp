@@ -26,8 +26,40 @@ std::optional<std::string> failure_of(const Work& work) {
 // A tangent far from any solution may be so indefinite that it has no multigrid. That of an earlier state then serves.
 template <Real Number>
 void LinearStep<Number>::follow_tangent() {
-  if (const auto failure = failure_of([&] { problem_.update_multigrid(multigrid_, options_.multigrid); }))
+  if (const auto failure = failure_of([&] { preconditioner_ = problem_.update_preconditioner(options_.multigrid); }))
     multigrid_failure = *failure;
+}
+
+template <Real Number>
+void LinearStep<Number>::prepare(const Vector<Number>& start) {
+  const bool is_system = !problem_.engine().dofs().fields.empty();
+  if (is_prepared_ && !is_system) return;
+  if (is_system) {
+    problem_.linearize(start);
+    if (!preconditioner_) follow_tangent();
+    if (const RowWeights* weights = preconditioner_ ? preconditioner_->row_weights() : nullptr) weights_ = *weights;
+    // A new functor or boundary term may have opened or closed the domain.
+    if (options_.linear.null_space.empty()) solver_options_.null_space = problem_.null_vectors();
+  }
+  null_space_.reinit("newton", solver_options_.null_space, start);
+  is_prepared_ = true;
+}
+
+template <Real Number>
+double LinearStep<Number>::project(Vector<Number>& r) {
+  if (null_space_.empty()) return 0;
+  Vector<Number>& part = probes_[0];
+  part = r;
+  null_space_.project_out(r);
+  return norm(part -= r);
+}
+
+template <Real Number>
+double LinearStep<Number>::norm(const Vector<Number>& r) const {
+  weigh_rows(weights_, r);
+  const double result = r.l2_norm();
+  weigh_rows(weights_, r, true);
+  return result;
 }
 
 template <Real Number>
@@ -42,7 +74,8 @@ void LinearStep<Number>::run_solvers(const Operator<Number>& J, Vector<Number>& 
     const StopReason reason = report.reason;
     return reason == StopReason::indefinite || reason == StopReason::breakdown || reason == StopReason::nonsymmetric;
   };
-  if (iteration.symmetric) {
+  // The preconditioner of a system is triangular.
+  if (iteration.symmetric && problem_.engine().dofs().fields.empty()) {
     if (!cannot_go_on(cg_.solve(J, step = 0, r, preconditioner, options))) return;
     iteration.indefinite = iteration.linear.reason == StopReason::indefinite;
     // The restarts of GMRES would stall it on an indefinite matrix.
@@ -56,11 +89,11 @@ void LinearStep<Number>::solve(const Operator<Number>& J, Vector<Number>& step, 
                                NewtonIteration& iteration) {
   for (Vector<Number>& probe : probes_) probe.reinit(step, Init::none);
   iteration.symmetric = !is_nonsymmetric(OperatorRef<Number>::to(J), probes_[0], probes_[1], step);
-  SolverOptions options = options_.linear;
+  SolverOptions& options = solver_options_;
   options.rtol = rtol;
   options.atol = 0;
   follow_tangent();
-  if (multigrid_) return run_solvers(J, step, r, *multigrid_, options, iteration);
+  if (preconditioner_) return run_solvers(J, step, r, *preconditioner_, options, iteration);
   std::optional<Jacobi<Number>> jacobi;
   failure_of([&] { jacobi.emplace(J.diagonal()); });
   if (jacobi)

@@ -6,6 +6,7 @@
 #include <hexfree/fem/nonlinear/detail/newton/newton_problem.hpp>
 #include <hexfree/fem/nonlinear/newton_options.hpp>
 #include <hexfree/linalg/cg.hpp>
+#include <hexfree/linalg/detail/iteration.hpp>
 
 namespace hexfree::detail {
 
@@ -14,7 +15,15 @@ template <Real Number>
 class LinearStep {
  public:
   /// Both must outlive it.
-  LinearStep(NewtonProblem<Number>& problem, const NewtonOptions& options) : problem_(problem), options_(options) {}
+  LinearStep(NewtonProblem<Number>& problem, const NewtonOptions& options)
+      : problem_(problem), options_(options), solver_options_(options.linear) {}
+
+  /// Finds the null space, and for a system the weights of its fields, at the start of a load step. Collective.
+  void prepare(const Vector<Number>& start);
+  /// Removes the part of a residual in the null space, and returns the norm of that part.
+  double project(Vector<Number>& r);
+  /// The 2-norm of a residual, with the weights that the linear solver gives to the fields of a system.
+  double norm(const Vector<Number>& r) const;
 
   /// Solves J step = r to this relative residual, where J is the problem's last tangent. Fills in the part of the
   /// iteration that tells of it. Collective.
@@ -32,7 +41,11 @@ class LinearStep {
 
   NewtonProblem<Number>& problem_;
   const NewtonOptions& options_;
-  std::optional<Multigrid<Number>> multigrid_;
+  SolverOptions solver_options_;
+  std::optional<OperatorRef<Number>> preconditioner_;
+  bool is_prepared_ = false;
+  NullSpace<Number> null_space_;
+  RowWeights weights_;
   ConjugateGradient<Number> cg_;
   Vector<Number> probes_[2];
 };

@@ -37,7 +37,6 @@ LoadStepSolver<Number>::LoadStepSolver(NewtonProblem<Number>& problem, const New
     : linear(problem, options), problem_(problem), options_(options) {
   for (Vector<Number>* vector : {&target, &x, &r_, &direction_, &trial_})
     vector->reinit(problem.engine().context(), problem.engine().partitioner());
-  null_space_.reinit("newton", options.linear.null_space, x);
 }
 
 template <Real Number>
@@ -47,9 +46,8 @@ double LoadStepSolver<Number>::try_length(double length) {
   problem_.engine().distribute(trial_);
   problem_.residual(trial_, r_);
   r_.sadd(-1, 1, target);
-  ignored_norm_ = null_space_.norm_of_part(r_);
-  null_space_.project_out(r_);
-  return r_.l2_norm();
+  ignored_norm_ = linear.project(r_);
+  return linear.norm(r_);
 }
 
 template <Real Number>
@@ -100,14 +98,14 @@ bool LoadStepSolver<Number>::is_at_rounding_floor(const Operator<Number>& J) {
   for (const double length : {0x1p8, 0x1p14, 0x1p20}) {
     if (!std::isfinite(try_length(length))) return false;
     r_.add(length, promised, -1, sum);
-    if (!(r_.l2_norm() < length * norm_ / 32)) continue;
+    if (!(linear.norm(r_) < length * norm_ / 32)) continue;
     // A jump in the functor misses by a fixed amount too, but the residual is smooth beyond it.
     sum = 0;
     for (const auto& [share, weight] : {std::pair(0.7, 1.0), {1.0, -2.0}, {1.3, 1.0}}) {
       try_length(share * length);
       sum.add(weight, r_);
     }
-    return sum.l2_norm() > norm_ / 16;
+    return linear.norm(sum) > norm_ / 16;
   }
   return false;
 }
@@ -121,8 +119,8 @@ std::optional<NewtonStop> LoadStepSolver<Number>::move_boundary(const Vector<Num
   const Operator<Number>& J = problem_.linearize(x);
   J.apply_plain(trial_, direction_);
   r_ -= direction_;
-  null_space_.project_out(r_);
-  norm_ = best_norm_ = r_.l2_norm();
+  linear.project(r_);
+  norm_ = best_norm_ = linear.norm(r_);
   set_reference(norm_ / share, step);
   if (!find_direction(J, norm_ > 0 ? forcing_term() : 0, step)) return NewtonStop::linear_solver;
   x = moved;
@@ -193,6 +191,8 @@ LoadStep LoadStepSolver<Number>::solve(const Vector<Number>& start, const Vector
   LoadStep step;
   step.load_factor = load_factor;
   x = start;
+  problem_.engine().distribute(x);
+  linear.prepare(x);
   norm_ = best_norm_ = try_length(0);
   x.swap(trial_);
   previous_norm_ = 0;

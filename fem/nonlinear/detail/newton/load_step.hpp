@@ -4,7 +4,6 @@
 #include <optional>
 
 #include <hexfree/fem/nonlinear/detail/newton/linear_step.hpp>
-#include <hexfree/linalg/detail/iteration.hpp>
 
 namespace hexfree::detail {
 
@@ -58,7 +57,6 @@ class LoadStepSolver {
   Vector<Number> direction_;
   Vector<Number> trial_;
   Vector<Number> probes_[2];
-  NullSpace<Number> null_space_;
   double ignored_norm_ = 0;  // Of the last residual's part in the null space, which r_ lacks.
   Vector<Number> best_x_;    // While the iteration goes uphill: where it left, and in which direction.
   Vector<Number> best_direction_;

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <optional>
+#include <type_traits>
+#include <vector>
 
 #include <hexfree/fem/nonlinear/nonlinear_operator.hpp>
+#include <hexfree/fem/system/saddle_point.hpp>
 
 namespace hexfree::detail {
 
@@ -18,8 +21,11 @@ class NewtonProblem {
   virtual void commit(const Vector<Number>& u) = 0;
   /// The result holds until the next call.
   virtual const Operator<Number>& linearize(const Vector<Number>& u) = 0;
-  /// Makes the multigrid of that tangent, or updates it. If this throws, it stays as it was.
-  virtual void update_multigrid(std::optional<Multigrid<Number>>& multigrid, const MultigridOptions& options) = 0;
+  /// Makes the preconditioner of that tangent, or updates it. If this throws, it stays as it was. The result holds as
+  /// long as the problem does, and follows later updates.
+  virtual OperatorRef<Number> update_preconditioner(const MultigridOptions& options) = 0;
+  /// The constant pressures that this tangent maps to zero.
+  virtual std::vector<Vector<double>> null_vectors() const = 0;
 };
 
 template <int degree, int dim, Real Number, class Functor, class Rule>
@@ -27,7 +33,7 @@ class CompiledNewtonProblem final : public NewtonProblem<Number> {
   using Nonlinear = NonlinearOperator<degree, dim, Number, Functor, Rule>;
 
  public:
-  explicit CompiledNewtonProblem(const Nonlinear& F) : F_(F), matrix_free_(F.matrix_free()) {}
+  explicit CompiledNewtonProblem(const Nonlinear& F) : F_(F), matrix_free_(as_one_field(F.cells())) {}
 
   const Engine<Number>& engine() const override { return *internals(matrix_free_); }
   void set_load_factor(double factor) override { F_.set_load_factor(factor); }
@@ -40,21 +46,37 @@ class CompiledNewtonProblem final : public NewtonProblem<Number> {
     return *tangent_;
   }
 
-  void update_multigrid(std::optional<Multigrid<Number>>& multigrid, const MultigridOptions& options) override {
-    if (!hierarchy_) hierarchy_.emplace(matrix_free_, HierarchyOptions{options.coarse_size});
-    // NOLINTBEGIN(bugprone-unchecked-optional-access): linearize has set it.
-    if (multigrid)
-      multigrid->update(*tangent_);
-    else
-      multigrid.emplace(make_multigrid(*hierarchy_, *tangent_, options));
-    // NOLINTEND(bugprone-unchecked-optional-access)
+  // NOLINTBEGIN(bugprone-unchecked-optional-access): linearize has set the tangent.
+  OperatorRef<Number> update_preconditioner(const MultigridOptions& options) override {
+    if (preconditioner_) {
+      const Recycling recycling(&pool_);
+      preconditioner_->update(*tangent_);
+    } else if constexpr (is_joined<Functor>) {
+      preconditioner_.emplace(*tangent_, SaddlePointOptions{.multigrid = options});
+    } else {
+      if (!hierarchy_) hierarchy_.emplace(matrix_free_, HierarchyOptions{options.coarse_size});
+      preconditioner_.emplace(make_multigrid(*hierarchy_, *tangent_, options));
+    }
+    return OperatorRef<Number>::to(*preconditioner_);
   }
 
+  std::vector<Vector<double>> null_vectors() const override {
+    if constexpr (is_joined<Functor>)
+      return constant_null_vectors<Number>(*tangent_, *internals(tangent_->system()), true);
+    else
+      return {};
+  }
+  // NOLINTEND(bugprone-unchecked-optional-access)
+
  private:
+  using OfSystem = SaddlePointPreconditioner<SystemPhysics<dim, Number, Rule, Linearized<Law<dim, Functor, OnCells>>>>;
+
   Nonlinear F_;
   MatrixFree<dim, Number> matrix_free_;
   std::optional<typename Nonlinear::Tangent> tangent_;
   std::optional<MultigridHierarchy<dim, Number>> hierarchy_;
+  std::optional<std::conditional_t<is_joined<Functor>, OfSystem, Multigrid<Number>>> preconditioner_;
+  BufferPool pool_;  // For a system. The multigrid of a single field has its own.
 };
 
 }  // namespace hexfree::detail

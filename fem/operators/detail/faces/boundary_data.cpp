@@ -27,7 +27,7 @@ SharedStore make_face_store(const Engine<Number>& engine, const std::vector<int>
   if (u != nullptr) {
     require_components(function, engine.element(), components);
     engine.check_vector(function, "u", u->partitioner().get());
-    engine.update_ghosts(*u);
+    u = &engine.update_ghosts(*u);
   }
   const FaceIntegral<Number> faces(function, engine, {ids, engine.element().components, u != nullptr});
   const Quadrature rule = engine.options().quadrature;
@@ -35,9 +35,9 @@ SharedStore make_face_store(const Engine<Number>& engine, const std::vector<int>
   context.communicator().fail_together(function, [&] {
     const FacePoints<Number> points = faces.evaluate(u != nullptr ? u->data() : nullptr);
     const Buffer<double> geometry = widened(context, points.geometry, points.size * faces.geometry_entries());
-    const Buffer<double> values = widened(context, points.values, points.size * faces.field_entries());
+    const Buffer<double> values = widened(context, points.values, points.size * faces.parts() * points.components);
     store = std::make_shared<const PointStore>(engine.restriction().schedule, rule, format, faces.keys());
-    fill({points.size, points.per_face, points.labels, geometry.data(), values.data()}, store->array,
+    fill({points.size, points.per_face, points.labels, geometry.data(), values.data(), points.components}, store->array,
          KernelPoints{function, store->schedule, rule, false, false, &faces.keys()});
   });
   return store;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <numeric>
 #include <string_view>
 #include <vector>
 
@@ -47,26 +48,23 @@ void write_face_geometry(const Context& context, const Samples& samples, int fac
 SparseRows<double> face_node_rows(const DofMap& map, const FaceList& faces, int layers) {
   constexpr const char* label = "hexfree::boundary_term::gather";
   const Element element = map.element;
-  const CellDofs dofs = map.of_cells;
-  const HangingCode* codes = map.cells->hanging_codes.data();
-  const Buffer<double> halves = to_device(map.context(), label, half_cell_values(element.degree, element.degree));
-  const double* to_lower_half = halves.data();
+  const NodalValues values(map);
+  const NodalValues::Terms terms = values.terms;
   const int per_layer = element.nodes_per_face();
   const int nodes = layers * per_layer;
   const LocalIndex* cells = faces.cells.data();
   Tensor<LocalIndex, 7> starts;
   for (int face = 0; face < 7; ++face) starts[face] = faces.starts[face];
   return build_rows<double>(
-      map.context(), label, faces.cells.size() * element.components * nodes, codes != nullptr,
+      map.context(), label, faces.cells.size() * element.components * nodes, values.has_weights,
       KOKKOS_LAMBDA(LocalIndex row, RowWriter<double> & add) {
         const LocalIndex f = row / nodes / element.components;
-        const int first_entry = row / nodes % element.components * dofs.nodes;
         int face = 0;
         while (f >= starts[face + 1]) ++face;
         const int inward = (face % 2 == 0 ? 1 : -1) * power(element.degree + 1, face / 2);
-        for_each_term_of_node(element, to_lower_half, code_or_zero(codes, cells[f]),
-                              element.node_of_face(face, row % per_layer) + row % nodes / per_layer * inward,
-                              [&](int listed, double weight) { add(dofs(cells[f], first_entry + listed), weight); });
+        terms.for_each(cells[f], row / nodes % element.components,
+                       element.node_of_face(face, row % per_layer) + row % nodes / per_layer * inward,
+                       [&](LocalIndex dof, double weight) { add(dof, weight); });
       });
 }
 
@@ -85,14 +83,15 @@ SparseRows<Number> without_dirichlet_columns(const Context& context, const Spars
 /// `points.values` has room for the three trials, one after another.
 template <class Number>
 void run_linearity_trials(const Context& context, const FaceKernel& kernel, const FacePoints<Number>& points, int parts,
-                          int components, int* worst) {
+                          int* worst) {
+  const int components = points.components;
   constexpr const char* label = "hexfree::boundary_term::linearity";
   const std::int64_t size = points.size * parts * components;
   for_each_index(
       context, label, points.size, KOKKOS_LAMBDA(std::int64_t item) {
         for (int trial = 0; trial < 3; ++trial)
           for (int k = 0; k < parts * components; ++k)
-            points.entry(item, trial * parts + k / components, k % components, components) =
+            points.entry(item, trial * parts + k / components, k % components) =
                 static_cast<Number>(probe_factor(trial) * probe_entry(k));
       });
   FacePoints<Number> of_trial = points;
@@ -102,7 +101,7 @@ void run_linearity_trials(const Context& context, const FaceKernel& kernel, cons
         TrialResults<Number> of_values;
         TrialResults<Number> of_gradients;
         for (int k = 0; k < parts * components; ++k) {
-          const Number* at_zero = &points.entry(item, k / components, k % components, components);
+          const Number* at_zero = &points.entry(item, k / components, k % components);
           (k < components ? of_values : of_gradients).add(*at_zero, at_zero[size], at_zero[2 * size]);
         }
         raise_verdict(of_values.verdict(), worst);
@@ -130,16 +129,39 @@ std::vector<std::vector<Matrix1D>> matrices_to_points(const Element& element, co
 
 }  // namespace
 
+int FacePhysics::first_component_in(std::string_view function, const DofMap& dofs) const {
+  if (first_component) return *first_component;
+  const std::vector<Element> fields = dofs.fields.empty() ? std::vector{dofs.element} : dofs.fields;
+  std::vector<int> counts(fields.size());
+  std::transform(fields.begin(), fields.end(), counts.begin(), [](const Element& each) { return each.components; });
+  if (!field_components.empty()) {
+    if (field_components != counts || field)
+      throw Error(function, field ? "a boundary functor that declares Fields takes all fields, and no field's number."
+                                  : "the Fields of a boundary functor do not have the components of the spaces.");
+    return 0;
+  }
+  if (!field && counts.size() > 1)
+    throw Error(function, "a boundary functor of a System must declare Fields, or come with the number of its field, ",
+                "as in {ids, functor, 0}.");
+  const int own = field.value_or(0);
+  if (own < 0 || own >= std::ssize(counts))
+    throw Error(function, "a boundary term is on field ", own, ", but there are ", counts.size(), " fields.");
+  if (components != counts[own])
+    throw Error(function, "the boundary functor's `components` is ", components, ", but ",
+                dofs.fields.empty() ? "the MatrixFree" : join("field ", own), " has ", counts[own], ".");
+  return std::accumulate(counts.begin(), counts.begin() + own, 0);
+}
+
 template <Real Number>
 FaceIntegral<Number>::FaceIntegral(std::string_view function, const Engine<Number>& engine, const FacePhysics& physics)
     : engine_(engine),
       with_gradients_(physics.with_gradients),
       is_known_linear_(physics.is_known_linear),
       layers_(with_gradients_ ? engine.element().degree + 1 : 1),
+      functor_components_(physics.components),
+      first_component_(physics.first_component_in(function, engine.dofs())),
+      factor_(static_cast<Number>(physics.factor)),
       points_per_face_(power(engine.options().quadrature.size, engine.element().dim - 1)) {
-  if (physics.components != engine.element().components)
-    throw Error(function, "the boundary functor's `components` is ", physics.components, ", but the MatrixFree has ",
-                engine.element().components, ".");
   const Region region("hexfree::BoundaryTerm");
   if (with_gradients_) engine.require_invertible_maps(function);
   const std::vector<int> ids = checked_boundary_ids(function, engine.cells(), physics.ids);
@@ -202,8 +224,14 @@ void FaceIntegral<Number>::fill_geometry(const FaceList& faces) {
 
 template <Real Number>
 FacePoints<Number> FaceIntegral<Number>::points() const {
-  return {static_cast<std::int64_t>(labels_.size()) * points_per_face_, points_per_face_, labels_.data(),
-          geometry_.data(), at_points_.data()};
+  return {static_cast<std::int64_t>(labels_.size()) * points_per_face_,
+          points_per_face_,
+          labels_.data(),
+          geometry_.data(),
+          at_points_.data(),
+          engine_.element().components,
+          first_component_,
+          factor_};
 }
 
 template <Real Number>
@@ -257,8 +285,7 @@ void FaceIntegral<Number>::try_linearity(int* worst) const {
   const Buffer<Number> trials(engine_.context(), "hexfree::boundary_term::trials", 3 * at_points_.size());
   FacePoints<Number> of_trials = points();
   of_trials.values = trials.data();
-  run_linearity_trials(engine_.context(), *kernel_, of_trials, static_cast<int>(parts_.size()),
-                       engine_.element().components, worst);
+  run_linearity_trials(engine_.context(), *kernel_, of_trials, parts(), worst);
 }
 
 template <Real Number>

@@ -31,8 +31,10 @@ class FaceIntegral {
   FacePoints<Number> evaluate(const Number* src) const;
   const FaceKeys& keys() const { return keys_; }
   bool with_gradients() const { return with_gradients_; }
-  /// The numbers at one point in each array of FacePoints.
-  int field_entries() const { return static_cast<int>(parts_.size()) * engine_.element().components; }
+  int functor_components() const { return functor_components_; }
+  /// Of the field. See FacePoints.
+  int parts() const { return static_cast<int>(parts_.size()); }
+  /// The numbers of FacePoints::geometry at one point.
   int geometry_entries() const { return 1 + engine_.element().dim * (with_gradients_ ? 2 + engine_.element().dim : 2); }
 
  private:
@@ -53,6 +55,9 @@ class FaceIntegral {
   bool with_gradients_;
   bool is_known_linear_;
   int layers_;  // Of nodes that are gathered, parallel to the face.
+  int functor_components_;
+  int first_component_;
+  Number factor_;
   int points_per_face_;
   SparseRows<double> nodes_;  // [face][component][node], as sums over DoFs.
   SparseRows<Number> gather_plain_;

@@ -3,12 +3,15 @@
 // The kernels of a boundary functor, behind an interface that hides its type.
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <hexfree/fem/kernel/detail/data/point_binding.hpp>
 #include <hexfree/fem/kernel/functors.hpp>
-#include <hexfree/fem/operators/boundary_point.hpp>
+#include <hexfree/fem/operators/detail/joined.hpp>
+#include <hexfree/fem/space/detail/dof_map.hpp>
 
 namespace hexfree::detail {
 
@@ -56,10 +59,19 @@ struct FacePhysics {
   bool with_gradients = false;
   std::shared_ptr<const FaceKernel> kernel{};  // Null where the field is only evaluated.
   bool is_known_linear = false;
+  std::vector<int> field_components{};   // For a functor of several fields.
+  std::optional<int> field{};            // Of a System, for a functor of one.
+  std::optional<int> first_component{};  // For the block of a system. See FacePoints.
+  double factor = 1;
 
   FacePhysics with_stores(const StoreVisitor& visitor) const {
-    return {ids, components, with_gradients, kernel->with_stores(visitor), is_known_linear};
+    FacePhysics copy = *this;
+    copy.kernel = kernel->with_stores(visitor);
+    return copy;
   }
+
+  /// The component of these DoFs that is the functor's first. Throws an Error of `function` if they do not suit it.
+  int first_component_in(std::string_view function, const DofMap& dofs) const;
 };
 
 template <int dim, class Functor, class Number>
@@ -100,9 +112,13 @@ class CompiledFaceKernel final : public FaceKernel {
 };
 
 template <int dim, class Functor>
-FacePhysics compile_face_physics(std::vector<int> ids, const Functor& functor, bool is_known_linear = false) {
-  return {std::move(ids), components_of<Functor>(), gets_face_gradients<Functor, dim>(),
-          share_until_kokkos_ends<CompiledFaceKernel<dim, Functor>>(functor), is_known_linear};
+FacePhysics compile_face_physics(std::vector<int> ids, const Functor& functor, std::optional<int> field,
+                                 bool is_known_linear = false) {
+  FacePhysics physics{std::move(ids), components_of<Functor>(), gets_face_gradients<Functor, dim>(),
+                      share_until_kokkos_ends<CompiledFaceKernel<dim, Functor>>(functor), is_known_linear};
+  if constexpr (is_joined<Functor>) physics.field_components = LayoutOf<Functor>::components_of_fields();
+  physics.field = field;
+  return physics;
 }
 
 }  // namespace hexfree::detail

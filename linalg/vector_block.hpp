@@ -1,0 +1,45 @@
+#pragma once
+
+#include <utility>
+
+#include <hexfree/linalg/vector.hpp>
+
+namespace hexfree {
+
+/// A Vector that shares its entries with a part of a larger one, as System::block returns it. An assignment to it or
+/// from it always copies the entries. A copy of it has entries of its own.
+template <Real Number>
+class VectorBlock : public Vector<Number> {
+ public:
+  /// A copy with entries of its own.
+  VectorBlock(const VectorBlock& other) = default;
+  /// Takes over the view.
+  VectorBlock(VectorBlock&& other) noexcept = default;
+  ~VectorBlock() = default;
+
+  /// Copies the owned entries. Throws Error unless the owned ranges agree.
+  template <Real Other>
+  VectorBlock& operator=(const Vector<Other>& other) {
+    detail::check_ranges("VectorBlock::operator=", "the right side", other.partitioner().get(), "the block",
+                         this->partitioner().get());
+    Vector<Number>::operator=(other);
+    return *this;
+  }
+  /// The same.
+  VectorBlock& operator=(const VectorBlock& other) {
+    if (this != &other) *this = static_cast<const Vector<Number>&>(other);
+    return *this;
+  }
+  /// Sets every owned entry.
+  VectorBlock& operator=(Number value) {
+    Vector<Number>::operator=(value);
+    return *this;
+  }
+
+ private:
+  friend struct detail::Access;
+
+  explicit VectorBlock(Vector<Number>* view) : Vector<Number>(std::move(*view)) {}
+};
+
+}  // namespace hexfree
