@@ -23,7 +23,7 @@ namespace hexfree::test::host {
 
 using Numbers = std::vector<double>;
 using Terms = std::map<GlobalIndex, double>;
-using Field = std::array<Shape, 3>;  // [component]
+using Field = std::array<Shape, 7>;  // [component], of one field after another
 
 /// What multiplies the test functions, from the field at x.
 using Physics = std::function<Field(const Vec& x, const Field& u)>;
@@ -35,33 +35,29 @@ inline Numbers summed_over_ranks(Numbers numbers) {
   return numbers;
 }
 
+/// Of several fields, it numbers all DoFs of one before those of the next.
 class Matrix {
  public:
   /// The first `periodic` directions have the period 1.
   template <int dim>
-  explicit Matrix(const Space<dim>& space, int periodic = 0)
+  explicit Matrix(const Space<dim>& space, int periodic = 0) : Matrix(std::vector{space}, periodic) {}
+
+  template <int dim>
+  explicit Matrix(const std::vector<Space<dim>>& spaces, int periodic = 0)
       : dim_(dim),
-        components_(space.components()),
         periodic_(periodic),
-        nodes_(lobatto_rule(space.degree() + 1).points),
-        map_nodes_(lobatto_rule(space.mesh().geometry_degree() + 1).points),
-        faces_(host_cells(space).boundary_faces),
-        constrained_(space.global_size()) {
-    const auto padded = [](const Coordinates<dim>& x) { return detail::padded<dim>(x); };
-    for (const auto& x : gathered(space.owned_node_coordinates())) node_at_.emplace(key(padded(x)), node_at_.size());
+        map_nodes_(lobatto_rule(spaces[0].mesh().geometry_degree() + 1).points),
+        faces_(host_cells(spaces[0]).boundary_faces),
+        first_cell_(static_cast<int>(detail::internals(spaces[0].mesh())->first_cell)),
+        cells_(spaces[0].mesh().local_cells()) {
     std::vector<Vec> own;
-    for (LocalIndex cell = 0; cell < space.mesh().local_cells(); ++cell)
+    for (LocalIndex cell = 0; cell < std::ssize(cells_); ++cell)
       for (int k = 0; k < map_size(); ++k)
-        own.push_back(padded(space.mesh().map(cell, detail::truncated<dim>(grid_point(dim, map_nodes_, k)))));
+        own.push_back(
+            detail::padded<dim>(spaces[0].mesh().map(cell, detail::truncated<dim>(grid_point(dim, map_nodes_, k)))));
     positions_ = gathered(own);
-    first_cell_ = static_cast<int>(detail::internals(space.mesh())->first_cell);
-    for (LocalIndex cell = 0; cell < space.mesh().local_cells(); ++cell) {
-      Cell& added = cells_.emplace_back(Cell{std::vector<Terms>(entries()), Numbers(entries() * entries())});
-      for (int node = 0; node < cell_size(); ++node)
-        for (const auto& term : terms_of_node(first_cell_ + cell, node))
-          for (int c = 0; c < components_; ++c)
-            added.terms[c * cell_size() + node][term.first * components_ + c] = term.second;
-    }
+    for (const Space<dim>& space : spaces) add_field(space);
+    for (Cell& cell : cells_) cell.matrix.resize(entries_.size() * entries_.size());
   }
 
   void add_cells(const Rule& rule, const Physics& physics) {
@@ -75,6 +71,14 @@ class Matrix {
   }
 
   void add_faces(int id, const Rule& rule, const FacePhysics& physics) {
+    add_faces_of_fields(id, rule, [&](const Vec& x, const Vec& normal, const Field& u) {
+      const Vec value = physics(x, normal, {u[0].value, u[1].value, u[2].value});
+      return Field{{{value[0], {}}, {value[1], {}}, {value[2], {}}}};
+    });
+  }
+
+  void add_faces_of_fields(int id, const Rule& rule,
+                           const std::function<Field(const Vec& x, const Vec& normal, const Field& u)>& physics) {
     for (const BoundaryFace& face : faces_)
       for (int q = 0; face.id == id && q < ipow(static_cast<int>(rule.points.size()), dim_); ++q) {
         const int across = face.face / 2;
@@ -86,8 +90,7 @@ class Matrix {
           for (double& entry : normal) entry /= face.face % 2 == 0 ? -length : length;
           double JxW = point.det * length;
           for (int d = 0; d < dim_; ++d) JxW *= grid_point(dim_, rule.weights, q)[d];
-          const Vec value = physics(point.x, normal, {u[0].value, u[1].value, u[2].value});
-          return std::pair(JxW, Field{{{value[0], {}}, {value[1], {}}, {value[2], {}}}});
+          return std::pair(JxW, physics(point.x, normal, u));
         });
       }
   }
@@ -96,8 +99,8 @@ class Matrix {
   void fix(int id, int component = -1) {
     for (const BoundaryFace& face : faces_)
       for (int e = 0; face.id == id && e < entries(); ++e)
-        if ((component < 0 || e / cell_size() == component) &&
-            grid_point(dim_, nodes_, e % cell_size())[face.face / 2] == face.face % 2)
+        if ((component < 0 || entries_[e].component == component) &&
+            grid_point(dim_, fields_[entries_[e].field].nodes, entries_[e].node)[face.face / 2] == face.face % 2)
           for (const auto& term : cells_[face.cell].terms[e]) constrained_[term.first] = 1;
     constrained_ = summed_over_ranks(constrained_);
   }
@@ -143,13 +146,45 @@ class Matrix {
 
  private:
   struct Cell {
-    std::vector<Terms> terms;  // [component][node]
+    std::vector<Terms> terms;  // [entry]
     Numbers matrix;
   };
 
-  int cell_size() const { return ipow(static_cast<int>(nodes_.size()), dim_); }
+  struct FieldNodes {
+    Numbers nodes;  // In one direction of a cell.
+    std::map<std::array<std::int64_t, 3>, GlobalIndex> node_at;
+  };
+
+  /// One shape function of a cell.
+  struct Entry {
+    int field;
+    int component;  // Among those of all fields.
+    int node;
+  };
+
+  template <int dim>
+  void add_field(const Space<dim>& space) {
+    FieldNodes& field = fields_.emplace_back(FieldNodes{lobatto_rule(space.degree() + 1).points, {}});
+    for (const auto& x : gathered(space.owned_node_coordinates()))
+      field.node_at.emplace(key(detail::padded<dim>(x)), field.node_at.size());
+    const int first_component = entries_.empty() ? 0 : entries_.back().component + 1;
+    for (int node = 0; node < ipow(space.degree() + 1, dim); ++node) {
+      for (int c = 0; c < space.components(); ++c)
+        entries_.push_back({static_cast<int>(fields_.size()) - 1, first_component + c, node});
+      for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
+        const Terms of_node = terms_of_node(field, first_cell_ + cell, node);
+        for (int c = 0; c < space.components(); ++c) {
+          Terms& terms = cells_[cell].terms.emplace_back();
+          for (const auto& term : of_node)
+            terms[std::ssize(constrained_) + term.first * space.components() + c] = term.second;
+        }
+      }
+    }
+    constrained_.resize(constrained_.size() + space.global_size());
+  }
+
   int map_size() const { return ipow(static_cast<int>(map_nodes_.size()), dim_); }
-  int entries() const { return entries_; }
+  int entries() const { return static_cast<int>(entries_.size()); }
   MappedPoint map(std::size_t cell, const Vec& reference) const {
     return map_at(dim_, map_nodes_, &positions_[cell * map_size()], reference);
   }
@@ -162,19 +197,19 @@ class Matrix {
   }
 
   /// A node where no DoF lies takes the value of a coarser cell there.
-  Terms terms_of_node(std::size_t cell, int node) const {
-    const MappedPoint own = map(cell, grid_point(dim_, nodes_, node));
-    if (const auto found = node_at_.find(key(own.x)); found != node_at_.end()) return {{found->second, 1}};
+  Terms terms_of_node(const FieldNodes& field, std::size_t cell, int node) const {
+    const MappedPoint own = map(cell, grid_point(dim_, field.nodes, node));
+    if (const auto found = field.node_at.find(key(own.x)); found != field.node_at.end()) return {{found->second, 1}};
     for (std::size_t other = 0; other < positions_.size() / map_size(); ++other) {
       const std::optional<Vec> reference = locate(other, own.x);
       if (!reference) continue;
       Terms terms;
       bool complete = true;
-      const std::vector<Shape> shapes = shapes_at(dim_, nodes_, *reference);
-      for (int k = 0; k < cell_size() && complete; ++k) {
+      const std::vector<Shape> shapes = shapes_at(dim_, field.nodes, *reference);
+      for (int k = 0; k < std::ssize(shapes) && complete; ++k) {
         if (std::abs(shapes[k].value) < 1e-11) continue;
-        const auto found = node_at_.find(key(map(other, grid_point(dim_, nodes_, k)).x));
-        complete = found != node_at_.end();
+        const auto found = field.node_at.find(key(map(other, grid_point(dim_, field.nodes, k)).x));
+        complete = found != field.node_at.end();
         if (complete) terms[found->second] += shapes[k].value;
       }
       if (complete) return terms;
@@ -212,21 +247,24 @@ class Matrix {
   template <class Weighted>
   void add_point(std::size_t cell, const Vec& reference, const Weighted& weighted) {
     const MappedPoint point = map(first_cell_ + cell, reference);
-    std::vector<Shape> shapes = shapes_at(dim_, nodes_, reference);
-    for (Shape& shape : shapes) shape.gradient = point.to_real(shape.gradient);
-    const int size = cell_size();
+    std::vector<std::vector<Shape>> of_fields;
+    for (const FieldNodes& field : fields_) of_fields.push_back(shapes_at(dim_, field.nodes, reference));
+    std::vector<Shape> shapes;
+    for (const Entry& entry : entries_) {
+      const Shape& shape = of_fields[entry.field][entry.node];
+      shapes.push_back({shape.value, point.to_real(shape.gradient)});
+    }
     for (int j = 0; j < entries(); ++j) {
       Field u{};
-      u[j / size] = shapes[j % size];
+      u[entries_[j].component] = shapes[j];
       const std::pair<double, Field> result = weighted(point, u);
-      double* entry = &cells_[cell].matrix[j];
-      for (int c = 0; c < components_; ++c)
-        for (const Shape& v : shapes) {
-          const Shape& flux = result.second[c];
-          *entry += result.first * (flux.value * v.value + flux.gradient[0] * v.gradient[0] +
-                                    flux.gradient[1] * v.gradient[1] + flux.gradient[2] * v.gradient[2]);
-          entry += entries();
-        }
+      for (int i = 0; i < entries(); ++i) {
+        const Shape& v = shapes[i];
+        const Shape& flux = result.second[entries_[i].component];
+        cells_[cell].matrix[i * entries() + j] +=
+            result.first * (flux.value * v.value + flux.gradient[0] * v.gradient[0] + flux.gradient[1] * v.gradient[1] +
+                            flux.gradient[2] * v.gradient[2]);
+      }
     }
   }
 
@@ -237,17 +275,15 @@ class Matrix {
   }
 
   int dim_;
-  int components_;
   int periodic_;
-  Numbers nodes_;
   Numbers map_nodes_;
-  int entries_ = components_ * cell_size();
   std::vector<BoundaryFace> faces_;
-  Numbers constrained_;
-  std::map<std::array<std::int64_t, 3>, GlobalIndex> node_at_;
-  std::vector<Vec> positions_;  // [cell of any rank][map node]
-  int first_cell_ = 0;
+  int first_cell_;
   std::vector<Cell> cells_;  // This rank's.
+  std::vector<FieldNodes> fields_;
+  std::vector<Entry> entries_;
+  Numbers constrained_;
+  std::vector<Vec> positions_;  // [cell of any rank][map node]
 };
 
 inline Physics helmholtz(double sigma) {

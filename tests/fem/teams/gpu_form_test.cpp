@@ -19,18 +19,16 @@ struct Coverage {
   bool repeated_dofs = false;
 };
 
-/// A pointwise functor's kernel on emulated teams.
-template <class Functor, int dim, int degree, class Rule, Threads threads, class Number = double,
-          KernelForm form = KernelForm::gpu>
-class OnTeams : public detail::CellWork<Number> {
+/// A cell kernel on emulated teams.
+template <class KernelShape, class OnCells, int dim = KernelShape::dim, class Number = typename KernelShape::Number>
+class KernelOnTeams : public detail::CellWork<Number> {
  public:
-  using Shape = detail::ShapeOf<Functor, dim, degree, Rule, Number, threads, form>;
+  using Shape = KernelShape;
 
-  OnTeams(const Space<dim>& space, const Constraints& constraints, const Functor& functor, MatrixFreeOptions options)
-      : matrix_free_(space, constraints, with_rule(options)),
-        functor_(functor),
-        kernel_(detail::BasisMatrices(degree, Rule::quadrature), {functor}),
-        x_(random_numbers(space.global_size())) {}
+  KernelOnTeams(const MatrixFree<dim, Number>& matrix_free, const OnCells& on_cells)
+      : matrix_free_(matrix_free),
+        kernel_(detail::BasisMatrices(Shape::degree, Shape::quadrature), on_cells),
+        x_(random_numbers(matrix_free.partitioner()->global_size())) {}
 
   /// The product with a random vector, with so many teams running at the same time.
   host::Numbers product(int teams_at_once) {
@@ -40,9 +38,16 @@ class OnTeams : public detail::CellWork<Number> {
     return all_entries(y);
   }
 
-  /// The distance of such a product from that of the library's operator.
-  double error_of(const host::Numbers& result) const {
-    return relative_difference(result, test::product(make_operator(matrix_free_, functor_), x_));
+  /// Compares three teams at once with the library's operator. Unless the scatter is atomic, it must also give the
+  /// bits of one team after another.
+  void expect_the_product_of(const Operator<Number>& A) {
+    const host::Numbers result = product(3);
+
+    EXPECT_LT(relative_difference(result, test::product(A, x_)), rounding<Number>);
+    EXPECT_GE(coverage_.most_teams, 3);
+    if (matrix_free_.options().scatter != Scatter::atomic) {
+      EXPECT_TRUE(result == product(1)) << "The bits depend on how many teams run at once.";
+    }
   }
 
   const Coverage& coverage() const { return coverage_; }
@@ -56,19 +61,15 @@ class OnTeams : public detail::CellWork<Number> {
   }
 
  private:
-  static MatrixFreeOptions with_rule(MatrixFreeOptions options) {
-    options.quadrature = Rule::quadrature;
-    return options;
-  }
-
   /// Only this function knows the engine. It plans for one multiprocessor of a GPU, or for three cores, so that the
   /// colors interleave even on a small mesh.
   void apply(const Vector<Number>& x, Vector<Number>& y) {
+    constexpr KernelForm form = Shape::host_form ? KernelForm::host : KernelForm::gpu;
     const int concurrency = form == KernelForm::gpu ? 2048 : 3;
     const detail::OrderTuning order{
         .block = Shape::block,
         .run_size = Shape::cells_per_run,
-        .spacing = detail::tuning::run_spacing(dim, Shape::width, Shape::components, concurrency, form),
+        .spacing = detail::tuning::run_spacing(dim, Shape::width, Shape::ordered_as, concurrency, form),
         .concurrent = true};
     const detail::Engine<Number> engine(detail::internals(matrix_free_)->restriction().field(), matrix_free_.options(),
                                         {}, &order);
@@ -85,29 +86,27 @@ class OnTeams : public detail::CellWork<Number> {
   }
 
   MatrixFree<dim, Number> matrix_free_;
-  Functor functor_;
-  detail::CellKernel<Shape, detail::PointwiseOnCells<Functor>> kernel_;
+  detail::CellKernel<Shape, OnCells> kernel_;
   host::Numbers x_;
   int teams_at_once_ = 1;
   Coverage coverage_;
 };
 
-/// Compares three teams at once with the library's operator. Unless the scatter is atomic, it must also give the bits
-/// of one team after another.
+template <class Functor, int dim, int degree, class Rule, Threads threads, class Number = double,
+          KernelForm form = KernelForm::gpu>
+using OnTeams = KernelOnTeams<detail::ShapeOf<Functor, dim, degree, Rule, Number, threads, form>,
+                              detail::PointwiseOnCells<Functor>>;
+
 template <class Kernel, int dim, class Functor>
 Coverage expect_the_operators_product(const Mesh<dim>& mesh, const std::vector<int>& dirichlet_ids,
-                                      const Functor& functor, const MatrixFreeOptions& options = {}) {
+                                      const Functor& functor, MatrixFreeOptions options = {}) {
   using Shape = typename Kernel::Shape;
   const Space<dim> space(mesh, {.degree = Shape::degree, .components = Shape::components});
-  Kernel kernel(space, dirichlet_ids.empty() ? Constraints{} : dirichlet(space, dirichlet_ids), functor, options);
-
-  const host::Numbers result = kernel.product(3);
-
-  EXPECT_LT(kernel.error_of(result), rounding<typename Shape::Number>);
-  EXPECT_GE(kernel.coverage().most_teams, 3);
-  if (options.scatter != Scatter::atomic) {
-    EXPECT_TRUE(result == kernel.product(1)) << "The bits depend on how many teams run at once.";
-  }
+  options.quadrature = Shape::quadrature;
+  const MatrixFree<dim, typename Shape::Number> matrix_free(
+      space, dirichlet_ids.empty() ? Constraints{} : dirichlet(space, dirichlet_ids), options);
+  Kernel kernel(matrix_free, {functor});
+  kernel.expect_the_product_of(make_operator(matrix_free, functor));
   return kernel.coverage();
 }
 
@@ -195,6 +194,21 @@ TEST(ThreadPerLine, AtomicsAndTwoPasses) {
   };
   EXPECT_TRUE(with(Scatter::atomic).atomics);
   EXPECT_FALSE(with(Scatter::two_pass).waits);
+}
+
+TEST(ThreadPerLine, TwoFieldsWithHangingNodes) {
+  using Joined = detail::Joined<Stokes<3>, 2, 1>;
+  using Shapes = detail::SystemShapes<Joined, 3, Gauss<3>, double, KernelForm::gpu>;
+  SKIP_WITHOUT_P4EST();
+  const Mesh<3> mesh = with_hanging_nodes<3>(4);
+  const Space<3> velocity(mesh, {.degree = 2, .components = 3});
+  const System<3, double> system({{velocity, dirichlet(velocity, {1})}, {Space<3>(mesh)}});
+  KernelOnTeams<Shapes::Team, detail::SystemOnCells<Shapes, Joined>> kernel(detail::as_one_field(system),
+                                                                            {Stokes<3>{2}, gauss(3)});
+
+  kernel.expect_the_product_of(make_operator<2, 1>(system, Stokes<3>{2}));
+
+  EXPECT_TRUE(kernel.coverage().waits && kernel.coverage().irregular_cells);
 }
 
 TEST(ThreadPerCell, OrderedTeamsThatAreFullAndPartlyFilled) {
