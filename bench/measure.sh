@@ -15,7 +15,7 @@ bench() {
   rm "$results/last"
 }
 
-(($# > 0)) || set -- peers degrees meshes sizes solves nonlinear
+(($# > 0)) || set -- peers degrees meshes sizes solves nonlinear systems
 for part in "$@"; do
   rm -f "$results/$part".{json,csv}
   case $part in
@@ -46,8 +46,12 @@ for part in "$@"; do
     bench nonlinear 1e7 'apply/tangent.*/warped/colored/'
     bench nonlinear 2.2e7 'newton/'
     ;;
+  systems)
+    bench systems 1e7 'apply/stokes/.*/(colored|atomic)/'
+    for dofs in 8.6e5 6.7e6 5.3e7; do bench systems $dofs 'solve/stokes/'; done
+    ;;
   *)
-    echo "measure.sh: the part is '$part', but must be peers, degrees, meshes, sizes, solves or nonlinear." >&2
+    echo "measure.sh: the part is '$part', but must be peers, degrees, meshes, sizes, solves, nonlinear or systems." >&2
     exit 2
     ;;
   esac

@@ -146,6 +146,15 @@ def tables_of_nonlinear(cases: list[Case]) -> dict[str, str]:
     }
 
 
+def tables_of_systems(cases: list[Case]) -> dict[str, str]:
+    times = {"Iterations": "{gmres_iterations:.0f}", "Set-up, s": "{setup_seconds:.2f}", "Solve, s": "{solve_seconds:.3f}"}
+    errors = {"L2 error of u": "{velocity_error:.1e}", "of p": "{pressure_error:.1e}"}
+    return {
+        "stokes-apply": case_table(cases, "^apply/", DOFS | {"1e9 DoFs/s": "{giga:.1f}"}),
+        "stokes-solve": case_table(cases, "^solve/", DOFS | times | errors),
+    }
+
+
 def tables(results: Path) -> dict[str, str]:
     """The tables of the parts that were measured."""
     parts: dict[str, Callable[[list[Case]], dict[str, str]]] = {
@@ -154,6 +163,7 @@ def tables(results: Path) -> dict[str, str]:
         "sizes": tables_of_sizes,
         "solves": tables_of_solves,
         "nonlinear": tables_of_nonlinear,
+        "systems": tables_of_systems,
     }
     made: dict[str, str] = {}
     for part, make in parts.items():

@@ -34,7 +34,8 @@ int main(int argc, char** argv) try {
   const auto taper = [](const hexfree::Coordinates<2>& x) {
     return hexfree::Coordinates<2>{48 * x[0], 44 * x[0] + (44 - 28 * x[0]) * x[1]};
   };
-  const hexfree::Space space(hexfree::cube<2>(context).transformed(taper, 1).refined(3), {.degree = 2, .components = 2});
+  const hexfree::Space space(hexfree::cube<2>(context).transformed(taper, 1).refined(3),
+                             {.degree = 2, .components = 2});
   const hexfree::MatrixFree<2, double> matrix_free(space, hexfree::dirichlet(space, {1}));
 
   const auto panel = hexfree::make_nonlinear<2>(matrix_free, Rubber{.mu = 0.4225, .kappa = 0.4225 * 13 / 6});

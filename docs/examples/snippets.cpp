@@ -168,3 +168,47 @@ hexfree::PointData<double> stored_slope(const hexfree::MatrixFree<2, double>& ma
   const auto data = hexfree::make_point_data(matrix_free, u, slope);
   return data;
 }
+
+struct Friction {
+  static constexpr int components = 2;
+
+  template <class Point>
+  KOKKOS_FUNCTION void operator()(Point& q) const {
+    q.submit_value(q.get_value());
+  }
+};
+
+template <int count>
+struct Scaled {
+  static constexpr auto evaluate = hexfree::values;
+  static constexpr int components = count;
+  double factor;
+
+  template <class Point>
+  KOKKOS_FUNCTION void operator()(Point& q) const {
+    q.submit_value(factor * q.get_value());
+  }
+};
+
+void own_blocks(const hexfree::System<2, double>& system, double viscosity, int wall, hexfree::Vector<double>& x,
+                const hexfree::Vector<double>& b) {
+  const auto A = hexfree::make_operator<2, 1>(system, hexfree::Stokes<2>{viscosity}, {{{wall}, Friction{}, 0}});
+
+  const auto velocity = hexfree::make_multigrid(A.block<0, 0>());
+  const hexfree::Jacobi pressure(
+      hexfree::make_operator<1, hexfree::Gauss<3>>(system.field(1), Scaled<1>{1 / viscosity}).diagonal());
+  hexfree::minres(A, x, b, hexfree::block_diagonal(system, {velocity, pressure}));
+  hexfree::flexible_gmres(A, x, b, hexfree::block_triangular(A, {velocity, {pressure, -1}}));
+}
+
+void flow_in_time(const hexfree::System<2, double>& system, double viscosity, double dt, hexfree::Vector<double>& x) {
+  const hexfree::NewtonSolver solver(
+      hexfree::make_nonlinear<2, 1>(system, hexfree::NavierStokes<2>{viscosity, 1 / dt}));
+  const auto inertia = hexfree::make_operator<2>(system.field(0), Scaled<2>{1 / dt});
+  auto load = system.make_vector();
+  auto force = system.block(load, 0);
+  for (int step = 0; step < 100; ++step) {
+    inertia.apply_plain(system.block(x, 0), force);
+    if (!solver.solve(x, load).converged()) break;
+  }
+}

@@ -1,14 +1,17 @@
 #!/usr/bin/env python3
 """Draws the pictures beside this file. Needs VTK and matplotlib.
 
-Run it where `quickstart solve` left solution.vtu, and `example-adaptive > adaptive.txt` left adaptive.vtu.
+Run it where `quickstart solve`, `example-adaptive > adaptive.txt` and `example-cylinder` have left their files.
+Arguments name the pictures to draw, by default all.
 """
 
+import sys
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 import vtk
+from vtk.util.numpy_support import vtk_to_numpy
 
 HERE = Path(__file__).resolve().parent
 
@@ -95,6 +98,32 @@ def draw_adaptive() -> None:
     plt.savefig(HERE / "adaptive.png", dpi=100, bbox_inches="tight")
 
 
+def surface_triangles(name: str, field: str) -> tuple[Any, Any, Any]:
+    """The points, the triangles and the field's values, with each curved cell cut into many."""
+    surface = vtk.vtkDataSetSurfaceFilter()
+    surface.SetInputData(read(name))
+    surface.SetNonlinearSubdivisionLevel(2)
+    triangles = vtk.vtkTriangleFilter()
+    triangles.SetInputConnection(surface.GetOutputPort())
+    triangles.Update()
+    mesh = triangles.GetOutput()
+    corners = vtk_to_numpy(mesh.GetPolys().GetConnectivityArray()).reshape(-1, 3)
+    return vtk_to_numpy(mesh.GetPoints().GetData()), corners, vtk_to_numpy(mesh.GetPointData().GetArray(field))
+
+
+def draw_cylinder() -> None:
+    figure, rows = plt.subplots(2, 1, figsize=(8.4, 3.3))
+    for axes, field, label, colors in zip(rows, ("velocity", "pressure"), ("speed", "pressure"), ("viridis", "magma")):
+        points, corners, values = surface_triangles(f"{field}.vtu", field)
+        heights = values if values.ndim == 1 else (values**2).sum(axis=1) ** 0.5
+        filled = axes.tricontourf(points[:, 0], points[:, 1], corners, heights, levels=24, cmap=colors)
+        figure.colorbar(filled, ax=axes, label=label, aspect=8, pad=0.01, ticks=plt.MaxNLocator(4))
+        axes.set(aspect="equal")
+        axes.axis("off")
+    plt.savefig(HERE / "cylinder.png", dpi=100, bbox_inches="tight")
+
+
 if __name__ == "__main__":
-    draw_bracket()
-    draw_adaptive()
+    pictures = {"bracket": draw_bracket, "adaptive": draw_adaptive, "cylinder": draw_cylinder}
+    for picture in sys.argv[1:] or pictures:
+        pictures[picture]()
