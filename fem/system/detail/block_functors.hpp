@@ -53,7 +53,7 @@ struct FieldCoefficients {
 /// Whether a field may be the pressure of field 0.
 template <class Functor, int dim, int field>
 inline constexpr bool may_be_pressure =
-    field > 0 && OwnCoupling<Functor, field>::components == 1 && OwnCoupling<Functor, 0>::components == dim;
+    field != 0 && OwnCoupling<Functor, field>::components == 1 && OwnCoupling<Functor, 0>::components == dim;
 
 /// Finds them from the functor's answers to unit values and gradients, at a SamplePoint.
 template <class Functor, int dim, int field>
