@@ -85,13 +85,19 @@ TEST_F(Krylov, MinresSaysWhatItCannotTake) {
   negative *= -1;
   Vector<double> invalid = b;
   invalid = std::nan("");
+  const auto report_for = [&](const auto& matrix) {
+    auto start = matrix.make_vector();
+    auto load = matrix.make_vector();
+    load = b;
+    return minres(matrix, start, load, {}, {.max_iterations = 50});
+  };
 
   EXPECT_TRUE(minres(A, x, b, Jacobi<double>(negative)).preconditioner_is_indefinite);
   EXPECT_EQ(minres(A, x, b, Jacobi<double>(A.make_vector(1)), {.max_iterations = 0}).reason,
             StopReason::max_iterations);
   EXPECT_EQ(minres(A, x, invalid).reason, StopReason::not_finite);
-  EXPECT_EQ(minres(diagonal_matrix(Values(1100, 0.0)).on(world()), x, b).reason, StopReason::breakdown);
-  EXPECT_TRUE(minres(rod(1100, 0.5, 0.4).on(world()), x, b, {}, {.max_iterations = 50}).operator_is_nonsymmetric);
+  EXPECT_EQ(report_for(diagonal_matrix(Values(1100, 0.0)).on(world())).reason, StopReason::breakdown);
+  EXPECT_TRUE(report_for(rod(1100, 0.5, 0.4).on(world())).operator_is_nonsymmetric);
 }
 
 TEST_F(Krylov, CgTakesTheTextbookSteps) {
