@@ -10,7 +10,7 @@ find_package(benchmark REQUIRED)
 add_executable(hexfree-bench)
 hexfree_own_target(hexfree-bench)
 hexfree_sources(hexfree-bench KOKKOS cases/apply.cpp cases/runner.cpp cases/solvers.cpp cases/vectors.cpp
-                cases/nonlinear.cpp cases/systems.cpp)
+                cases/nonlinear.cpp cases/results.cpp cases/systems.cpp)
 set_source_files_properties(cases/nonlinear.cpp cases/systems.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(hexfree-bench PROPERTIES UNITY_BUILD ON)
 target_compile_options(hexfree-bench PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

@@ -15,7 +15,7 @@ bench() {
   rm "$results/last"
 }
 
-(($# > 0)) || set -- peers degrees meshes sizes solves nonlinear systems
+(($# > 0)) || set -- peers degrees meshes sizes solves nonlinear systems results
 for part in "$@"; do
   rm -f "$results/$part".{json,csv}
   case $part in
@@ -50,8 +50,11 @@ for part in "$@"; do
     bench systems 1e7 'apply/stokes/.*/(colored|atomic)/'
     for dofs in 8.6e5 6.7e6 5.3e7; do bench systems $dofs 'solve/stokes/'; done
     ;;
+  results)
+    bench results 8.1e6 'results/.*/p2$'
+    ;;
   *)
-    echo "measure.sh: the part is '$part', but must be peers, degrees, meshes, sizes, solves, nonlinear or systems." >&2
+    echo "measure.sh: the part is '$part', but must be peers, degrees, meshes, sizes, solves, nonlinear, systems or results." >&2
     exit 2
     ;;
   esac

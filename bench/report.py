@@ -155,6 +155,14 @@ def tables_of_systems(cases: list[Case]) -> dict[str, str]:
     }
 
 
+def tables_of_results(cases: list[Case]) -> dict[str, str]:
+    def remark(case: Case) -> str:
+        return f"{case['applies']:.1f} applies" if "applies" in case else f"{case['cells']:.1e} cells"
+
+    rows = [[f"`{c['name']}`", f"{c['dofs']:.1e}", f"{c['milliseconds']:.3g}", remark(c)] for c in cases]
+    return {"results": table(["Case", "DoFs", "ms", ""], rows)}
+
+
 def tables(results: Path) -> dict[str, str]:
     """The tables of the parts that were measured."""
     parts: dict[str, Callable[[list[Case]], dict[str, str]]] = {
@@ -164,6 +172,7 @@ def tables(results: Path) -> dict[str, str]:
         "solves": tables_of_solves,
         "nonlinear": tables_of_nonlinear,
         "systems": tables_of_systems,
+        "results": tables_of_results,
     }
     made: dict[str, str] = {}
     for part, make in parts.items():

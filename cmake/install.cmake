@@ -29,6 +29,7 @@ install(CODE "include(\"${CMAKE_CURRENT_LIST_DIR}/headers.cmake\")
 install(FILES fem/hexfree.hpp ${HEXFREE_INCLUDE_DIR}/hexfree/config.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hexfree)
 
 get_target_property(have_p4est hexfree_mesh HEXFREE_HAVE_P4EST)
+get_target_property(have_netcdf hexfree_mesh HEXFREE_HAVE_NETCDF)
 configure_file(cmake/hexfree-config.cmake.in package/hexfree-config.cmake @ONLY)
 # Source code that was written for one release compiles with every later one. Only the binary interface may change.
 write_basic_package_version_file(package/hexfree-config-version.cmake COMPATIBILITY AnyNewerVersion)

@@ -12,7 +12,7 @@ hexfree_group(hexfree_fem schedule
   kernel/detail/engine/cell_views.cpp)
 hexfree_group(hexfree_fem engine
   kernel/detail/engine/cell_geometry.cpp kernel/detail/engine/engine_loop.cpp kernel/detail/engine/engine_set_up.cpp
-  kernel/detail/engine/singular_maps.cpp kernel/detail/sampling/sampler.cpp
+  kernel/detail/engine/singular_maps.cpp kernel/detail/sampling/dirichlet_nodes.cpp kernel/detail/sampling/sampler.cpp
   kernel/detail/data/point_binding.cpp kernel/detail/data/point_store.cpp)
 hexfree_group(hexfree_fem operators
   operators/detail/assembly.cpp operators/detail/diagonal.cpp operators/detail/element_matrices.cpp
@@ -22,6 +22,8 @@ hexfree_group(hexfree_fem operators
 hexfree_sources(hexfree_fem KOKKOS operators/detail/builtin/builtin.cpp)
 add_subdirectory(multigrid)
 add_subdirectory(system)
+add_subdirectory(results)
+add_subdirectory(io/detail/checkpoint)
 hexfree_group(hexfree_fem nonlinear
   nonlinear/detail/stored_state.cpp nonlinear/detail/newton/linear_step.cpp nonlinear/detail/newton/load_step.cpp
   nonlinear/newton.cpp nonlinear/newton_options.cpp)

@@ -2,8 +2,10 @@
 
 // The whole interface, but for <hexfree/linalg/crs_matrix.hpp>, which takes long to compile.
 #include <hexfree/config.hpp>
-#include <hexfree/fem/io/gmsh.hpp>
+#include <hexfree/fem/io/checkpoint.hpp>
+#include <hexfree/fem/io/mesh_file.hpp>
 #include <hexfree/fem/io/vtu.hpp>
+#include <hexfree/fem/io/vtu/series.hpp>
 #include <hexfree/fem/kernel/matrix_free.hpp>
 #include <hexfree/fem/mesh/forest.hpp>
 #include <hexfree/fem/mesh/generators.hpp>
@@ -15,6 +17,10 @@
 #include <hexfree/fem/operators/fields.hpp>
 #include <hexfree/fem/operators/integrals.hpp>
 #include <hexfree/fem/operators/operator.hpp>
+#include <hexfree/fem/results/boundary_integral.hpp>
+#include <hexfree/fem/results/derive.hpp>
+#include <hexfree/fem/results/probes.hpp>
+#include <hexfree/fem/results/reaction.hpp>
 #include <hexfree/fem/space/transfer_solution.hpp>
 #include <hexfree/fem/system/physics.hpp>
 #include <hexfree/fem/system/saddle_point.hpp>

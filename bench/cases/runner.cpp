@@ -79,6 +79,7 @@ int run(const Context& context, int argc, char** argv) {
   add_solver_cases(suite);
   add_nonlinear_cases(suite);
   add_system_cases(suite);
+  add_result_cases(suite);
   add_vector_cases(suite);
   Silence silence;
   const std::size_t matched = benchmark::RunSpecifiedBenchmarks(context.rank() == 0 ? nullptr : &silence);

@@ -54,6 +54,7 @@ void require_close(const std::string& what, double result, double expected, doub
 
 void add_apply_cases(Suite& suite);
 void add_nonlinear_cases(Suite& suite);
+void add_result_cases(Suite& suite);
 void add_solver_cases(Suite& suite);
 void add_system_cases(Suite& suite);
 void add_vector_cases(Suite& suite);

@@ -84,7 +84,8 @@ Flags parse_flags(int argc, char** argv) {
   CLI::App app("Solves -laplace(u) + sigma u = f with Dirichlet data, matrix-free.", "hexfree-solve");
   app.option_defaults()->take_last();
   app.set_version_flag("--version", HEXFREE_VERSION);
-  app.add_option("--mesh", flags.mesh, "cube, warped, shell or a Gmsh file")->capture_default_str();
+  app.add_option("--mesh", flags.mesh, "cube, warped, shell, or a Gmsh or Exodus II file")->capture_default_str();
+  app.add_flag("--split", flags.split, "Cut a file's triangles, tetrahedra and prisms into cells");
   app.add_flag("--allow-nonmatching", flags.allow_nonmatching,
                "Take a file with hanging nodes or collapsed cells as it is");
   add_number(app, "--dim", flags.dim, "1, 2 or 3. Default: 3, or the file's own", 1, 3);

@@ -26,6 +26,7 @@ struct Flags {
   std::string scatter = "colored";
   std::string geometry = "auto";
   std::string output;
+  bool split = false;
   bool allow_nonmatching = false;
   bool json = false;
 

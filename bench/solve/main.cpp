@@ -31,7 +31,7 @@ class Run {
   Run(const Context& context, const Flags& flags, Progress& progress, const Kokkos::Timer& clock)
       : context_(context), flags_(flags), progress_(progress), clock_(clock) {}
 
-  Report solve(const std::optional<GmshFile>& file) {
+  Report solve(const std::optional<MeshFile>& file) {
     progress_.step("Building the mesh");
     const Mesh<dim> mesh = adapted(coarse_mesh(file).refined(flags_.refine));
     progress_.notes(mesh.notes());
@@ -66,14 +66,14 @@ class Run {
     // An earlier result is worth more than an iterate that did not converge.
     if (!flags_.output.empty() && report_.stop_reason == to_string(StopReason::converged)) {
       progress_.step("Writing " + flags_.output);
-      report_.output = write_vtu(flags_.output, space, {{"u", x.to_host()}});
+      report_.output = write_vtu(flags_.output, space, {{"u", x}});
     }
     return report_;
   }
 
  private:
-  Mesh<dim> coarse_mesh(const std::optional<GmshFile>& file) const {
-    if (file) return file->mesh<dim>({.allow_nonmatching = flags_.allow_nonmatching});
+  Mesh<dim> coarse_mesh(const std::optional<MeshFile>& file) const {
+    if (file) return file->mesh<dim>();
     if (flags_.mesh == "shell") return shell<dim>(context_, flags_.degree);
     return flags_.mesh == "warped" ? warped_cube<dim>(context_, flags_.cells) : cube<dim>(context_, flags_.cells);
   }
@@ -176,10 +176,11 @@ Report solve(const Context& context, const Flags& flags) {
                                        flags.mesh, ". Choose another name.")};
   if (!flags.output.empty()) check_writable(context, flags.output);
 
-  std::optional<GmshFile> file;
+  std::optional<MeshFile> file;
   if (flags.mesh_is_file()) {
     progress.step("Reading " + flags.mesh);
-    file.emplace(context, flags.mesh);
+    file.emplace(context, flags.mesh,
+                 MeshFileOptions{.split = flags.split, .allow_nonmatching = flags.allow_nonmatching});
     if (flags.dim && *flags.dim != file->dim())
       throw Exit{bad_flags, detail::join("--dim is ", *flags.dim, ", but the cells of ", flags.mesh, " have ",
                                          file->dim(), " dimensions.")};

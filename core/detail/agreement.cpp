@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iomanip>
 #include <limits>
 #include <string>
@@ -59,6 +60,12 @@ void require_same_on_all_ranks(const Communicator& communicator, std::string_vie
   const std::vector<double> values(list.begin(), list.end());
   const std::size_t i = first_difference(communicator, values);
   if (i < values.size()) refuse(function, join("one of the ", name), communicator.all_gather(values[i]));
+}
+
+bool is_same_on_all_ranks(const Communicator& communicator, std::string_view text) {
+  const auto hash = static_cast<GlobalIndex>(std::hash<std::string_view>()(text));
+  const GlobalIndex lowest = communicator.min(hash);
+  return communicator.max(hash) == lowest;
 }
 
 }  // namespace hexfree::detail

@@ -19,4 +19,7 @@ void require_same_on_all_ranks(const Communicator& communicator, std::string_vie
 void require_same_on_all_ranks(const Communicator& communicator, std::string_view function, std::string_view name,
                                std::span<const int> list);
 
+/// Whether all ranks give the same text, as a hash of it tells. Collective.
+bool is_same_on_all_ranks(const Communicator& communicator, std::string_view text);
+
 }  // namespace hexfree::detail

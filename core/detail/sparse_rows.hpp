@@ -90,6 +90,7 @@ struct RowPass {
 
   KOKKOS_FUNCTION void operator()(std::int64_t row) const {
     RowWriter<Number> writer;
+    if (columns != nullptr && starts[row] == starts[row + 1]) return;
     if (columns != nullptr) writer = {columns + starts[row], weights != nullptr ? weights + starts[row] : nullptr};
     if (row < rows) entries(static_cast<LocalIndex>(row), writer);
     if (columns == nullptr) starts[row] = writer.length;
@@ -99,8 +100,8 @@ struct RowPass {
 /// Throws an Error about `label` if that many rows or entries pass the limit of local indices.
 void require_local_count(const char* label, std::int64_t count);
 
-/// The rows for which entries(row, writer) calls writer(column, weight). It runs twice for each row, and must give the
-/// same entries both times. Unless `weighted`, all weights are 1.
+/// The rows for which entries(row, writer) calls writer(column, weight). It runs twice for each row that has
+/// any, and must give the same entries both times. Unless `weighted`, all weights are 1.
 template <Real Number, class Entries>
 SparseRows<Number> build_rows(const Context& context, const char* label, std::int64_t count, bool weighted,
                               const Entries& entries) {

@@ -21,6 +21,10 @@ example(heat "order (1\\.9|2\\.0)")
 example(stokes "16\\^3 cells: [12][0-9] iterations")
 example(cylinder "drag 5\\.579" ${CMAKE_CURRENT_SOURCE_DIR}/meshes/cylinder.msh)
 example(rubber "ratio 0\\.5: [1-5][0-9] iterations")
+if(3 IN_LIST HEXFREE_BUILT_DEGREES)
+  example(thick_plate "sigma_yy -5\\.(3[3-9]|4[0-3]). MPa, the middle line carries 5\\.448"
+          ${CMAKE_CURRENT_SOURCE_DIR}/meshes/le10.msh)
+endif()
 if(2 IN_LIST HEXFREE_BUILT_DEGREES)
   example(time_steps "L2 error ${below_1e-4}")
   example(bracket "the wall carries 1600\\.00 N" ${bracket})
@@ -28,6 +32,11 @@ if(2 IN_LIST HEXFREE_BUILT_DEGREES)
     example(adaptive "slopes: uniform -0\\.3[2-5], adaptive -(0\\.9[5-9]|1\\.[01])")
   endif()
 endif()
+
+# tests/programs/test_waves.py runs it.
+add_executable(example-waves waves.cpp)
+hexfree_own_target(example-waves)
+target_link_libraries(example-waves PRIVATE hexfree::hexfree)
 
 add_library(example-snippets OBJECT snippets.cpp)
 hexfree_own_target(example-snippets)

@@ -55,7 +55,7 @@ double refine_and_solve(const hexfree::Context& context, bool uniform) {
     if (context.rank() == 0)
       std::printf("%s %lld %.4e\n", uniform ? "uniform" : "adaptive", static_cast<long long>(dofs), error);
     if (dofs >= 2000) logs.push_back({std::log(dofs), std::log(error)});
-    if (dofs < 4000 && !uniform) hexfree::write_vtu("adaptive.vtu", space, {{"u", u.to_host()}});
+    if (dofs < 4000 && !uniform) hexfree::write_vtu("adaptive.vtu", space, {{"u", u}});
 
     const std::vector<double> indicators = hexfree::estimate_error(matrix_free, u);
     forest.adapt(uniform ? hexfree::mark_by_cell_fraction(context, indicators, 1)

@@ -19,7 +19,7 @@ int main(int argc, char** argv) try {
   const hexfree::ScopeGuard guard(argc, argv);
   const hexfree::Context context(MPI_COMM_WORLD);
   const auto mesh =
-      hexfree::read_gmsh<3>(context, argc > 1 ? argv[1] : "bracket.msh").refined(argc > 2 ? std::stoi(argv[2]) : 0);
+      hexfree::read_mesh<3>(context, argc > 1 ? argv[1] : "bracket.msh").refined(argc > 2 ? std::stoi(argv[2]) : 0);
   const hexfree::Space space(mesh, {.degree = 2, .components = 3});
   const hexfree::MatrixFree<3, double> matrix_free(space, hexfree::dirichlet(space, {mesh.boundary_id("wall")}));
 
@@ -29,15 +29,8 @@ int main(int argc, char** argv) try {
   auto b = A.make_vector();
   hexfree::add_boundary_source(matrix_free, {{mesh.boundary_id("tip")}, Traction{}}, b);
   const auto report = hexfree::conjugate_gradient(A, u, b, hexfree::make_multigrid(matrix_free, steel), {.rtol = 1e-9});
-  hexfree::write_vtu("bracket.vtu", space, {{"displacement", u.to_host()}});
-
-  // Without constraints, the rows of the wall's DoFs give the forces there.
-  auto forces = A.make_vector();
-  hexfree::make_operator(hexfree::MatrixFree<3, double>(space), steel).apply(u, forces);
-  auto upward_at_wall = A.make_vector();
-  const auto upward = KOKKOS_LAMBDA(hexfree::Tensor<double, 3>) { return hexfree::Tensor<double, 3>{{0, 1, 0}}; };
-  hexfree::interpolate_dirichlet(matrix_free, upward, upward_at_wall);
-  const double reaction = forces.dot(upward_at_wall);
+  hexfree::write_vtu("bracket.vtu", space, {{"displacement", u}});
+  const double reaction = hexfree::reaction(matrix_free, A, u, {mesh.boundary_id("wall")})[1];
   const double largest = u.linfty_norm();
   if (context.rank() == 0)
     std::printf("%d iterations, largest displacement %.4f mm, the wall carries %.2f N\n", report.iterations, largest,

@@ -13,26 +13,10 @@ struct Inflow {
   }
 };
 
-struct Constant {
-  Position value;
-
-  KOKKOS_FUNCTION Position operator()(const Position& /*x*/) const { return value; }
-};
-
-/// A scalar field at one of its nodes.
-double value_at(const hexfree::Space<2>& space, const hexfree::Vector<double>& field, double x, double y) {
-  const auto nodes = space.owned_node_coordinates();
-  const auto values = field.to_host();
-  double value = 0;
-  for (std::size_t node = 0; node < nodes.size(); ++node)
-    if (std::hypot(nodes[node][0] - x, nodes[node][1] - y) < 1e-7) value = values[node];
-  return space.context().communicator().sum(value);
-}
-
 int main(int argc, char** argv) try {
   const hexfree::ScopeGuard guard(argc, argv);
   const hexfree::Context context(MPI_COMM_WORLD);
-  const auto mesh = hexfree::read_gmsh<2>(context, argc > 1 ? argv[1] : "cylinder.msh").refined(1);
+  const auto mesh = hexfree::read_mesh<2>(context, argc > 1 ? argv[1] : "cylinder.msh").refined(1);
   const int inlet = mesh.boundary_id("inlet");
   const int walls = mesh.boundary_id("walls");
   const int disc = mesh.boundary_id("disc");
@@ -48,22 +32,15 @@ int main(int argc, char** argv) try {
   hexfree::interpolate_dirichlet(system.field(0), {inlet}, Inflow{}, given_velocity);
   const auto report = hexfree::newton(F, x, system.make_vector(), boundary_values);
 
-  // Without its constraints, the residual at the disc's nodes is the force that holds them.
-  const hexfree::System<2, double> unheld({{velocity}, {pressure}});
-  auto reactions = unheld.make_vector();
-  hexfree::make_nonlinear<3, 2>(unheld, fluid).residual(x, reactions);
-  const auto coefficient = [&](const Position& direction) {
-    auto motion = system.field(0).make_vector();
-    hexfree::interpolate_dirichlet(system.field(0), {disc}, Constant{direction}, motion);
-    return -2 * motion.dot(unheld.block(reactions, 0)) / (0.2 * 0.2 * 0.1);
-  };
-  const double drag = coefficient({{1, 0}});
-  const double lift = coefficient({{0, 1}});
-  const auto p = system.block(x, 1);
-  const double difference = value_at(pressure, p, 0.15, 0.2) - value_at(pressure, p, 0.25, 0.2);
+  // The reaction is the disc's force on the fluid.
+  const auto force = hexfree::reaction(system.field(0), F, x, {disc});
+  const double drag = -2 * force[0] / (0.2 * 0.2 * 0.1);
+  const double lift = -2 * force[1] / (0.2 * 0.2 * 0.1);
+  const auto p = hexfree::Probes(system.field(1), {{0.15, 0.2}, {0.25, 0.2}}).values(system.block(x, 1));
+  const double difference = p[0] - p[1];
 
-  hexfree::write_vtu("velocity.vtu", velocity, {{"velocity", system.block(x, 0).to_host()}});
-  hexfree::write_vtu("pressure.vtu", pressure, {{"pressure", p.to_host()}});
+  hexfree::write_vtu("cylinder.vtu", mesh,
+                     {{"velocity", velocity, system.block(x, 0)}, {"pressure", pressure, system.block(x, 1)}});
   if (context.rank() == 0) {
     for (const auto& note : report.notes()) std::puts(note.c_str());
     std::printf("%d Newton and %d GMRES iterations\n", report.iterations(), report.linear_iterations());

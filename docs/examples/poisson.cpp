@@ -8,7 +8,7 @@
 int main(int argc, char** argv) try {
   const hexfree::ScopeGuard guard(argc, argv);
   const hexfree::Context context(MPI_COMM_WORLD);
-  const auto mesh = hexfree::read_gmsh<3>(context, argc > 1 ? argv[1] : "bracket.msh");
+  const auto mesh = hexfree::read_mesh<3>(context, argc > 1 ? argv[1] : "bracket.msh");
   const hexfree::Space space(mesh, {.degree = 3});
   const hexfree::MatrixFree<3, double> matrix_free(space, hexfree::dirichlet(space));
   const auto A = hexfree::make_operator<3>(matrix_free, hexfree::Laplace{});
@@ -24,7 +24,7 @@ int main(int argc, char** argv) try {
 
   const auto report = hexfree::conjugate_gradient(A, x, b, hexfree::make_multigrid<3>(matrix_free, hexfree::Laplace{}));
   const double error = hexfree::l2_error(matrix_free, x, u) / std::sqrt(hexfree::volume(matrix_free));
-  hexfree::write_vtu("poisson.vtu", space, {{"u", x.to_host()}});
+  hexfree::write_vtu("poisson.vtu", space, {{"u", x}});
   if (context.rank() == 0) std::printf("%d iterations, mean error %.1e\n", report.iterations, error);
   return report.converged() ? 0 : 1;
 } catch (const std::exception& error) {

@@ -98,9 +98,41 @@ auto with_own_smoother(const hexfree::MatrixFree<3, double>& matrix_free) {
 }
 
 int read_file(const hexfree::Context& context) {
-  const auto mesh = hexfree::read_gmsh<3>(context, "part.msh");
+  const auto mesh = hexfree::read_mesh<3>(context, "part.exo", {.split = true});
   const int inlet = mesh.boundary_id("inlet");
   return inlet;
+}
+
+struct HeatSource {
+  KOKKOS_FUNCTION double operator()(const hexfree::Tensor<double, 3>& /*x*/) const { return 1; }
+};
+
+struct HeatFlux {
+  double conductivity;
+
+  KOKKOS_FUNCTION double operator()(const hexfree::BoundarySample<3, 1>& q) const {
+    return -conductivity * dot(q.get_gradient(), q.normal());
+  }
+};
+
+double heat_balance(const hexfree::MatrixFree<3, double>& matrix_free, const hexfree::Operator<double>& A,
+                    const hexfree::Vector<double>& u, int outside, int wall) {
+  const double lost = hexfree::boundary_integral(matrix_free, {outside}, u, HeatFlux{52});
+  const auto add_loads = [](const auto& cells, auto& b) { hexfree::add_source(cells, HeatSource{}, b); };
+  const double entering = hexfree::reaction(matrix_free, A, u, {wall}, add_loads)[0];
+  return entering - lost;
+}
+
+auto restart(const hexfree::Context& context) {
+  const hexfree::Checkpoint file(context, "solid.checkpoint");
+  const hexfree::Forest forest(file.mesh<3>());
+  const hexfree::Space space(forest.mesh(), {.degree = 2, .components = 3});
+  const hexfree::MatrixFree<3, double> cells(space, hexfree::dirichlet(space, {1}));
+  auto u = cells.make_vector();
+  file.read("u", space, u);
+  const auto history = file.point_data<hexfree::PlasticState>("history", cells);
+  const double time = file.number("time");
+  return std::pair(history, time);
 }
 
 auto own_cells(const hexfree::Context& context) {
@@ -115,12 +147,12 @@ auto own_cells(const hexfree::Context& context) {
   return std::pair(mesh, torus);
 }
 
-auto adapt_and_write(const hexfree::Context& context, const std::vector<double>& values,
-                     const std::vector<double>& indicators) {
+auto adapt_and_write(const hexfree::Context& context, const hexfree::Vector<double>& u,
+                     const std::vector<double>& values, const std::vector<double>& indicators) {
   const auto mesh = hexfree::shell<3>(context, 4).refined(2);
   const hexfree::Space space(mesh, {.degree = 4});
   hexfree::check_writable(context, "u.vtu");
-  const std::string file = hexfree::write_vtu("u.vtu", space, {{"u", values}}, {{"indicator", indicators}});
+  const std::string file = hexfree::write_vtu("u.vtu", space, {{"u", u}}, {{"indicator", indicators}});
 
   hexfree::Forest forest(space.mesh());
   forest.adapt(hexfree::mark_by_error_fraction(context, indicators, 0.5, 0.01));

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Draws the pictures beside this file. Needs VTK and matplotlib.
 
-Run it where `quickstart solve`, `example-adaptive > adaptive.txt` and `example-cylinder` have left their files.
-Arguments name the pictures to draw, by default all.
+Run it where `quickstart solve`, `example-adaptive > adaptive.txt`, `example-cylinder` and `example-thick_plate` have left
+their files. Arguments name the pictures to draw, by default all.
 """
 
 import sys
@@ -23,19 +23,15 @@ def read(name: str) -> Any:
     return reader.GetOutput()
 
 
-def draw_bracket() -> None:
-    """The lower of its two layers of cells, with their curved edges."""
-    lower = vtk.vtkExtractGeometry()
-    plane = vtk.vtkPlane()
-    plane.SetOrigin(0, 0, 8.01)
-    lower.SetInputData(read("solution.vtu"))
-    lower.SetImplicitFunction(plane)
-    lower.Update()
-    grid = lower.GetOutput()
-    grid.GetPointData().SetActiveScalars("u")
+def color_scale(top: float) -> Any:
     colors = vtk.vtkColorTransferFunction()
     for k in range(16):
-        colors.AddRGBPoint(grid.GetScalarRange()[1] * k / 15, *plt.get_cmap("viridis")(k / 15)[:3])
+        colors.AddRGBPoint(top * k / 15, *plt.get_cmap("viridis")(k / 15)[:3])
+    return colors
+
+
+def scene_of(grid: Any, colors: Any, edge_radius: float) -> Any:
+    """The surface of curved hexahedra, with their edges."""
     edges = vtk.vtkAppendPolyData()
     for number in range(grid.GetNumberOfCells()):
         for edge in range(12):
@@ -51,7 +47,7 @@ def draw_bracket() -> None:
     surface.SetNonlinearSubdivisionLevel(3)
     tubes = vtk.vtkTubeFilter()
     tubes.SetInputConnection(edges.GetOutputPort())
-    tubes.SetRadius(0.09)
+    tubes.SetRadius(edge_radius)
 
     renderer = vtk.vtkRenderer()
     renderer.SetBackground(1, 1, 1)
@@ -64,10 +60,10 @@ def draw_bracket() -> None:
         actor.GetProperty().SetAmbient(0.3)
         renderer.AddActor(actor)
     renderer.ResetCamera()
-    renderer.GetActiveCamera().Elevation(-40)
-    renderer.GetActiveCamera().Azimuth(12)
-    renderer.GetActiveCamera().Zoom(1.75)
-    renderer.GetActiveCamera().SetWindowCenter(0, -0.12)
+    return renderer
+
+
+def save(renderer: Any, name: str) -> None:
     renderer.ResetCameraClippingRange()
     window = vtk.vtkRenderWindow()
     window.SetSize(720, 400)
@@ -77,8 +73,52 @@ def draw_bracket() -> None:
     picture.SetInput(window)
     writer = vtk.vtkPNGWriter()
     writer.SetInputConnection(picture.GetOutputPort())
-    writer.SetFileName(str(HERE / "bracket.png"))
+    writer.SetFileName(str(HERE / name))
     writer.Write()
+
+
+def draw_bracket() -> None:
+    """The lower of its two layers of cells."""
+    lower = vtk.vtkExtractGeometry()
+    plane = vtk.vtkPlane()
+    plane.SetOrigin(0, 0, 8.01)
+    lower.SetInputData(read("solution.vtu"))
+    lower.SetImplicitFunction(plane)
+    lower.Update()
+    grid = lower.GetOutput()
+    grid.GetPointData().SetActiveScalars("u")
+    renderer = scene_of(grid, color_scale(grid.GetScalarRange()[1]), 0.09)
+    renderer.GetActiveCamera().Elevation(-40)
+    renderer.GetActiveCamera().Azimuth(12)
+    renderer.GetActiveCamera().Zoom(1.75)
+    renderer.GetActiveCamera().SetWindowCenter(0, -0.12)
+    save(renderer, "bracket.png")
+
+
+def draw_plate() -> None:
+    """The scale ends at 12 MPa, since the stress at the held middle line is singular."""
+    colors = color_scale(12)
+    renderer = scene_of(read("plate.vtu"), colors, 0.003)
+    bar = vtk.vtkScalarBarActor()
+    bar.SetLookupTable(colors)
+    bar.SetTitle("MPa")
+    bar.SetVerticalTitleSeparation(10)
+    bar.SetLabelFormat("%.0f")
+    bar.UnconstrainedFontSizeOn()
+    bar.SetMaximumWidthInPixels(50)
+    bar.SetPosition(0.91, 0.1)
+    for text in (bar.GetTitleTextProperty(), bar.GetLabelTextProperty()):
+        text.SetColor(0, 0, 0)
+        text.SetFontSize(14)
+        text.SetBold(False)
+        text.SetItalic(False)
+        text.SetShadow(False)
+    renderer.AddActor(bar)
+    camera = renderer.GetActiveCamera()
+    camera.SetViewUp(0, 0, 1)
+    camera.SetFocalPoint(1.75, 1.1, -0.2)
+    camera.SetPosition(-0.6, -2.4, 4.2)
+    save(renderer, "plate.png")
 
 
 def draw_adaptive() -> None:
@@ -114,7 +154,7 @@ def surface_triangles(name: str, field: str) -> tuple[Any, Any, Any]:
 def draw_cylinder() -> None:
     figure, rows = plt.subplots(2, 1, figsize=(8.4, 3.3))
     for axes, field, label, colors in zip(rows, ("velocity", "pressure"), ("speed", "pressure"), ("viridis", "magma")):
-        points, corners, values = surface_triangles(f"{field}.vtu", field)
+        points, corners, values = surface_triangles("cylinder.vtu", field)
         heights = values if values.ndim == 1 else (values**2).sum(axis=1) ** 0.5
         filled = axes.tricontourf(points[:, 0], points[:, 1], corners, heights, levels=24, cmap=colors)
         figure.colorbar(filled, ax=axes, label=label, aspect=8, pad=0.01, ticks=plt.MaxNLocator(4))
@@ -124,6 +164,6 @@ def draw_cylinder() -> None:
 
 
 if __name__ == "__main__":
-    pictures = {"bracket": draw_bracket, "adaptive": draw_adaptive, "cylinder": draw_cylinder}
+    pictures = {"bracket": draw_bracket, "adaptive": draw_adaptive, "cylinder": draw_cylinder, "plate": draw_plate}
     for picture in sys.argv[1:] or pictures:
         pictures[picture]()

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -21,7 +22,7 @@ struct GmshOptions {
 
 /// A Gmsh file that has been read, for programs that learn the dimension from it. The format is 2.0 to 2.2 or 4.1,
 /// ASCII or binary. The cells are the elements of the highest dimension: lines, quadrilaterals or hexahedra.
-/// Physical groups become material ids and boundary ids.
+/// Physical groups become material ids, boundary ids and parts. MeshFile reads other formats and shapes too.
 class GmshFile {
  public:
   /// Rank 0 reads. Collective. Throws Error on all ranks, with the file, the line or the element, and the cause.
@@ -37,6 +38,13 @@ class GmshFile {
   Mesh<dimension> mesh(const GmshOptions& options = {}) const;
 
  private:
+  friend struct detail::Access;
+
+  /// Rank 0 calls `read`. Its errors become those of `function`.
+  GmshFile(const char* function, const Context& context, const std::string& path,
+           const std::function<detail::gmsh::Cells()>& read);
+
+  const char* function_;
   Context context_;
   std::string path_;
   std::shared_ptr<const detail::gmsh::Cells> cells_;  // On rank 0.

@@ -1,26 +1,25 @@
 #pragma once
 
-#include <algorithm>
+#include <initializer_list>
 #include <memory>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include <hexfree/fem/io/detail/vtu/write.hpp>
-#include <hexfree/fem/io/vtu/field.hpp>
+#include <hexfree/fem/io/vtu/output_field.hpp>
 #include <hexfree/fem/space/space.hpp>
 
 namespace hexfree {
 namespace detail::vtu {
 
-/// A numbering whose nodes can be VTK's points: of a degree that holds the geometry too, and open at periodic faces.
-inline std::shared_ptr<const DofMap> numbering_of_points(const std::shared_ptr<const DofMap>& dofs) {
-  const MeshPointer& mesh = dofs->cells->mesh;
-  const int order = std::max(dofs->element.degree, mesh->trees->geometry_degree);
-  if (!mesh->periodicity) return order == dofs->element.degree ? dofs : DofMap::number(dofs->context(), mesh, order, 1);
-  auto open = std::make_shared<MeshData>(*mesh);
-  open->periodicity.reset();
-  return DofMap::number(dofs->context(), open, order, 1);
-}
+/// See write_vtu. `space` may be null if each field has its own.
+std::string write_fields(const std::string& path, const Context& context, const MeshPointer& mesh,
+                         const std::shared_ptr<const DofMap>& space, const std::vector<OutputField>& fields,
+                         const std::vector<VtuField>& cell_fields);
+
+std::string write_host_fields(const std::string& path, const std::shared_ptr<const DofMap>& space,
+                              const std::vector<VtuField>& fields, const std::vector<VtuField>& cell_fields);
 
 }  // namespace detail::vtu
 
@@ -36,10 +35,26 @@ inline std::shared_ptr<const DofMap> numbering_of_points(const std::shared_ptr<c
 template <int dim>
 std::string write_vtu(const std::string& path, const Space<dim>& space, const std::vector<VtuField>& fields = {},
                       const std::vector<VtuField>& cell_fields = {}) {
-  const std::shared_ptr<const detail::DofMap>& dofs = detail::internals(space);
-  const std::shared_ptr<const detail::DofMap> points = detail::vtu::numbering_of_points(dofs);
-  const detail::HostCells& cells = dofs->on_host_together("write_vtu");
-  return detail::vtu::write(path, cells, points->on_host_together("write_vtu"), fields, cell_fields);
+  return detail::vtu::write_host_fields(path, detail::internals(space), fields, cell_fields);
+}
+
+/// The same for fields on the device, as in `write_vtu("flow.vtu", space, {{"u", u}, {"p", other_space, p}})`. `cells`
+/// is a Space, or a Mesh if each field has its space. The file has the highest degree of them all.
+template <int dim, template <int> class SpaceOrMesh>
+std::string write_vtu(const std::string& path, const SpaceOrMesh<dim>& cells, const std::vector<OutputField>& fields,
+                      const std::vector<VtuField>& cell_fields = {}) {
+  if constexpr (std::is_same_v<SpaceOrMesh<dim>, Mesh<dim>>)
+    return detail::vtu::write_fields(path, cells.context(), detail::internals(cells), nullptr, fields, cell_fields);
+  else
+    return detail::vtu::write_fields(path, cells.context(), detail::internals(cells.mesh()), detail::internals(cells),
+                                     fields, cell_fields);
+}
+
+/// The same for a list in braces, which may be empty.
+template <int dim, template <int> class SpaceOrMesh>
+std::string write_vtu(const std::string& path, const SpaceOrMesh<dim>& cells, std::initializer_list<OutputField> fields,
+                      const std::vector<VtuField>& cell_fields = {}) {
+  return write_vtu(path, cells, std::vector(fields), cell_fields);
 }
 
 /// Throws Error on all ranks unless write_vtu can create its files for `path`. Changes no file. Collective.

@@ -5,9 +5,9 @@ hexfree_sources(hexfree_mesh PLAIN
   detail/checks/face_contact.cpp detail/checks/face_patch.cpp detail/checks/findings.cpp detail/checks/overlaps.cpp
   detail/search/point_tree.cpp
   detail/coarse/assemble_mesh.cpp detail/coarse/curve_order.cpp detail/coarse/face_labels.cpp
-  detail/coarse/periodic_faces.cpp detail/coarse/simple_shapes.cpp
-  detail/data/cell_maps.cpp detail/data/jacobian_check.cpp detail/data/mesh_data.cpp
-  detail/topology/periodicity.cpp)
+  detail/coarse/part_labels.cpp detail/coarse/periodic_faces.cpp detail/coarse/simple_shapes.cpp
+  detail/data/cell_maps.cpp detail/data/group_names.cpp detail/data/jacobian_check.cpp detail/data/mesh_data.cpp
+  detail/topology/material_layers.cpp detail/topology/periodicity.cpp)
 hexfree_group(hexfree_mesh cells
   detail/cells/cell_set.cpp detail/cells/coloring.cpp detail/cells/device_maps.cpp detail/cells/entity_search.cpp
   detail/cells/merging.cpp)

@@ -41,7 +41,8 @@ struct CellList {
   std::vector<double> nodes{};          ///< [cell][(g + 1)^dim equally spaced nodes, x fastest][dim].
   std::vector<int> material_ids{};      ///< [cell], or empty for 0.
   std::vector<GlobalIndex> tags{};      ///< [cell], the cells' names in messages, or empty for their positions.
-  /// Boundary ids. A face may be listed with several. Unknown faces are ignored, and so are inner ones, with a note.
+  /// Boundary ids. A face may be listed with several. Unknown faces are ignored. Inner ones get a note, and can be held
+  /// through Mesh::part_id.
   std::vector<TaggedFace<dim>> faces{};
   std::vector<PeriodicLink> periodic{};  ///< Periodic boundaries.
   std::vector<PhysicalGroup> groups{};   ///< Names of ids.

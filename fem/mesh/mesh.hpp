@@ -14,6 +14,7 @@
 #include <hexfree/fem/mesh/detail/coarse/assemble_mesh.hpp>
 #include <hexfree/fem/mesh/detail/coarse/periodic_faces.hpp>
 #include <hexfree/fem/mesh/detail/data/cell_maps.hpp>
+#include <hexfree/fem/mesh/detail/data/group_names.hpp>
 
 namespace hexfree {
 
@@ -60,7 +61,8 @@ class Mesh {
   /// The image of the reference cell's centre.
   Coordinates<dim> midpoint(LocalIndex cell) const { return map(cell, detail::truncated<dim>({0.5, 0.5, 0.5})); }
 
-  /// The ids of the boundary faces of all ranks, sorted. Untagged faces have the id 0, and periodic faces have none.
+  /// The ids of the boundary faces of all ranks, sorted. Periodic faces have none. Untagged faces have the id 0, unless
+  /// an Exodus file has a side set 0. Their id is then below all others.
   const std::vector<int>& boundary_ids() const { return data_->names->boundary_ids; }
   /// The boundary id of that name. Throws an Error that lists the known names.
   int boundary_id(std::string_view name) const {
@@ -70,6 +72,12 @@ class Mesh {
   int material_id(std::string_view name) const {
     return detail::group_id("Mesh::material_id", *data_->names, dim, name);
   }
+  /// An id for a named curve, point or node set, or for all faces of a group, the inner ones too. Pass it with the
+  /// boundary ids to `dirichlet`, `interpolate_dirichlet` and `reaction`. It holds for the meshes that are derived from
+  /// this one. The name of a plain boundary gives its boundary id. Throws an Error that lists the parts.
+  int part_id(std::string_view name) const { return detail::part_id(*data_, name); }
+  /// The same by the group's dimension and its number in the file. A node set has the dimension 0.
+  int part_id(int dimension, int number) const { return detail::part_id(*data_, dimension, number); }
 
   /// Halves every cell `times` times in each direction, and splits the cells evenly. Children keep the parent's map.
   Mesh refined(int times = 1) const { return {context_, detail::refine_uniformly(data_, times)}; }

@@ -9,9 +9,9 @@
 
 namespace hexfree {
 
-/// What the function of make_boundary_data gets: a BoundaryPoint in double. It converts to its coordinates, so a
-/// function may take a `Tensor<double, dim>` instead. With `components` above 0 it has the value and the gradient of a
-/// field.
+/// What the function of make_boundary_data or boundary_integral gets: a BoundaryPoint in double. It converts to its
+/// coordinates, so a function may take a `Tensor<double, dim>` instead. With `components` above 0 it has the value and
+/// the gradient of a field.
 template <int dim, int components = 0>
 class BoundarySample : public BoundaryPoint<dim, double, (components > 0 ? components : 1), (components > 0)> {
  public:
@@ -30,10 +30,18 @@ class BoundarySample : public BoundaryPoint<dim, double, (components > 0 ? compo
 
 namespace detail {
 
-/// Writes a value for each point to the array. The visitor suits a function's own PointData to these points.
+/// The visitor suits a function's own PointData to these points.
+using UseFaces = std::function<void(const FacePoints<double>&, const FaceKeys&, const StoreVisitor&)>;
+
+/// Calls `use` with the points of this rank's faces. They have the field of u, or zeros if that is null. Collective.
+template <Real Number>
+void use_face_points(const char* function, const Engine<Number>& engine, const std::vector<int>& ids,
+                     const Vector<Number>* u, int components, const UseFaces& use);
+
+/// Writes a value for each point to the array.
 using FillFaces = std::function<void(const FacePoints<double>&, const PointArray&, const StoreVisitor&)>;
 
-/// The points have the field of u, or zeros if that is null. Collective.
+/// Collective.
 template <Real Number>
 SharedStore make_face_store(const Engine<Number>& engine, const std::vector<int>& ids, const Vector<Number>* u,
                             int components, const PointFormat& format, const FillFaces& fill);

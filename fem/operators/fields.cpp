@@ -1,54 +1,50 @@
 #include <hexfree/fem/operators/fields.hpp>
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <string_view>
 #include <vector>
 
-#include <hexfree/fem/space/detail/dof_flags.hpp>
+#include <hexfree/fem/kernel/detail/sampling/dirichlet_nodes.hpp>
+#include <hexfree/fem/space/detail/dofs_by_id.hpp>
 #include <hexfree/fem/space/detail/first_holders.hpp>
 
 namespace hexfree::detail {
 namespace {
 
-/// Which owned DoFs an interpolation writes.
-struct ChosenDofs {
-  bool dirichlet_only;
-  DofRoles roles;
-  const std::uint8_t* flags;  // Null for all.
-
-  KOKKOS_FUNCTION bool operator()(LocalIndex dof) const {
-    return (!dirichlet_only || roles.is_dirichlet(dof)) && (flags == nullptr || flags[dof] != 0);
-  }
-};
-
 template <class Number>
 void write_nodes(const Restriction& restriction, const CellBatch& batch, const FirstHolders::Test& is_first,
-                 const ChosenDofs& is_chosen, const double* values, Number* x) {
+                 const double* values, Number* x) {
   const BatchIndices indices(restriction, batch);
   const LocalIndex* cell_ids = restriction.schedule->cell_ids.data() + batch.first;
   for_each_entry(
       restriction.context(), "hexfree::interpolate", batch.size, indices.entries, KOKKOS_LAMBDA(int cell, int entry) {
         const auto dof = static_cast<LocalIndex>(indices(cell, entry) & index_bits);
-        if (is_chosen(dof) && is_first(dof, cell_ids[cell], entry))
-          x[dof] = static_cast<Number>(values[cell * indices.entries + entry]);
+        if (is_first(dof, cell_ids[cell], entry)) x[dof] = static_cast<Number>(values[cell * indices.entries + entry]);
       });
 }
 
+/// Sets the DoFs [begin, end) of the list.
 template <class Number>
-void interpolate_chosen(std::string_view function, const Engine<Number>& engine, const PointValues& values,
-                        const ChosenDofs& chosen, Vector<Number>& x) {
-  const Region region("hexfree::interpolate");
-  const Quadrature nodes = gauss_lobatto(engine.element().degree + 1);
-  engine.context().communicator().fail_together(function, [&] {
-    const Sampler sampler(engine.restriction(), nodes);
-    const Buffer<double> at_nodes = sampler.point_array();
-    const FirstHolders holders(engine.dofs());
-    for (const CellBatch& batch : sampler.batches()) {
-      values(sampler.sample(batch), at_nodes.data());
-      write_nodes(engine.restriction(), batch, holders.test(), chosen, at_nodes.data(), x.data());
-    }
-  });
+void interpolate_listed(const Sampler& sampler, const NodeList& list, LocalIndex begin, LocalIndex end,
+                        const PointValues& values, Number* x) {
+  for (LocalIndex first = begin; first < end; first += tuning::points_per_batch) {
+    const LocalIndex count = std::min(end - first, LocalIndex{tuning::points_per_batch});
+    const Buffer<double> map = sampler.map_at(list.picks.data() + first, count);
+    const Samples samples = sampler.sample(list.picks.data() + first, count, map.data());
+    const int width = samples.components;
+    const Buffer<double> results(sampler.context(), "hexfree::interpolate", std::size_t(count) * width);
+    values(samples, results.data());
+    const double* result = results.data();
+    const LocalIndex* dofs = list.dofs.data() + first;
+    const int* components = list.components.data() + first;
+    for_each_index(
+        sampler.context(), "hexfree::interpolate", count, KOKKOS_LAMBDA(LocalIndex k) {
+          x[dofs[k]] = static_cast<Number>(result[std::int64_t{k} * width + components[k]]);
+        });
+  }
 }
 
 }  // namespace
@@ -94,7 +90,16 @@ void for_each_batch(std::string_view function, const Engine<Number>& engine, con
 template <Real Number>
 void interpolate_values(const Engine<Number>& engine, const PointValues& values, Vector<Number>& x) {
   engine.check_vector("interpolate", "x", x.partitioner().get());
-  interpolate_chosen("interpolate", engine, values, {false, {}, nullptr}, x);
+  const Region region("hexfree::interpolate");
+  engine.context().communicator().fail_together("interpolate", [&] {
+    const Sampler sampler(engine.restriction(), gauss_lobatto(engine.element().degree + 1));
+    const Buffer<double> at_nodes = sampler.point_array();
+    const FirstHolders holders(engine.dofs());
+    for (const CellBatch& batch : sampler.batches()) {
+      values(sampler.sample(batch), at_nodes.data());
+      write_nodes(engine.restriction(), batch, holders.test(), at_nodes.data(), x.data());
+    }
+  });
 }
 
 template <Real Number>
@@ -102,16 +107,19 @@ void interpolate_dirichlet_values(const Engine<Number>& engine, const PointValue
                                   const std::vector<int>* boundary_ids) {
   constexpr const char* function = "interpolate_dirichlet";
   engine.check_vector(function, "x", x.partitioner().get());
-  DofFlags on_boundary;
-  if (boundary_ids != nullptr) {
-    const Context& context = engine.context();
-    context.communicator().fail_together(function, [&] {
-      on_boundary = filled<std::uint8_t>(context, "hexfree::interpolate::flags", engine.partitioner()->local_size(), 0);
-    });
-    flag_boundary(function, engine.dofs(), {.ids = *boundary_ids}, on_boundary);
-    flag_at_owners(function, context, *engine.partitioner(), on_boundary);
-  }
-  interpolate_chosen(function, engine, values, {true, engine.constraints().roles(), on_boundary.data()}, x);
+  const Region region("hexfree::interpolate");
+  const std::vector<int> ids = boundary_ids != nullptr
+                                   ? checked_boundary_ids(function, engine.cells(), *boundary_ids, Parts::allowed)
+                                   : std::vector<int>();
+  const DirichletNodes& nodes = engine.dirichlet_nodes(function);
+  const NodeList& list = boundary_ids != nullptr ? nodes.by_id(function) : nodes.all();
+  engine.context().communicator().fail_together(function, [&] {
+    if (boundary_ids == nullptr) interpolate_listed(nodes.sampler(), list, 0, list.size(), values, x.data());
+    for (const int id : ids) {
+      const auto [begin, end] = nodes.range_of(id);
+      interpolate_listed(nodes.sampler(), list, begin, end, values, x.data());
+    }
+  });
 }
 
 template <Real Number>

@@ -172,7 +172,8 @@ void interpolate_dirichlet(const MatrixFree<dim, Number>& matrix_free, const Fun
       detail::point_values("interpolate_dirichlet", matrix_free, function, detail::At::nodes), x, nullptr);
 }
 
-/// The same for the Dirichlet entries on the boundaries with these ids.
+/// The same for the Dirichlet entries on the boundaries or parts with these ids. The first call lists the entries of
+/// every id, and each later one costs in proportion to those that it sets.
 template <int dim, Real Number, class Function>
 void interpolate_dirichlet(const MatrixFree<dim, Number>& matrix_free, const std::vector<int>& boundary_ids,
                            const Function& function, Vector<Number>& x) {

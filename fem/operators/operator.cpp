@@ -13,6 +13,7 @@ Operator<Number>::Operator(std::shared_ptr<const detail::Engine<Number>> engine,
   auto terms = std::make_shared<detail::OperatorTerms<Number>>();
   terms->engine = std::move(engine);
   terms->cells = std::move(physics);
+  terms->face_physics = boundary_terms;
   for (const detail::FacePhysics& term : boundary_terms)
     terms->faces.emplace_back("make_operator", *terms->engine, term);
   terms_ = std::move(terms);

@@ -12,7 +12,7 @@ class Space;
 
 /// Fixes the DoFs on some boundaries.
 struct DirichletBoundary {
-  std::vector<int> ids{};         ///< The boundary ids.
+  std::vector<int> ids{};         ///< Boundary ids, or ids from Mesh::part_id.
   std::vector<int> components{};  ///< The components that are fixed, or empty for all.
 };
 
@@ -38,7 +38,7 @@ Constraints dirichlet(const Space<dim>& space) {
   return {.boundaries = {{.ids = space.mesh().boundary_ids()}}};
 }
 
-/// Fixes some components, by default all, on the boundaries with these ids.
+/// Fixes some components, by default all, on the boundaries or parts with these ids.
 template <int dim>
 Constraints dirichlet(const Space<dim>& /*space*/, std::vector<int> ids, std::vector<int> components = {}) {
   return {.boundaries = {{std::move(ids), std::move(components)}}};

@@ -28,6 +28,7 @@ class OperatorTerms final : public CellWork<Number> {
   std::shared_ptr<const Engine<Number>> engine;
   std::shared_ptr<const PointPhysics<Number>> cells;
   std::vector<FaceIntegral<Number>> faces;
+  std::vector<FacePhysics> face_physics;  // What `faces` were made from.
 
  private:
   mutable bool found_linear_ = false;

@@ -1,37 +1,26 @@
 #include <hexfree/fem/space/detail/dof_flags.hpp>
 
-#include <algorithm>
+#include <cstdint>
 #include <numeric>
 #include <span>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/core/detail/listed_entries.hpp>
+#include <hexfree/fem/space/detail/dofs_by_id.hpp>
 #include <hexfree/fem/space/detail/owner_messages.hpp>
 
 namespace hexfree::detail {
 namespace {
 
-void flag_faces(const DofMap& map, const std::vector<int>& ids, const std::vector<int>& components,
-                std::uint8_t* flags) {
-  constexpr const char* label = "hexfree::constraints::boundary";
-  const Buffer<int> id_buffer = readable_on_device(map.context(), label, ids);
-  const int* wanted = id_buffer.data();
-  const auto count = static_cast<int>(ids.size());
-  const BoundaryFace* faces = map.cells->boundary_faces.data();
-  const Element element = map.element;
-  const CellDofs dofs = map.of_cells;
-  for (const int component : components)
-    for_each_entry(
-        map.context(), label, static_cast<LocalIndex>(map.cells->boundary_faces.size()), element.nodes_per_face(),
-        KOKKOS_LAMBDA(LocalIndex f, int k) {
-          const BoundaryFace face = faces[f];
-          const int position = first_not_below(wanted, count, face.id);
-          if (position < count && wanted[position] == face.id)
-            flags[dofs(face.cell, component * dofs.nodes + element.node_of_face(face.face, k))] = 1;
-        });
+void flag_dofs(const Context& context, const Buffer<DofOfId>& listed, std::uint8_t* flags) {
+  const DofOfId* list = listed.data();
+  for_each_index(
+      context, "hexfree::constraints::boundary", listed.size(), KOKKOS_LAMBDA(std::int64_t k) {
+        if (list[k].position >= 0) flags[list[k].dof] = 1;
+      });
 }
 
 }  // namespace
@@ -59,24 +48,9 @@ void flag_listed(const Context& context, const LocalIndex* list, std::size_t cou
       context, "hexfree::constraints::flag", count, KOKKOS_LAMBDA(std::int64_t k) { flag[list[k]] = 1; });
 }
 
-std::vector<int> checked_boundary_ids(std::string_view function, const CellSet& cells, const std::vector<int>& ids) {
-  const std::vector<int>& known = cells.boundary_ids;
-  cells.context.communicator().fail_together(function, [&] {
-    for (const int id : ids) {
-      if (std::binary_search(known.begin(), known.end(), id)) continue;
-      std::string list;
-      for (const int other : known) list += join(' ', other);
-      throw Error(function, "no boundary face has the id ", id, ". The ids are:", list.empty() ? " none" : list, ".");
-    }
-  });
-  std::vector<int> sorted = sorted_distinct(ids);
-  require_same_on_all_ranks(cells.context.communicator(), function, "boundary ids", sorted);
-  return sorted;
-}
-
 void flag_boundary(std::string_view function, const DofMap& dofs, const DirichletBoundary& boundary,
                    const DofFlags& flags) {
-  const std::vector<int> ids = checked_boundary_ids(function, *dofs.cells, boundary.ids);
+  const std::vector<int> ids = checked_boundary_ids(function, *dofs.cells, boundary.ids, Parts::allowed);
   const Communicator& comm = dofs.context().communicator();
   const int all = dofs.element.components;
   std::vector<int> components(all);
@@ -86,7 +60,7 @@ void flag_boundary(std::string_view function, const DofMap& dofs, const Dirichle
     for (const int component : components)
       if (component < 0 || component >= all)
         throw Error(function, "a boundary fixes component ", component, ", but the space has ", all, ".");
-    flag_faces(dofs, ids, components, flags.data());
+    flag_dofs(dofs.context(), dofs_of_ids(dofs, ids, components), flags.data());
   });
   require_same_on_all_ranks(comm, function, "components that a boundary fixes", components);
 }

@@ -17,11 +17,8 @@ using DofFlags = Buffer<std::uint8_t>;
 /// Flags the DoFs in a list on the device. This one does not communicate.
 void flag_listed(const Context& context, const LocalIndex* list, std::size_t count, const DofFlags& flags);
 
-/// The ids, rising and each once. Throws if no rank has a boundary face with one of them, or if the ranks give
-/// different ones.
-std::vector<int> checked_boundary_ids(std::string_view function, const CellSet& cells, const std::vector<int>& ids);
-
-/// Flags the DoFs on this rank's faces of a boundary. Other ranks that hold them may not see that they lie on it.
+/// Flags the DoFs that this rank's cells have on a boundary. Other ranks that hold them may not see that they lie on
+/// it.
 void flag_boundary(std::string_view function, const DofMap& dofs, const DirichletBoundary& boundary,
                    const DofFlags& flags);
 

@@ -27,6 +27,8 @@ class FirstHolders {
 
   /// The key of a DoF that has no such node.
   static constexpr std::uint64_t none = ~std::uint64_t{0};
+  KOKKOS_FUNCTION static LocalIndex cell_of(std::uint64_t key) { return static_cast<LocalIndex>(key >> 32); }
+  KOKKOS_FUNCTION static int entry_of(std::uint64_t key) { return static_cast<int>(key & 0xFFFFFFFF); }
 
   FirstHolders() = default;
   /// `with_ghosts` picks one for each ghost too.

@@ -92,6 +92,14 @@ LocalConstraints::LocalConstraints(const Context& context, const AffineFormulas&
   list_constrained(context, dirichlet_flags, *this);
 }
 
+LocalConstraints LocalConstraints::without_dirichlet(const Context& context) const {
+  const DofFlags flags = filled<std::uint8_t>(context, "hexfree::constraints::flags", partitioner->local_size(), 0);
+  flag_listed(context, formulas.targets.data(), formulas.targets.size(), flags);
+  LocalConstraints result = *this;
+  list_constrained(context, flags, result);
+  return result;
+}
+
 template <Real Number>
 SparseRows<Number> LocalConstraints::on_free_dofs(const Context& context, const SparseRows<double>& rows) const {
   return free_terms<Number>(context, roles(), rows);

@@ -62,6 +62,9 @@ struct LocalConstraints {
     return constrained_bits.bytes() + constrained.bytes() + formulas.bytes() + constants.bytes();
   }
 
+  /// The affine constraints alone, with the same layout. Does not communicate.
+  LocalConstraints without_dirichlet(const Context& context) const;
+
   /// The same rows on free DoFs alone. See DofRoles::add_free_terms.
   template <Real Number>
   SparseRows<Number> on_free_dofs(const Context& context, const SparseRows<double>& rows) const;

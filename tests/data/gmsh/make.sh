@@ -10,6 +10,10 @@ mesh -2 cube.geo -setnumber dimension 2 -order 4 -string "$incomplete" -o square
 mesh -3 cube.geo -setnumber dimension 3 -order 6 -bin -o cube_order6.msh
 mesh -3 cube.geo -setnumber dimension 3 -order 3 -string "$incomplete" -o cube_order3_incomplete.msh
 
+for order in 1 2; do mesh -3 mixed.geo -format msh22 -order $order -o "mixed_order$order.msh"; done
+mesh -3 mixed.geo -format msh22 -order 2 -string "$incomplete" -o mixed_order2_incomplete.msh
+mesh -2 triangles.geo -format msh22 -order 2 -o triangles.msh
+
 for format in 22 41; do
   mesh -3 bar.geo -format "msh$format" -o "bar_$format.msh"
   mesh -3 bar.geo -format "msh$format" -bin -o "bar_${format}_binary.msh"

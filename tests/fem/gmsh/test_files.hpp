@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <fstream>
 #include <initializer_list>
 #include <iomanip>
@@ -13,7 +14,8 @@
 
 #include <hexfree/comm/detail/distribution.hpp>
 #include <hexfree/fem/element/quadrature.hpp>
-#include <hexfree/fem/io/gmsh.hpp>
+#include <hexfree/fem/io/mesh_file.hpp>
+#include <hexfree/fem/space/detail/local_constraints.hpp>
 #include <hexfree/fem/space/space.hpp>
 
 #include "fem/host_cells.hpp"
@@ -116,6 +118,70 @@ inline std::string sample(const std::string& name) {
 inline GmshFile opened(const std::string& bytes, const std::string& name = "part.msh") {
   if (world().rank() == 0) std::ofstream(scratch_file(name), std::ios::binary) << bytes;
   return {world(), scratch_file(name)};
+}
+
+/// The same through read_mesh.
+template <int dim>
+Mesh<dim> mesh_of(const std::string& bytes, const MeshFileOptions& options = {}) {
+  if (world().rank() == 0) std::ofstream(scratch_file("part"), std::ios::binary) << bytes;
+  return read_mesh<dim>(world(), scratch_file("part"), options);
+}
+
+/// A map of degree 2 that keeps volumes, so every element of order 2 holds it exactly. `sign` -1 gives its inverse.
+inline Coordinates<3> sheared(Coordinates<3> x, int sign = 1) {
+  const auto shift_x = [&] { x[0] += sign * 0.1 * x[1] * (x[1] + x[2]); };
+  if (sign > 0) shift_x();
+  x[1] += sign * 0.15 * x[2] * x[2];
+  if (sign < 0) shift_x();
+  return x;
+}
+
+/// How far the cells of a sheared mesh are from multilinear, once the shear is undone.
+template <int dim>
+double bend_beside_the_shear(const Mesh<dim>& mesh) {
+  const Coordinates<3> at{0.2, 0.65, 0.9};
+  const auto undone = [&](LocalIndex cell, const Coordinates<3>& reference) {
+    return sheared(detail::padded<dim>(mesh.map(cell, detail::truncated<dim>(reference))), -1);
+  };
+  double worst = 0;
+  for (LocalIndex cell = 0; cell < mesh.local_cells(); ++cell) {
+    Coordinates<3> miss = undone(cell, at);
+    for (int v = 0; v < 1 << dim; ++v) {
+      double weight = 1;
+      for (int d = 0; d < dim; ++d) weight *= (v >> d & 1) != 0 ? at[d] : 1 - at[d];
+      const Coordinates<3> corner = undone(cell, {1.0 * (v & 1), 1.0 * (v >> 1 & 1), 1.0 * (v >> 2)});
+      for (int d = 0; d < dim; ++d) miss[d] -= weight * corner[d];
+    }
+    worst = std::max(worst, std::hypot(miss[0], miss[1], miss[2]));
+  }
+  return world().communicator().max(worst);
+}
+
+/// The positions of the nodes that an id holds, rounded and sorted.
+template <int dim>
+std::vector<Coordinates<dim>> held_nodes(const Mesh<dim>& mesh, int id, int degree = 1) {
+  const Space space(mesh, {.degree = degree});
+  const detail::LocalConstraints constraints(*detail::internals(space), dirichlet(space, {id}));
+  const std::vector<Coordinates<dim>> all = space.owned_node_coordinates();
+  std::vector<Coordinates<dim>> held;
+  for (const LocalIndex dof : detail::to_host(world(), constraints.constrained)) held.push_back(all[dof]);
+  for (Coordinates<dim>& x : held)
+    for (double& coordinate : x) coordinate = std::round(coordinate * 0x1p30) / 0x1p30;
+  held = detail::gather_lists(world().communicator(), held);
+  std::sort(held.begin(), held.end());
+  return held;
+}
+
+/// The same for the nodes that pass a test.
+template <int dim, class Test>
+std::vector<Coordinates<dim>> nodes_where(const Mesh<dim>& mesh, const Test& test, int degree = 1) {
+  std::vector<Coordinates<dim>> nodes = Space(mesh, {.degree = degree}).owned_node_coordinates();
+  for (Coordinates<dim>& x : nodes)
+    for (double& coordinate : x) coordinate = std::round(coordinate * 0x1p30) / 0x1p30;
+  std::erase_if(nodes, [&](const Coordinates<dim>& x) { return !test(x); });
+  nodes = detail::gather_lists(world().communicator(), nodes);
+  std::sort(nodes.begin(), nodes.end());
+  return nodes;
 }
 
 /// The integral of the Jacobian determinant, with its sign.

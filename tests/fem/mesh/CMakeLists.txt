@@ -34,6 +34,12 @@ if(NOT python_with_vtk)
   return()
 endif()
 
+add_test(NAME vtk_reader/fields COMMAND ${python_with_vtk} ${PROJECT_SOURCE_DIR}/tests/fem/results/read_fields.py
+  ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:test-results> --gtest_filter=OutputFields.Sample*)
+add_test(NAME example/waves COMMAND ${python_with_vtk} ${PROJECT_SOURCE_DIR}/tests/programs/test_waves.py
+  $<TARGET_FILE:example-waves> ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})
+set_tests_properties(vtk_reader/fields example/waves PROPERTIES ENVIRONMENT "${HEXFREE_TEST_ENVIRONMENT}" TIMEOUT 600)
+
 foreach(ranks 1 3)
   add_test(NAME vtk_reader/ranks-${ranks} COMMAND ${python_with_vtk} ${CMAKE_CURRENT_SOURCE_DIR}/probe_vtu.py ${ranks}
     ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test-mesh>

@@ -22,8 +22,10 @@
 #include <hexfree/fem/io/detail/gmsh/contents.hpp>
 #include <hexfree/fem/io/detail/gmsh/inner_nodes.hpp>
 #include <hexfree/fem/io/detail/gmsh/nodes.hpp>
+#include <hexfree/fem/io/detail/gmsh/parts.hpp>
 #include <hexfree/fem/io/detail/gmsh/periodic_links.hpp>
 #include <hexfree/fem/io/detail/gmsh/scanner.hpp>
+#include <hexfree/fem/io/detail/gmsh/split.hpp>
 
 namespace hexfree::detail::gmsh {
 namespace {
@@ -43,16 +45,25 @@ const Node& node_of(const Contents& file, const Element& element, GlobalIndex ta
   return *node;
 }
 
-void check_shapes(const Contents& file, int dim) {
-  for (const Element& element : file.elements) {
-    if (element.type->dim() != dim || element.type->is_tensor_product()) continue;
-    refuse(file.source, "element ", element.tag, " is a ", element.type->shape_name(),
-           dim == 2
-               ? ", but cells in 2D must be quadrilaterals. Gmsh makes only those with Mesh.RecombineAll = 1 and "
-                 "Mesh.SubdivisionAlgorithm = 1. If this is the skin of a volume, define a Physical Volume."
-               : ", but cells in 3D must be hexahedra. Gmsh makes an all-hex mesh with Mesh.SubdivisionAlgorithm = 2, "
-                 "or from transfinite or extruded volumes with Recombine.");
-  }
+const Element* first_other_shape(const Contents& file, int dim) {
+  for (const Element& element : file.elements)
+    if (element.type->dim() == dim && !element.type->is_tensor_product()) return &element;
+  return nullptr;
+}
+
+[[noreturn]] void refuse_shape(const Contents& file, const Element& element) {
+  const bool is_2d = element.type->dim() == 2;
+  const char* in_gmsh =
+      is_2d
+          ? " Gmsh makes only quadrilaterals with Mesh.RecombineAll = 1 and Mesh.SubdivisionAlgorithm = 1. If this is "
+            "the skin of a volume, define a Physical Volume."
+          : " Gmsh makes an all-hex mesh with Mesh.SubdivisionAlgorithm = 2, or from transfinite or extruded volumes "
+            "with Recombine.";
+  refuse(file.source, "element ", element.tag, " is a ", element.type->shape_name(),
+         is_2d ? ", but cells in 2D must be quadrilaterals." : ", but cells in 3D must be hexahedra.",
+         " The option split of read_mesh (--split in hexfree-solve) cuts ",
+         is_2d ? "triangles" : "tetrahedra and prisms, but no pyramids,", " into such cells.",
+         file.is_exodus ? "" : in_gmsh);
 }
 
 /// A piece of a partitioned mesh has false boundaries, and would give a plausible wrong answer.
@@ -89,10 +100,13 @@ void check_flat(const Contents& file, int dim, const std::vector<Cell>& cells) {
   for (int d = dim; d < 3; ++d) {
     if (box.agree(box.low[d], box.high[d], 1e-7)) continue;  // Such a slope changes lengths by 1e-14.
     refuse(file.source,
-           dim == 2 ? "the quadrilaterals form a surface that does not lie in a plane of constant z"
+           dim == 2 ? join("the ", cells.front().element->type->shape_name(),
+                           "s form a surface that does not lie in a plane of constant z")
                     : "the lines form a curve that is not parallel to the x axis",
-           ": ", "xyz"[d], " runs from ", box.low[d], " to ", box.high[d], ". If they bound a ", entity_names[dim + 1],
-           ", define a Physical ", entity_names[dim + 1], " and mesh it with gmsh -", dim + 1, ".");
+           ": ", "xyz"[d], " runs from ", box.low[d], " to ", box.high[d], ".",
+           file.is_exodus ? " Turn a flat mesh into the xy plane."
+                          : join(" If they bound a ", entity_names[dim + 1], ", define a Physical ",
+                                 entity_names[dim + 1], " and mesh it with gmsh -", dim + 1, "."));
   }
 }
 
@@ -105,16 +119,23 @@ void check_no_entity_above(const Contents& file, int dim) {
              " at most. Define a Physical ", entity_names[above], " and mesh it with gmsh -", above, ".");
 }
 
-/// Format 2 lists an element once for each of its groups, under a new tag and perhaps reversed.
-std::vector<Cell> distinct_cells(const Contents& file, int dim) {
+std::vector<Cell> listed_cells(const Contents& file, int dim) {
   std::vector<Cell> cells;
-  std::vector<GlobalIndex> sorted_nodes;
-  std::vector<std::size_t> starts{0};
   for (const Element& element : file.elements) {
     if (element.type->dim() != dim) continue;
     const auto groups = file.groups_of(element);
     cells.push_back({&element, groups.empty() ? 0 : groups.front()});
-    const auto nodes = file.nodes_of(element);
+  }
+  return cells;
+}
+
+/// Format 2 lists an element once for each of its groups, under a new tag and perhaps reversed.
+std::vector<Cell> distinct_cells(const Contents& file, int dim) {
+  std::vector<Cell> cells = listed_cells(file, dim);
+  std::vector<GlobalIndex> sorted_nodes;
+  std::vector<std::size_t> starts{0};
+  for (const Cell& cell : cells) {
+    const auto nodes = file.nodes_of(*cell.element);
     const auto first = sorted_nodes.insert(sorted_nodes.end(), nodes.begin(), nodes.end());
     std::sort(first, sorted_nodes.end());
     starts.push_back(sorted_nodes.size());
@@ -188,21 +209,36 @@ CellList<dim> make_list(const Contents& file, const std::vector<Cell>& cells) {
   return list;
 }
 
-Cells make_cells(Contents file) {
+std::vector<const Element*> elements_of(const std::vector<Cell>& cells) {
+  std::vector<const Element*> elements(cells.size());
+  std::transform(cells.begin(), cells.end(), elements.begin(), [](const Cell& cell) { return cell.element; });
+  return elements;
+}
+
+}  // namespace
+
+Cells make_cells(Contents file, Simplices simplices) {
   int dim = 0;
   for (const Element& element : file.elements) dim = std::max(dim, element.type->dim());
   if (dim == 0)
     refuse(file.source,
            "the file has no cells: no line, quadrilateral or hexahedral element. Mesh the model, and put its domain in "
            "a physical group.");
-  check_shapes(file, dim);
+  const Element* other_shape = first_other_shape(file, dim);
+  const bool splits = other_shape != nullptr;
+  if (splits && simplices == Simplices::refused) refuse_shape(file, *other_shape);
   index_nodes(file);
   for (const Element& element : file.elements)
     for (const GlobalIndex tag : file.nodes_of(element)) node_of(file, element, tag);
   check_partitions(file, dim);
-  const std::vector<Cell> cells = distinct_cells(file, dim);
+  std::vector<Cell> cells = distinct_cells(file, dim);
   check_flat(file, dim, cells);
   check_no_entity_above(file, dim);
+  if (splits) {
+    file = split_elements(file, elements_of(cells));
+    index_nodes(file);
+    cells = listed_cells(file, dim);
+  }
 
   Cells result;
   result.has_periodic_section = !file.periodic.empty();
@@ -210,10 +246,17 @@ Cells make_cells(Contents file) {
   if (dim == 2) result.list = make_list<2>(file, cells);
   if (dim == 3) result.list = make_list<3>(file, cells);
   result.periodic = periodic_boundaries(file, dim);
-  std::vector<const Element*> elements(cells.size());
-  std::transform(cells.begin(), cells.end(), elements.begin(), [](const Cell& cell) { return cell.element; });
-  result.unshared = describe_unshared_face_nodes(file, elements);
+  const std::vector<const Element*> elements = elements_of(cells);
+  // The pieces of different elements never share the nodes between their vertices.
+  if (!splits) result.unshared = describe_unshared_face_nodes(file, elements);
+  result.parts = parts_of(file, elements);
+  result.untagged_id = file.untagged_id;
+  result.notes = file.notes;
   return result;
+}
+
+Cells parse_cells(std::string_view bytes, std::string_view source) {
+  return make_cells(parse(bytes, source), Simplices::refused);
 }
 
 std::string read_bytes(const std::string& path) {
@@ -236,15 +279,6 @@ std::string read_bytes(const std::string& path) {
     bytes.append(piece.data(), file.gcount());
   if (file.bad()) refuse(path, "reading failed after ", bytes.size(), " bytes.");
   return bytes;
-}
-
-}  // namespace
-
-Cells parse_cells(std::string_view bytes, std::string_view source) { return make_cells(parse(bytes, source)); }
-
-Cells read_cells(const std::string& path) {
-  Contents file = parse(read_bytes(path), path);  // The bytes go before the cells come.
-  return make_cells(std::move(file));
 }
 
 }  // namespace hexfree::detail::gmsh

@@ -3,10 +3,12 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include <hexfree/fem/io/detail/gmsh/inner_nodes.hpp>
 #include <hexfree/fem/io/detail/gmsh/periodic_links.hpp>
 #include <hexfree/fem/mesh/cell_list.hpp>
+#include <hexfree/fem/mesh/detail/coarse/part_labels.hpp>
 
 namespace hexfree::detail::gmsh {
 
@@ -16,14 +18,23 @@ struct Cells {
   bool has_periodic_section = false;
   PeriodicBoundaries periodic;
   UnsharedFaceNodes unshared;
+  GivenParts parts;
+  int untagged_id = 0;
+  std::vector<std::string> notes;
 
   int dim() const { return static_cast<int>(list.index()) + 1; }
 };
 
-/// The cells in the bytes of a file. Throws an Error that names `source`.
+/// Whether triangles, tetrahedra and prisms are split into cells or refused.
+enum class Simplices { refused, split };
+
+/// Throws an Error that names the file.
+Cells make_cells(Contents file, Simplices simplices);
+
+/// The cells in the bytes of a Gmsh file. Throws an Error that names `source`.
 Cells parse_cells(std::string_view bytes, std::string_view source);
 
-/// The cells in a file.
-Cells read_cells(const std::string& path);
+/// All bytes of a file or a pipe.
+std::string read_bytes(const std::string& path);
 
 }  // namespace hexfree::detail::gmsh

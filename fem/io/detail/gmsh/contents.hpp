@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <map>
@@ -43,16 +44,28 @@ struct EntityLink {
   PeriodicLink nodes;
 };
 
+/// Some nodes that an Exodus file names.
+struct NodeSet {
+  int id;
+  std::string name;
+  std::vector<GlobalIndex> nodes;  ///< Rising.
+  std::vector<Element> faces{};    ///< In place of the nodes, if those are just the vertices of these boundary faces.
+
+  bool holds(GlobalIndex tag) const { return std::binary_search(nodes.begin(), nodes.end(), tag); }
+};
+
 /// Among the sorted nodes, those with (tag - lowest tag) >> shift equal to i begin at starts[i].
 struct NodeIndex {
   int shift = 0;
   std::vector<std::size_t> starts;
 };
 
-/// The sections of a file, as it lists them. Nothing is checked across sections yet.
+/// The sections of a file, as it lists them. Nothing is checked across sections yet. The reader of Exodus files puts
+/// them in the terms of format 2.
 struct Contents {
   std::string source;
   int version = 0;  ///< 2 or 4.
+  bool is_exodus = false;
   std::vector<Node> nodes;
   NodeIndex node_index;
   std::vector<Element> elements;
@@ -60,6 +73,9 @@ struct Contents {
   std::vector<PhysicalGroup> names;               ///< With dim -1 where the file gives none.
   std::array<std::map<int, Entity>, 4> entities;  ///< By dimension and tag.
   std::vector<EntityLink> periodic;
+  std::vector<NodeSet> node_sets;
+  int untagged_id = 0;             ///< Of the boundary faces that are in no group.
+  std::vector<std::string> notes;  ///< On what was left out.
 
   GlobalIndex partition_count = 0;                 ///< As format 4 states it.
   std::set<int> named_partitions;                  ///< All that the elements of format 2 name, as ghosts too.

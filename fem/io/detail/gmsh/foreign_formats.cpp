@@ -80,18 +80,25 @@ class Remedies {
   std::string_view source_;
 };
 
+bool is_classic_netcdf(std::string_view bytes) {
+  return bytes.starts_with("CDF\x01") || bytes.starts_with("CDF\x02") || bytes.starts_with("CDF\x05");
+}
+
+bool is_hdf5(std::string_view bytes) { return bytes.starts_with("\x89HDF\r\n"); }
+
+std::optional<Format> other_hdf5_format(const Head& head, const Remedies& use) {
+  if (head.has({"num_el_blk"})) return std::nullopt;
+  if (head.has({"ens_maa", "infos_generales"})) return Format{"a MED file (HDF5)", use.meshio("med")};
+  if (head.has({"cgnslibraryversion"})) return Format{"a CGNS file (HDF5)", use.gmsh(".cgns")};
+  if (head.has({"tstt"})) return Format{"a MOAB file (HDF5)", use.meshio("h5m")};
+  return std::nullopt;
+}
+
 std::optional<Format> binary_format(std::string_view bytes, const Head& head, const Remedies& use) {
-  const std::string exodus = use.meshio("exodus") +
-                             " (meshio puts the nodes of HEX20 and HEX27 cells in a wrong order, which tangles them. "
-                             "Export such a mesh with HEX8 cells.)";
-  if (bytes.starts_with("CDF\x01") || bytes.starts_with("CDF\x02") || bytes.starts_with("CDF\x05"))
-    return Format{"an Exodus II or other netCDF file", exodus};
-  if (bytes.starts_with("\x89HDF\r\n")) {
-    if (head.has({"ens_maa", "infos_generales"})) return Format{"a MED file (HDF5)", use.meshio("med")};
-    if (head.has({"cgnslibraryversion"})) return Format{"a CGNS file (HDF5)", use.gmsh(".cgns")};
-    if (head.has({"tstt"})) return Format{"a MOAB file (HDF5)", use.meshio("h5m")};
-    return Format{"an HDF5 file, such as Exodus II in netCDF-4", "If it is Exodus II, " + exodus};
-  }
+  if (is_classic_netcdf(bytes)) return Format{"an Exodus II or other netCDF file", "read_mesh reads Exodus II."};
+  if (is_hdf5(bytes))
+    return other_hdf5_format(head, use).value_or(
+        Format{"an HDF5 file, such as Exodus II in netCDF-4", "read_mesh reads Exodus II."});
   if (bytes.substr(0, 32).find("ADF Database") != std::string_view::npos)
     return Format{"a CGNS file", use.gmsh(".cgns")};
   for (const std::string_view start : {"\1\0\0\0"sv, "\0\0\0\1"sv})
@@ -164,6 +171,10 @@ std::string describe_foreign_file(std::string_view bytes, std::string_view sourc
   if (!format) format = text_format(head, remedies);
   if (!format) return "";
   return join("this is ", format->name, ", not a Gmsh mesh: it has no $MeshFormat section. ", format->remedy);
+}
+
+bool may_be_exodus(std::string_view bytes) {
+  return is_classic_netcdf(bytes) || (is_hdf5(bytes) && !other_hdf5_format(Head(bytes), Remedies("")));
 }
 
 }  // namespace hexfree::detail::gmsh

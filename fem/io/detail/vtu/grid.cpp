@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <map>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -37,18 +38,21 @@ std::vector<int> vtk_node_order(int dim, int order) {
 
 }  // namespace
 
-Grid::Grid(const HostCells& cells)
+Grid::Grid(const HostCells& cells, const std::map<int, int>& layer_of_material)
     : dim_(cells.dim), order_(cells.degree), node_order_(vtk_node_order(cells.dim, cells.degree)) {
   const auto new_point = [this] {
     if (points_ == std::numeric_limits<LocalIndex>::max())
       throw Error("write_vtu", "a rank has over ", points_, " points, the limit of local indices. Use more ranks.");
     return points_++;
   };
-  std::vector<LocalIndex> point_of_node(cells.partitioner->local_size() / cells.components, -1);
+  std::map<int, std::vector<LocalIndex>> points_in_layer;  // [node]
   connectivity_.reserve(cells.size * points_per_cell());
   for (LocalIndex cell = 0; cell < cells.size; ++cell) {
     const std::span<const LocalIndex> dofs = dofs_of_cell(cells, cell);
     const HangingCode code = hanging_code_of(cells, cell);
+    std::vector<LocalIndex>& point_of_node =
+        points_in_layer[layer_of_material.empty() ? 0 : layer_of_material.at(cells.material_ids[cell])];
+    point_of_node.resize(cells.partitioner->local_size() / cells.components, -1);
     for (const int node : node_order_) {
       if (node_hangs(code, dim_, order_, node)) {
         connectivity_.push_back(new_point());

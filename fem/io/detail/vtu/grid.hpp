@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <vector>
 
 #include <hexfree/fem/space/detail/host_cells.hpp>
@@ -13,8 +14,8 @@ namespace hexfree::detail::vtu {
 /// common, but for those that hang.
 class Grid {
  public:
-  /// `cells` has the degree of the VTK cells, and no periodic face.
-  explicit Grid(const HostCells& cells);
+  /// `cells` has the degree of the VTK cells, and no periodic face. Materials in different layers share no point.
+  Grid(const HostCells& cells, const std::map<int, int>& layer_of_material);
 
   std::size_t points() const { return points_; }
   /// VTK's number for the kind of cell.

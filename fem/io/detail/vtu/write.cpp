@@ -4,17 +4,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <functional>
+#include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <system_error>
 #include <vector>
 
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/core/detail/host_memory.hpp>
 #include <hexfree/core/error.hpp>
+#include <hexfree/fem/io/detail/output_file.hpp>
 #include <hexfree/fem/io/detail/vtu/grid.hpp>
-#include <hexfree/fem/io/detail/vtu/output_file.hpp>
 #include <hexfree/fem/io/detail/vtu/xml.hpp>
 #include <hexfree/fem/space/detail/host_cells.hpp>
 #include <hexfree/fem/space/detail/host_field.hpp>
@@ -24,13 +26,6 @@ namespace {
 
 constexpr const char* function = "write_vtu";
 using Section = Piece::Section;
-
-/// Collective.
-bool is_same_on_all_ranks(const Communicator& comm, const std::string& text) {
-  const auto hash = static_cast<GlobalIndex>(std::hash<std::string>()(text));
-  const GlobalIndex lowest = comm.min(hash);
-  return comm.max(hash) == lowest;
-}
 
 /// The names of the files that write_vtu makes for a path.
 struct Names {
@@ -78,7 +73,8 @@ struct Files {
   }
 };
 
-void check_names(const Communicator& comm, const char* argument, const std::vector<VtuField>& fields,
+template <class Field>
+void check_names(const Communicator& comm, const char* argument, const std::vector<Field>& fields,
                  std::set<std::string> taken) {
   std::string all_names;
   comm.fail_together(function, [&] {
@@ -96,19 +92,21 @@ void check_names(const Communicator& comm, const char* argument, const std::vect
 }
 
 /// The number of values that the field has for each of this rank's `count` items. Collective.
-int components_of(const Communicator& comm, const VtuField& field, GlobalIndex count, const char* items) {
-  const auto size = static_cast<GlobalIndex>(field.values.size());
+int components_of(const Communicator& comm, const std::string& name, std::span<const double> values, GlobalIndex count,
+                  const char* items) {
+  const auto size = static_cast<GlobalIndex>(values.size());
   const GlobalIndex components = std::max<GlobalIndex>(comm.sum(size) / comm.sum(count), 1);
   comm.fail_together(function, [&] {
     if (size != count * components)
-      throw Error(function, "the field \"", field.name, "\" has ", size, " values on rank ", comm.rank(),
-                  ", which has ", count, " ", items, ". It needs the same number of values for each.");
+      throw Error(function, "the field \"", name, "\" has ", size, " values on rank ", comm.rank(), ", which has ",
+                  count, " ", items, ". It needs the same number of values for each.");
   });
   return static_cast<int>(components);
 }
 
 /// How many components the file has for a field of `width`.
-int written_components(const VtuField& field, int width, int dim) {
+template <class Field>
+int written_components(const Field& field, int width, int dim) {
   if (field.kind == VtuKind::vector && width != dim)
     throw Error(function, "the field \"", field.name, "\" has ", width, " components, but a vector in ", dim, "D has ",
                 dim, ".");
@@ -136,10 +134,28 @@ void add_cells(Piece& piece, const Grid& grid, const HostCells& cells, int rank)
   piece.add(Section::cell_data, "rank", 1, std::vector<int>(cells.size, rank));
 }
 
+void add_field(Piece& piece, const Grid& grid, int order, const NodalField& field) {
+  const HostCells& cells = *field.cells;
+  const Communicator& comm = cells.partitioner->communicator();
+  const Matrix1D to_points = lagrange_values(lagrange_nodes(cells.degree), equidistant_nodes(order));
+  const int width = components_of(comm, field.name, field.layers.front(),
+                                  cells.partitioner->owned_size() / cells.components, "owned nodes");
+  const int written = written_components(field, width, cells.dim);
+  std::vector<HostField> layers;
+  layers.reserve(field.layers.size());
+  for (const std::span<const double> layer : field.layers) layers.emplace_back(cells, layer, width);
+  const auto in_cell = [&](LocalIndex cell) {
+    const int layer = layers.size() > 1 ? field.layer_of_material.at(cells.material_ids[cell]) : 0;
+    return contract_all(cells.dim, to_points, layers[layer].cell_values(cell), width);
+  };
+  comm.fail_together(
+      function, [&] { piece.add(Section::point_data, field.name, written, grid.at_points(width, written, in_cell)); });
+}
+
 }  // namespace
 
-std::string write(const std::string& path, const HostCells& cells, const HostCells& point_cells,
-                  const std::vector<VtuField>& fields, const std::vector<VtuField>& cell_fields) {
+std::string write(const std::string& path, const HostCells& cells, const std::vector<NodalField>& fields,
+                  const std::vector<VtuField>& cell_fields) {
   const Communicator& comm = cells.partitioner->communicator();
   check_names(comm, "fields", fields, {});
   check_names(comm, "cell_fields", cell_fields, {"material_id", "rank"});
@@ -148,24 +164,15 @@ std::string write(const std::string& path, const HostCells& cells, const HostCel
   std::optional<Grid> grid;
   Piece piece;
   constexpr double bytes_per_point = 64;
-  require_host_bytes(comm, function, path,
-                     bytes_per_point * point_cells.partitioner->local_size() / point_cells.components);
-  comm.fail_together(function, [&] { add_cells(piece, grid.emplace(point_cells), point_cells, comm.rank()); });
+  require_host_bytes(comm, function, path, bytes_per_point * cells.partitioner->local_size() / cells.components);
+  std::map<int, int> layer_of_material;  // All fields of a mesh that have layers have the same.
+  for (const NodalField& field : fields)
+    if (field.layers.size() > 1) layer_of_material = field.layer_of_material;
+  comm.fail_together(function, [&] { add_cells(piece, grid.emplace(cells, layer_of_material), cells, comm.rank()); });
 
-  const Matrix1D to_points = lagrange_values(lagrange_nodes(cells.degree), equidistant_nodes(point_cells.degree));
-  for (const VtuField& field : fields) {
-    const int width = components_of(comm, field, cells.partitioner->owned_size() / cells.components, "owned nodes");
-    const int written = written_components(field, width, cells.dim);
-    const HostField values(cells, field.values, width);
-    const auto in_cell = [&](LocalIndex cell) {
-      return contract_all(cells.dim, to_points, values.cell_values(cell), width);
-    };
-    comm.fail_together(function, [&] {
-      piece.add(Section::point_data, field.name, written, grid->at_points(width, written, in_cell));
-    });
-  }
+  for (const NodalField& field : fields) add_field(piece, *grid, cells.degree, field);
   for (const VtuField& field : cell_fields) {
-    const int width = components_of(comm, field, cells.size, "cells");
+    const int width = components_of(comm, field.name, field.values, cells.size, "cells");
     const int written = written_components(field, width, cells.dim);
     comm.fail_together(function, [&] {
       piece.add(Section::cell_data, field.name, written, with_zeros_behind(field.values, width, written));

@@ -17,14 +17,6 @@
 namespace hexfree::detail::vtu {
 namespace {
 
-std::string escaped(std::string_view text) {
-  std::string result;
-  for (const char c : text)
-    result +=
-        std::string_view("&<>\"'").find(c) == std::string_view::npos ? std::string(1, c) : join("&#", int{c}, ";");
-  return result;
-}
-
 Compressed compressed(std::string_view bytes) {
   constexpr std::size_t block_size = std::size_t{1} << 18;
   constexpr std::size_t blocks_per_trial = 16;
@@ -69,6 +61,14 @@ std::string opening(const char* type, bool lagrange_hexahedra) {
 }
 
 }  // namespace
+
+std::string escaped(std::string_view text) {
+  std::string result;
+  for (const char c : text)
+    result +=
+        std::string_view("&<>\"'").find(c) == std::string_view::npos ? std::string(1, c) : join("&#", int{c}, ";");
+  return result;
+}
 
 bool is_xml_text(std::string_view text) {
   constexpr char32_t least_of_length[] = {0, 0, 0x80, 0x800, 0x10000};

@@ -7,12 +7,15 @@
 #include <type_traits>
 #include <vector>
 
-#include <hexfree/fem/io/detail/vtu/output_file.hpp>
+#include <hexfree/fem/io/detail/output_file.hpp>
 
 namespace hexfree::detail::vtu {
 
 /// Whether an XML attribute can hold the text: it is UTF-8, and has no control character.
 bool is_xml_text(std::string_view text);
+
+/// The text as an XML attribute holds it.
+std::string escaped(std::string_view text);
 
 /// An array in zlib's blocks.
 struct Compressed {

@@ -16,6 +16,8 @@
 
 namespace hexfree::detail {
 
+class DirichletNodes;
+
 /// The kernels of one pass over the cells.
 template <Real Number>
 class CellWork {
@@ -120,11 +122,16 @@ class Engine {
   void set_constrained(const Number* src, Number value, Number* dst) const;
   /// Sets each dependent DoF from its formula. Collective.
   void distribute(Vector<Number>& vector) const;
+  /// Made at the first call, which is collective.
+  const DirichletNodes& dirichlet_nodes(std::string_view function) const;
 
   /// A Gauss kernel gets its points and matrices at run time, so it serves for any rule of that size. The levels of a
   /// multigrid use that to follow a Gauss-Lobatto rule without a kernel of their own.
   bool takes_gauss_kernels = false;
   FinestPointArrays finest_points;
+  /// While a reaction collects its loads, the layout of their vector. This engine refuses it, since it would leave out
+  /// the Dirichlet rows.
+  mutable const Partitioner* layout_of_loads = nullptr;
 
  private:
   void plan_launches();
@@ -142,6 +149,8 @@ class Engine {
   Buffer<unsigned> team_counters_;  // Of all LaunchOrders.
   mutable GhostExchange<Number> exchange_;
   std::string singular_map_;  // Says where a Jacobian of any rank has no inverse. Mostly empty.
+
+  mutable std::shared_ptr<const DirichletNodes> dirichlet_nodes_;
 
   // For Scatter::two_pass.
   Buffer<Number> cell_results_;

@@ -105,6 +105,10 @@ class PassFailure {
 template <Real Number>
 void Engine<Number>::check_vector(std::string_view function, std::string_view name, const Partitioner* given) const {
   if (given == partitioner().get() || (given != nullptr && given == block_layout_.get())) return;
+  if (given != nullptr && given == layout_of_loads)
+    throw Error(function,
+                "the loads of a reaction must be added with the MatrixFree that add_loads is given. This one ",
+                "leaves out the Dirichlet DoFs. For point sources, make Probes(that MatrixFree, probes).");
   if (given == nullptr || !given->same_ranges(*partitioner()))
     throw Error(function, name, " has ", given != nullptr ? given->global_size() : 0, " entries, ",
                 given != nullptr ? given->owned_size() : 0, " of them on rank ", context().rank(), ", but needs ",

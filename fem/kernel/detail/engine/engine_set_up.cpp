@@ -10,6 +10,7 @@
 #include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/fem/kernel/detail/cell/tuning.hpp>
 #include <hexfree/fem/kernel/detail/engine/singular_maps.hpp>
+#include <hexfree/fem/kernel/detail/sampling/dirichlet_nodes.hpp>
 
 namespace hexfree::detail {
 namespace {
@@ -186,7 +187,17 @@ std::size_t Engine<Number>::bytes() const {
   // A Space counts these itself.
   const std::size_t of_views = cells().mesh && dofs().fields.empty() ? 0 : dofs().bytes() + cells().topology_bytes();
   return apply_bytes() + schedule().write_order.bytes() + cells().map_bytes() + of_views +
-         2 * staged_src_.memory_consumption();
+         2 * staged_src_.memory_consumption() + (dirichlet_nodes_ ? dirichlet_nodes_->bytes() : 0);
+}
+
+template <Real Number>
+const DirichletNodes& Engine<Number>::dirichlet_nodes(std::string_view function) const {
+  if (dirichlet_nodes_) return *dirichlet_nodes_;
+  std::shared_ptr<const DirichletNodes> nodes;
+  context().communicator().fail_together(function,
+                                         [&] { nodes = std::make_shared<const DirichletNodes>(*restriction_); });
+  dirichlet_nodes_ = nodes;
+  return *nodes;
 }
 
 #define HEXFREE_INSTANTIATE(Number)                                                               \
@@ -195,6 +206,7 @@ std::size_t Engine<Number>::bytes() const {
   template void Engine<Number>::accept_blocks(const std::shared_ptr<const Partitioner>&);         \
   template void Engine<Number>::require_invertible_maps(std::string_view) const;                  \
   template Launch<Number> Engine<Number>::launch(const CellBatch&) const;                         \
+  template const DirichletNodes& Engine<Number>::dirichlet_nodes(std::string_view) const;         \
   template std::size_t Engine<Number>::apply_bytes() const;                                       \
   template std::size_t Engine<Number>::bytes() const;
 HEXFREE_INSTANTIATE(float)

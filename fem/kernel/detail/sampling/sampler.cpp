@@ -7,6 +7,7 @@
 
 #include <hexfree/fem/element/detail/basis_matrices.hpp>
 #include <hexfree/fem/kernel/detail/cell/tuning.hpp>
+#include <hexfree/fem/mesh/detail/cells/map_at_point.hpp>
 
 namespace hexfree::detail {
 namespace {
@@ -103,7 +104,6 @@ Sampler::Sampler(const Restriction& restriction, const Quadrature& rule, int fac
   numbers_per_cell_ = arrays * widest;
   capacity_ = std::max(1, std::min(3 * tuning::points_per_batch / (widest * std::max(arrays, 3)),
                                    restriction.schedule->padded(restriction.dofs->cells->size)));
-  if (maps_.degree > 1) map_ = {context(), "hexfree::sampler::map", std::size_t(capacity_) * points_ * dim * (1 + dim)};
 }
 
 const Sampler::Workspace& Sampler::workspace() const {
@@ -120,11 +120,13 @@ const Sampler::Workspace& Sampler::workspace() const {
     append(space.field_tables.values, lagrange_values(field_nodes, points));
     append(space.field_tables.slopes, lagrange_derivatives(field_nodes, points));
     append(space.test_tables, lagrange_values(field_nodes, points).transposed());
-    if (map_.empty()) continue;
+    if (maps_.degree == 1) continue;
     append(space.map_tables.values, lagrange_values(map_nodes, points));
     append(space.map_tables.slopes, lagrange_derivatives(map_nodes, points));
   }
   space.at_nodes = {context(), "hexfree::sampler::nodes", std::size_t(capacity_) * numbers_per_cell_};
+  if (maps_.degree > 1)
+    space.map = {context(), "hexfree::sampler::map", std::size_t(capacity_) * points_ * maps_.dim * (1 + maps_.dim)};
   space.contraction = {context(), space.at_nodes.size()};
   if (!restriction_.dofs->fields.empty()) space.of_system.emplace(*restriction_.dofs);
   return workspace_.emplace(std::move(space));
@@ -152,11 +154,7 @@ void Sampler::resolve_hanging_nodes(const CellBatch& batch, double* at_nodes) co
     interpolate_in_cells<transposed>(restriction_, batch, half_cell_values_.data(), at_nodes);
 }
 
-Samples Sampler::sample(const LocalIndex* cell_ids, LocalIndex count) const {
-  if (!map_.empty()) {
-    copy_cell_maps(context(), maps_, cell_ids, count, workspace().at_nodes.data());
-    evaluate(workspace().map_tables, count * maps_.dim, map_.data());
-  }
+Samples Sampler::without_map(const LocalIndex* cell_ids, LocalIndex count) const {
   return {.cells = count,
           .points = points_,
           .components = restriction_.element().components,
@@ -164,10 +162,43 @@ Samples Sampler::sample(const LocalIndex* cell_ids, LocalIndex count) const {
           .material_ids = restriction_.dofs->cells->material_ids.data(),
           .origins = maps_.origins.data(),
           .weights = weights_and_points_.data(),
-          .map = map_.data(),
           .corners = maps_.offsets.data(),
           .reference = weights_and_points_.data() + points_,
-          .field = field_.data()};
+          .field = field_.data(),
+          .points_of_rule = points_};
+}
+
+Samples Sampler::sample(const LocalIndex* cell_ids, LocalIndex count) const {
+  Samples samples = without_map(cell_ids, count);
+  if (maps_.degree == 1) return samples;
+  copy_cell_maps(context(), maps_, cell_ids, count, workspace().at_nodes.data());
+  evaluate(workspace().map_tables, count * maps_.dim, workspace().map.data());
+  samples.map = workspace().map.data();
+  return samples;
+}
+
+Samples Sampler::sample(const PointPick* picks, LocalIndex count, const double* map) const {
+  Samples samples = without_map(restriction_.schedule->cell_ids.data(), count);
+  samples.points = 1;
+  samples.picks = picks;
+  samples.map = map;
+  return samples;
+}
+
+Buffer<double> Sampler::map_at(const PointPick* picks, LocalIndex count) const {
+  if (maps_.degree == 1) return {};
+  Buffer<double> result(context(), "hexfree::sampler::map", std::size_t(count) * maps_.dim * (1 + maps_.dim));
+  double* map = result.data();
+  const Samples samples = sample(picks, count, nullptr);
+  const MapAtPoint map_of(maps_);
+  for_each_index(
+      context(), "hexfree::sampler::maps", count, KOKKOS_LAMBDA(LocalIndex item) {
+        double reference[3] = {};
+        for (int d = 0; d < map_of.dim; ++d)
+          reference[d] = samples.reference[d * samples.points_of_rule + picks[item].point];
+        map_of.store(map_of(samples.cell_ids[picks[item].place], reference), item, count, map);
+      });
+  return result;
 }
 
 template <Real Number>

@@ -20,7 +20,14 @@ void with_dimension(int dim, const Work& work) {
   if (dim == 3) work(std::integral_constant<int, 3>());
 }
 
+/// One point of a rule in one cell.
+struct PointPick {
+  LocalIndex place;  // In the schedule.
+  int point;
+};
+
 /// The points of a batch of cells, as a kernel sees them. Item i is point i % points of the batch's cell i / points.
+/// With `picks`, each item is a batch's cell of one point, and lies where its pick says.
 struct Samples {
   LocalIndex cells = 0;
   int points = 0;
@@ -35,6 +42,8 @@ struct Samples {
   const double* reference = nullptr;  // [dim][point]
   const double* field = nullptr;      // [value, then each derivative][cell][component][point]
   int* asked_for_index = nullptr;     // See PointSite.
+  const PointPick* picks = nullptr;   // [item]
+  int points_of_rule = 0;             // In one cell.
 
   KOKKOS_FUNCTION int size() const { return cells * points; }
   /// The place in an array [part][cell][component][point] with `count` components.
@@ -51,7 +60,7 @@ struct Samples {
     } else {
       const Tensor<double, dim> lower = multilinear<dim - 1>(values, point);
       const Tensor<double, dim> upper = multilinear<dim - 1>(values + (1 << (dim - 1)), point);
-      const double x = reference[(dim - 1) * points + point];
+      const double x = reference[(dim - 1) * points_of_rule + point];
       HEXFREE_UNROLL
       for (int part = 0; part < dim; ++part) result[part] = lower[part] + x * (upper[part] - lower[part]);
       result[dim] = upper[0] - lower[0];
@@ -61,7 +70,8 @@ struct Samples {
 
   template <int dim, class Number = double>
   KOKKOS_FORCEINLINE_FUNCTION PointSite<Number, dim> site(int item) const {
-    const LocalIndex* cell = cell_ids + item / points;
+    const LocalIndex* cell = cell_ids + (picks != nullptr ? picks[item].place : item / points);
+    const int point = picks != nullptr ? picks[item].point : item % points;
     Matrix<double, dim> tangents;
     Tensor<double, dim> position;
     HEXFREE_UNROLL
@@ -69,7 +79,7 @@ struct Samples {
       const std::int64_t coordinate = std::int64_t{*cell} * dim + c;
       Tensor<double, 1 + dim> parts;
       if (map == nullptr)
-        parts = multilinear<dim>(corners + (coordinate << dim), item % points);
+        parts = multilinear<dim>(corners + (coordinate << dim), point);
       else
         for (int part = 0; part <= dim; ++part) parts[part] = map[place(item, part, c, dim)];
       position[c] = origins[coordinate] + parts[0];
@@ -81,9 +91,8 @@ struct Samples {
       metric.coordinates[c] = static_cast<Number>(position[c]);
       for (int r = 0; r < dim; ++r) metric.adjugate[r][c] = static_cast<Number>(exact.adjugate[r][c]);
     }
-    return {
-        metric,         static_cast<Number>(weights[item % points]), cell, material_ids + *cell, item % points, points,
-        asked_for_index};
+    return {metric,         static_cast<Number>(weights[point]), cell, material_ids + *cell, point, points_of_rule,
+            asked_for_index};
   }
 
   /// With its gradient on the reference cell.
@@ -118,6 +127,10 @@ class Sampler {
   Samples sample(const CellBatch& batch) const {
     return sample(restriction_.schedule->cell_ids.data() + batch.first, batch.size);
   }
+  /// Single points. `map` is their Samples::map, and may be null for cells of degree 1.
+  Samples sample(const PointPick* picks, LocalIndex count, const double* map) const;
+  /// That array, or an empty one for cells of degree 1.
+  Buffer<double> map_at(const PointPick* picks, LocalIndex count) const;
   /// With the field of `src`, whose ghosts and constrained entries count as they are.
   template <Real Number>
   Samples sample(const CellBatch& batch, const Number* src) const;
@@ -143,11 +156,13 @@ class Sampler {
     Tables field_tables;
     std::vector<DeviceMatrix<double>> test_tables;
     Buffer<double> at_nodes;
+    Buffer<double> map;  // Empty for cells of degree 1.
     Contraction<double> contraction;
     std::optional<NodalValues> of_system;
   };
 
   const Workspace& workspace() const;
+  Samples without_map(const LocalIndex* cell_ids, LocalIndex count) const;
   void evaluate(const Tables& tables, std::int64_t arrays, double* at_points) const;
   template <bool transposed>
   void resolve_hanging_nodes(const CellBatch& batch, double* at_nodes) const;
@@ -160,7 +175,6 @@ class Sampler {
   LocalIndex capacity_ = 0;
   Buffer<double> weights_and_points_;  // [weight, then each reference coordinate][point]
   Buffer<double> half_cell_values_;
-  Buffer<double> map_;
   mutable Buffer<double> field_;
   mutable std::optional<Workspace> workspace_;
 };

@@ -22,6 +22,7 @@
 #include <hexfree/fem/mesh/detail/checks/overlaps.hpp>
 #include <hexfree/fem/mesh/detail/coarse/curve_order.hpp>
 #include <hexfree/fem/mesh/detail/coarse/face_labels.hpp>
+#include <hexfree/fem/mesh/detail/coarse/part_labels.hpp>
 #include <hexfree/fem/mesh/detail/coarse/periodic_faces.hpp>
 #include <hexfree/fem/mesh/detail/data/jacobian_check.hpp>
 
@@ -152,7 +153,7 @@ std::string describe_inner_ids(const std::vector<int>& ids, const std::vector<Ph
 
 MeshPointer assemble(const Communicator& comm, NamedTrees cells, const std::vector<FaceTag>& faces,
                      const std::vector<PhysicalGroup>& groups, const std::vector<PeriodicLink>& links,
-                     const MeshOptions& options) {
+                     const MeshOptions& options, const GivenParts& parts, int untagged_id) {
   complete_lists(comm, cells);
   const GlobalIndex total = comm.sum(static_cast<GlobalIndex>(cells.trees.size()));
   if (total == 0) throw Error("Mesh", cells.prefix, "no rank gives a cell.");
@@ -164,17 +165,19 @@ MeshPointer assemble(const Communicator& comm, NamedTrees cells, const std::vect
   comm.fail_together("Mesh",
                      [&] { orient_trees("Mesh", cells.trees, [&](GlobalIndex tree) { return cells.name(tree); }); });
 
-  const std::vector<int> inner_ids = find_boundary(comm, cells.trees, cells.tags, faces, cells.prefix);
+  const std::vector<int> inner_ids = find_boundary(comm, cells.trees, cells.tags, faces, untagged_id, cells.prefix);
 
   Findings findings(cells.prefix, options.allow_nonmatching);
   const auto tag = [&cells, first = cells.trees.first](GlobalIndex tree) { return cells.tags[tree - first]; };
   check_collapsed_cells(
       comm, cells.trees, cells.trees.first, tag, [&](GlobalIndex tree) { return join("cell ", tag(tree)); }, findings);
   check_curved_faces(comm, cells.trees, cells.tags, findings);
-  MeshNames names{label_boundary(comm, cells.trees, faces), {}, groups_of_all_ranks(comm, groups)};
+  MeshNames names{label_boundary(comm, cells.trees, faces, untagged_id), {}, groups_of_all_ranks(comm, groups)};
+  names.parts = label_parts(comm, cells.trees, parts, faces, inner_ids, names.groups);
   findings.note(describe_inner_ids(inner_ids, names.groups, cells.trees.dim),
-                "Inner faces are ignored, so no boundary condition acts on them.",
-                "If one should, give each side its own nodes, as Gmsh's Crack plugin does.");
+                "Inner faces are no boundary, so the group's boundary id leaves them out.",
+                "Mesh::part_id lets them carry Dirichlet data. For other conditions, give each side its own nodes, as "
+                "Gmsh's Crack plugin does.");
   // Periodic faces are no boundary, so they may lie on each other.
   const MeshPointer mesh = with_periodic_links(mesh_of_trees(comm, std::move(cells.trees), std::move(names)), links);
   check_boundary_contacts(comm, *mesh->trees, cells.tags, findings);
@@ -185,7 +188,8 @@ MeshPointer assemble(const Communicator& comm, NamedTrees cells, const std::vect
 }  // namespace
 
 template <int dim>
-MeshPointer assemble_mesh(const Communicator& comm, CellList<dim> cells, const MeshOptions& options) {
+MeshPointer assemble_mesh(const Communicator& comm, CellList<dim> cells, const MeshOptions& options,
+                          const GivenParts* parts, int untagged_id) {
   require_same_on_all_ranks(comm, "Mesh",
                             {{"dim", dim},
                              {"options.partition", static_cast<int>(options.partition)},
@@ -201,11 +205,12 @@ MeshPointer assemble_mesh(const Communicator& comm, CellList<dim> cells, const M
       {dim, cells.geometry_degree, 0, std::move(cells.vertices), std::move(cells.nodes), std::move(cells.material_ids)},
       std::move(cells.tags),
       message_prefix(comm, cells.source)};
-  return assemble(comm, std::move(named), faces, cells.groups, cells.periodic, options);
+  return assemble(comm, std::move(named), faces, cells.groups, cells.periodic, options,
+                  parts != nullptr ? *parts : GivenParts(), untagged_id);
 }
 
-template MeshPointer assemble_mesh(const Communicator&, CellList<1>, const MeshOptions&);
-template MeshPointer assemble_mesh(const Communicator&, CellList<2>, const MeshOptions&);
-template MeshPointer assemble_mesh(const Communicator&, CellList<3>, const MeshOptions&);
+template MeshPointer assemble_mesh(const Communicator&, CellList<1>, const MeshOptions&, const GivenParts*, int);
+template MeshPointer assemble_mesh(const Communicator&, CellList<2>, const MeshOptions&, const GivenParts*, int);
+template MeshPointer assemble_mesh(const Communicator&, CellList<3>, const MeshOptions&, const GivenParts*, int);
 
 }  // namespace hexfree::detail

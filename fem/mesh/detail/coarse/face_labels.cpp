@@ -63,7 +63,7 @@ struct Claim {
 }  // namespace
 
 std::vector<int> find_boundary(const Communicator& comm, Trees& trees, const std::vector<GlobalIndex>& tags,
-                               const std::vector<FaceTag>& face_tags, const std::string& prefix) {
+                               const std::vector<FaceTag>& face_tags, int untagged_id, const std::string& prefix) {
   const int faces = trees.faces_per_tree();
   const int corner_count = trees.vertices_per_tree() / 2;
   KeyTable table;
@@ -93,11 +93,12 @@ std::vector<int> find_boundary(const Communicator& comm, Trees& trees, const std
 
   std::set<int> inner_ids;
   for (const FaceTag& tag : face_tags)
-    if (tag.id != 0 && uses[table.find(tag.key)].cells == 2) inner_ids.insert(tag.id);
+    if (tag.id != untagged_id && uses[table.find(tag.key)].cells == 2) inner_ids.insert(tag.id);
   return sorted_distinct(gather_lists(comm, std::vector<int>(inner_ids.begin(), inner_ids.end())));
 }
 
-std::vector<std::vector<int>> label_boundary(const Communicator& comm, Trees& trees, const std::vector<FaceTag>& tags) {
+std::vector<std::vector<int>> label_boundary(const Communicator& comm, Trees& trees, const std::vector<FaceTag>& tags,
+                                             int untagged_id) {
   KeyTable table;
   std::vector<int*> labels;  // Of the boundary faces, which come first in the table.
   std::vector<std::pair<LocalIndex, Claim>> pending;
@@ -143,7 +144,7 @@ std::vector<std::vector<int>> label_boundary(const Communicator& comm, Trees& tr
       label_ids.push_back(std::move(ids));
     }
   }
-  label_ids[0] = {0};
+  label_ids[0] = {untagged_id};
   return label_ids;
 }
 

@@ -16,11 +16,12 @@ struct FaceTag {
 
 /// Sets trees.face_labels to 0 on the faces that have one cell, and to interior_face elsewhere. Collective.
 /// Refuses a face with three cells or with two on one side. The message starts with `prefix` and names their `tags`.
-/// Returns the sorted ids, other than 0, that the `face_tags` of any rank give to a face with two cells.
+/// Returns the sorted ids, other than `untagged_id`, that the `face_tags` of any rank give to a face with two cells.
 std::vector<int> find_boundary(const Communicator& comm, Trees& trees, const std::vector<GlobalIndex>& tags,
-                               const std::vector<FaceTag>& face_tags, const std::string& prefix);
+                               const std::vector<FaceTag>& face_tags, int untagged_id, const std::string& prefix);
 
 /// Gives each distinct list of ids on a boundary face a label, and returns the ids of each label. Collective.
-std::vector<std::vector<int>> label_boundary(const Communicator& comm, Trees& trees, const std::vector<FaceTag>& tags);
+std::vector<std::vector<int>> label_boundary(const Communicator& comm, Trees& trees, const std::vector<FaceTag>& tags,
+                                             int untagged_id);
 
 }  // namespace hexfree::detail

@@ -22,7 +22,8 @@ namespace {
 Trees with_mapped_nodes(const Trees& trees, const PointMap& map, int geometry_degree) {
   const int dim = trees.dim;
   const int n = geometry_degree + 1;
-  Trees result{dim, geometry_degree, trees.first, trees.vertices, {}, trees.material_ids, trees.face_labels};
+  Trees result{dim, geometry_degree,    trees.first,       trees.vertices,
+               {},  trees.material_ids, trees.face_labels, trees.part_labels};
   result.nodes.reserve(trees.size() * result.numbers_per_tree());
   for (GlobalIndex tree = trees.first; tree < trees.range().end; ++tree)
     for (int node = 0; node < power(n, dim); ++node) {

@@ -113,6 +113,7 @@ void mirror(Trees& trees, std::size_t tree) {
       std::swap_ranges(line + i * dim, line + (i + 1) * dim, line + (degree - i) * dim);
   }
   if (!trees.face_labels.empty()) std::swap(trees.face_labels[tree * 2 * dim], trees.face_labels[tree * 2 * dim + 1]);
+  if (!trees.part_labels.empty()) trees.part_labels[tree] ^= 1;
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <iomanip>
 #include <memory>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -38,10 +37,11 @@ std::shared_ptr<const Trees> fetch_trees(const MeshData& mesh, IndexRange wanted
   const Trees& held = *mesh.trees;
   const RangeFetch fetch(mesh.comm, held.range(), wanted);
   if (!fetch.moves()) return mesh.trees;
-  return std::make_shared<const Trees>(Trees{held.dim, held.geometry_degree, wanted.begin,
-                                             fetch(held.vertices, held.vertices_per_tree()),
-                                             fetch(held.nodes, held.numbers_per_tree()), fetch(held.material_ids),
-                                             fetch(held.face_labels, held.faces_per_tree())});
+  return std::make_shared<const Trees>(
+      Trees{held.dim, held.geometry_degree, wanted.begin, fetch(held.vertices, held.vertices_per_tree()),
+            fetch(held.nodes, held.numbers_per_tree()), fetch(held.material_ids),
+            fetch(held.face_labels, held.faces_per_tree()),
+            mesh.names->parts.list.empty() ? std::vector<int>() : fetch(held.part_labels)});
 }
 
 }  // namespace
@@ -75,17 +75,6 @@ std::vector<int> boundary_ids_in_use(const Communicator& comm, const Trees& tree
   for (std::size_t label = 0; label < used.size(); ++label)
     if (used[label]) ids.insert(ids.end(), names.label_ids[label].begin(), names.label_ids[label].end());
   return sorted_distinct(gather_lists(comm, ids));
-}
-
-int group_id(std::string_view function, const MeshNames& names, int dim, std::string_view name) {
-  std::string known;
-  for (const PhysicalGroup& group : names.groups) {
-    if (group.dim != dim || group.name.empty()) continue;
-    if (group.name == name) return group.id;
-    known += join(known.empty() ? "" : ", ", '"', group.name, '"');
-  }
-  throw Error(function, "name is \"", name, "\", but ",
-              known.empty() ? "the mesh has no such names" : "the known names are " + known, ".");
 }
 
 void require_room_for_cells(const Communicator& comm, std::string_view function, double global_cells,

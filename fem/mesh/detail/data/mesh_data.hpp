@@ -11,6 +11,7 @@
 #include <hexfree/comm/partitioner.hpp>
 #include <hexfree/fem/element/lagrange.hpp>
 #include <hexfree/fem/mesh/cell_list.hpp>
+#include <hexfree/fem/mesh/detail/data/parts.hpp>
 
 namespace hexfree::detail {
 
@@ -35,6 +36,7 @@ struct Trees {
   std::vector<double> nodes{};          // [tree][equally spaced node][dim]
   std::vector<int> material_ids{};      // [tree]
   std::vector<int> face_labels{};       // [tree][2 dim]: interior_face, or a position in MeshNames::label_ids
+  std::vector<int> part_labels{};       // [tree], or empty in a mesh without parts. See parts.hpp.
 
   std::size_t size() const { return material_ids.size(); }
   IndexRange range() const { return {first, first + static_cast<GlobalIndex>(size())}; }
@@ -72,6 +74,7 @@ struct MeshNames {
   std::vector<int> boundary_ids;            // Those that are in use, sorted.
   std::vector<PhysicalGroup> groups;
   std::vector<std::string> notes{};
+  MeshParts parts{};
 };
 
 /// One rank's part of a mesh: a run of the cells, which are ordered by tree and by Morton index within a tree.
@@ -106,9 +109,6 @@ MeshPointer with_cells(const MeshData& mesh, std::vector<Cell> cells);
 
 /// The sorted ids of all ranks' boundary faces. Collective.
 std::vector<int> boundary_ids_in_use(const Communicator& comm, const Trees& trees, const MeshNames& names);
-
-/// The id of the group of that dimension and name. Throws an Error of `function` that lists the known names.
-int group_id(std::string_view function, const MeshNames& names, int dim, std::string_view name);
 
 /// Refuses, on all ranks, cells whose even share would pass the local indices or the memory. Collective.
 void require_room_for_cells(const Communicator& comm, std::string_view function, double global_cells,

@@ -36,6 +36,12 @@ struct CellPoint {
 /// A k-d tree.
 class PointTree {
  public:
+  /// Nodes are stored in depth-first order, so `after` is the first that is no descendant.
+  struct Node {
+    AxisBox box;
+    std::size_t begin, end, after;
+  };
+
   explicit PointTree(std::vector<CellPoint> points);
 
   /// Whether `wanted` holds for a point in a region. `meets` says whether an AxisBox may meet that region.
@@ -52,13 +58,11 @@ class PointTree {
     return false;
   }
 
- private:
-  /// Nodes are stored in depth-first order, so `after` is the first that is no descendant.
-  struct Node {
-    AxisBox box;
-    std::size_t begin, end, after;
-  };
+  const std::vector<Node>& nodes() const { return nodes_; }
+  /// In the order that the nodes refer to.
+  const std::vector<CellPoint>& points() const { return points_; }
 
+ private:
   void build(std::size_t begin, std::size_t end);
 
   std::vector<CellPoint> points_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <hexfree/fem/mesh/detail/topology/entity_key.hpp>
@@ -43,6 +44,12 @@ class Periodicity {
       return position;
     }
   };
+
+  Periodicity() = default;
+  /// The table whose entities() and links() these were.
+  Periodicity(const std::vector<EntityKey>& keys, std::vector<Link> links) : links_(std::move(links)) {
+    for (const EntityKey& key : keys) entities_.insert(key);
+  }
 
   /// Joins two faces with their edges and vertices. Corner k of `a` meets corner k of `b`.
   /// Throws an Error of `function` if an entity would meet itself reversed.

@@ -31,6 +31,25 @@ HEXFREE_PORTABLE constexpr int vertex_entity(int vertex) {
   return 2 * (vertex & 1) + 6 * (vertex >> 1 & 1) + 18 * (vertex >> 2 & 1);
 }
 
+/// Bit e is set for the entity itself and for each entity e on its rim.
+constexpr std::uint32_t closure_of(int entity) {
+  std::uint32_t bits = 0;
+  for (int other = 0; other < max_entities; ++other) {
+    bool inside = true;
+    for (int d = 0; d < 3; ++d)
+      inside = inside && (entity_digits(entity)[d] == spans || entity_digits(entity)[d] == entity_digits(other)[d]);
+    bits |= std::uint32_t{inside} << other;
+  }
+  return bits;
+}
+
+/// [entity]: its closure.
+inline constexpr auto closures = [] {
+  std::array<std::uint32_t, max_entities> table{};
+  for (int entity = 0; entity < max_entities; ++entity) table[entity] = closure_of(entity);
+  return table;
+}();
+
 /// How a cell's axes on an edge or face differ from the canonical ones. These start at the lowest vertex of the coarse
 /// entity, and the first points to its lower neighbour. Bit k: axis k is reversed. Bit 2: the two axes then swap.
 using Orientation = std::uint8_t;

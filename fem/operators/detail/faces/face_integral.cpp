@@ -11,7 +11,7 @@
 #include <hexfree/fem/element/detail/hanging_nodes.hpp>
 #include <hexfree/fem/kernel/detail/sampling/sampler.hpp>
 #include <hexfree/fem/operators/detail/linearity.hpp>
-#include <hexfree/fem/space/detail/dof_flags.hpp>
+#include <hexfree/fem/space/detail/dofs_by_id.hpp>
 
 namespace hexfree::detail {
 namespace {

@@ -16,6 +16,8 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  /// Where the bytes go until the commit. Other processes may write there too.
+  const std::filesystem::path& temporary_path() const { return temporary_; }
   void write(std::string_view bytes);
   /// Waits until the bytes are on the disk.
   void close();

@@ -1,4 +1,4 @@
-#include <hexfree/fem/io/detail/vtu/output_file.hpp>
+#include <hexfree/fem/io/detail/output_file.hpp>
 
 #include <unistd.h>
 

@@ -1,0 +1,15 @@
+# Sets HEXFREE_HAVE_NETCDF. Only netCDF's C library is needed, and not every installation has a CMake package for it.
+# netCDF_ROOT names another installation.
+set(HEXFREE_HAVE_NETCDF OFF)
+if(HEXFREE_WITH_NETCDF)
+  set(hints ${netCDF_ROOT} $ENV{netCDF_ROOT})
+  find_path(HEXFREE_NETCDF_INCLUDE_DIR netcdf_mem.h HINTS ${hints} PATH_SUFFIXES include)
+  find_library(HEXFREE_NETCDF_LIBRARY netcdf HINTS ${hints} PATH_SUFFIXES lib lib64)
+  if(HEXFREE_NETCDF_INCLUDE_DIR AND HEXFREE_NETCDF_LIBRARY)
+    set(HEXFREE_HAVE_NETCDF ON)
+    message(STATUS "Exodus II files are read with ${HEXFREE_NETCDF_LIBRARY}")
+  else()
+    message(STATUS "netCDF was not found, so Exodus II files cannot be read. On Debian, install libnetcdf-dev.")
+  endif()
+endif()
+set_property(TARGET hexfree_mesh PROPERTY HEXFREE_HAVE_NETCDF ${HEXFREE_HAVE_NETCDF})

@@ -1,0 +1,79 @@
+#pragma once
+
+// Integrals over boundaries, with the rule of the MatrixFree. A function runs on the device, in double, and returns a
+// number or a Tensor. A face that has several of the ids counts once. All calls are collective.
+#include <cstdint>
+#include <functional>
+#include <type_traits>
+#include <vector>
+
+#include <hexfree/fem/operators/boundary_data.hpp>
+#include <hexfree/fem/results/detail/results_at.hpp>
+#include <hexfree/fem/system/system.hpp>
+
+namespace hexfree {
+namespace detail {
+
+/// Writes [number][item], times JxW.
+using FaceIntegrand = std::function<void(const FacePoints<double>&, const StoreVisitor&, double* terms)>;
+
+template <Real Number>
+std::vector<double> sum_over_faces(const Engine<Number>& engine, const std::vector<int>& ids, const Vector<Number>* u,
+                                   int components, int numbers, const FaceIntegrand& integrand);
+
+template <int dim, int components, class Function>
+struct TermsOnFaces {
+  static_assert(std::is_invocable_v<const Function&, const BoundarySample<dim, components>&>,
+                "hexfree: the function must take a hexfree::Tensor<double, dim> or a hexfree::BoundarySample, and be "
+                "const");
+  using Result = ResultAt<Function, BoundarySample<dim, components>>;
+  Function function;
+  FacePoints<double> points;
+  double* terms;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
+    const auto point = Access::make_in_kernel<BoundarySample<dim, components>>(points, item);
+    const auto value = function(point);
+    for (int k = 0; k < numbers_in<Result>; ++k) terms[k * points.size + item] = number_at(value, k) * point.JxW();
+  }
+};
+
+template <int components, int dim, Real Number, class Function>
+auto integrate_on_faces(const MatrixFree<dim, Number>& matrix_free, const std::vector<int>& ids,
+                        const Vector<Number>* u, const Function& function) {
+  using Terms = TermsOnFaces<dim, components, Function>;
+  const auto integrand = [&](const FacePoints<double>& points, const StoreVisitor& visitor, double* terms) {
+    for_each_index(matrix_free.context(), "hexfree::boundary_integral", points.size,
+                   Terms{with_stores(function, visitor), points, terms});
+  };
+  typename Terms::Result result{};
+  set_numbers(
+      sum_over_faces(*internals(matrix_free), ids, u, components, numbers_in<typename Terms::Result>, integrand).data(),
+      result);
+  return result;
+}
+
+}  // namespace detail
+
+/// The integral of a function of a BoundarySample<dim>, or of the coordinates, over the faces with any of these ids.
+template <int dim, Real Number, class Function>
+auto boundary_integral(const MatrixFree<dim, Number>& matrix_free, const std::vector<int>& boundary_ids,
+                       const Function& function) {
+  return detail::integrate_on_faces<0, dim, Number>(matrix_free, boundary_ids, nullptr, function);
+}
+
+/// The same for a function of a BoundarySample<dim, components>, which has the value and the gradient of u.
+template <int components = 1, int dim, Real Number, class Function>
+auto boundary_integral(const MatrixFree<dim, Number>& matrix_free, const std::vector<int>& boundary_ids,
+                       const Vector<Number>& u, const Function& function) {
+  return detail::integrate_on_faces<components>(matrix_free, boundary_ids, &u, function);
+}
+
+/// The same for all fields of a system. The point has their components, one field after another.
+template <int components, int dim, Real Number, class Function>
+auto boundary_integral(const System<dim, Number>& system, const std::vector<int>& boundary_ids, const Vector<Number>& x,
+                       const Function& function) {
+  return detail::integrate_on_faces<components>(detail::as_one_field(system), boundary_ids, &x, function);
+}
+
+}  // namespace hexfree

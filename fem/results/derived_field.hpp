@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include <hexfree/fem/space/space.hpp>
+#include <hexfree/linalg/vector.hpp>
+
+namespace hexfree {
+namespace detail {
+
+/// A field that may jump between materials. Each layer holds some materials that do not touch, and is zero elsewhere.
+struct LayeredField {
+  std::shared_ptr<const DofMap> dofs;
+  std::map<int, int> layer_of_material{};  // Empty for a continuous field, which has one layer.
+  std::vector<Vector<double>> layers{};    // Their ghosts are up to date.
+};
+
+}  // namespace detail
+
+/// Values at the nodes, such as a stress, as `derive` makes them. Probes and write_vtu take it. It never changes, and
+/// copies share their data.
+template <int dim>
+class DerivedField {
+ public:
+  /// A space of the same mesh and degree, with a component for each number of the function's result, row by row.
+  const Space<dim>& space() const { return space_; }
+  /// Whether each material has values of its own.
+  bool by_material() const { return !field_->layer_of_material.empty(); }
+
+  /// The values, on that space. Throws Error if each material has its own.
+  const Vector<double>& values() const {
+    if (by_material()) throw Error("DerivedField::values", "each material has its own values. Pass a material id.");
+    return field_->layers.front();
+  }
+  /// A vector that has this material's values at the nodes of its cells. Its other entries mean nothing.
+  /// Throws Error if a field by material has no such material.
+  const Vector<double>& values(int material_id) const {
+    if (!by_material()) return values();
+    const auto layer = field_->layer_of_material.find(material_id);
+    if (layer == field_->layer_of_material.end())
+      throw Error("DerivedField::values", "no cell has the material id ", material_id, ".");
+    return field_->layers[layer->second];
+  }
+
+ private:
+  friend struct detail::Access;
+
+  DerivedField(const Space<dim>& space, std::shared_ptr<const detail::LayeredField> field)
+      : space_(space), field_(std::move(field)) {}
+
+  const std::shared_ptr<const detail::LayeredField>& internals() const { return field_; }
+
+  Space<dim> space_;
+  std::shared_ptr<const detail::LayeredField> field_;
+};
+
+}  // namespace hexfree
