@@ -159,7 +159,10 @@ def tables_of_results(cases: list[Case]) -> dict[str, str]:
     def remark(case: Case) -> str:
         return f"{case['applies']:.1f} applies" if "applies" in case else f"{case['cells']:.1e} cells"
 
-    rows = [[f"`{c['name']}`", f"{c['dofs']:.1e}", f"{c['milliseconds']:.3g}", remark(c)] for c in cases]
+    rows = [
+        [f"`{c['name']}`", f"{c['dofs']:.1e}", f"{1e3 * c['dofs'] / c['dofs_per_second']:.3g}", remark(c)]
+        for c in cases
+    ]
     return {"results": table(["Case", "DoFs", "ms", ""], rows)}
 
 

@@ -30,7 +30,7 @@ struct Field {
   }
 
   Counters counters(double seconds) const {
-    return {{"milliseconds", 1e3 * seconds},
+    return {{"dofs_per_second", static_cast<double>(u.size()) / seconds},
             {"dofs", static_cast<double>(u.size())},
             {"cells", static_cast<double>(cells.space().mesh().global_cells())}};
   }
@@ -92,7 +92,7 @@ Prepared prepare_dirichlet(Suite& suite, int degree) {
   const double apply = suite.seconds_per_call([&] { A.apply(*x, y); });
   return {work,
           [=](double seconds) {
-            return Counters{{"milliseconds", 1e3 * seconds},
+            return Counters{{"dofs_per_second", static_cast<double>(x->size()) / seconds},
                             {"dofs", static_cast<double>(x->size())},
                             {"applies", seconds / apply}};
           },

@@ -89,7 +89,7 @@ class NonlinearOperator {
     slot_->problem = detail::share_until_kokkos_ends<Problem>(given, law, boundary_terms);
   }
 
-  const auto& internals() const { return problem().residual; }
+  const Operator<Number>& internals() const { return problem().residual; }
   const Problem& problem() const { return *slot_->problem; }
   const detail::Engine<Number>& engine() const { return *detail::internals(problem().matrix_free); }
 

@@ -53,7 +53,9 @@ Vector<Number> residual_of(const char* function, const Engine<Number>& field, co
 template <int degree, int dim, Real Number, class Functor, class Rule>
 Vector<Number> residual_of(const char* function, const Engine<Number>& field,
                            const NonlinearOperator<degree, dim, Number, Functor, Rule>& F, const Vector<Number>& x) {
-  return residual_of(function, field, internals(F), x);
+  const SystemParts<Number>* parts = nullptr;
+  if constexpr (is_joined<Functor>) parts = internals(F.cells()).get();
+  return whole_residual<Number>(function, field, internals(F), parts, x);
 }
 
 template <int dim, Real Number, class AnyOperator>
