@@ -197,7 +197,7 @@ bool press_tube(const hexfree::MatrixFree<2, double>& matrix_free, int inside, h
 hexfree::PointData<double> stored_slope(const hexfree::MatrixFree<2, double>& matrix_free,
                                         const hexfree::Vector<double>& u) {
   const auto slope = KOKKOS_LAMBDA(const hexfree::SamplePoint<2, 1>& q) { return 3 * q.get_value() * q.get_value(); };
-  const auto data = hexfree::make_point_data(matrix_free, u, slope);
+  auto data = hexfree::make_point_data(matrix_free, u, slope);
   return data;
 }
 

@@ -30,8 +30,8 @@ class SaddlePointPreconditioner : public BlockPreconditioner<typename Physics::N
  public:
   /// Collective. Throws Error if a functor is not linear, or if some field's diagonal is not positive.
   explicit SaddlePointPreconditioner(const SystemOperator<Physics>& A, const SaddlePointOptions& options = {})
-      : kept_(std::make_shared<Kept>(detail::share_until_kokkos_ends<SaddlePointOptions>(options),
-                                     detail::internals(A.system()))) {
+      : kept_(std::make_shared<Kept>(
+            Kept{detail::share_until_kokkos_ends<SaddlePointOptions>(options), detail::internals(A.system())})) {
     update(A);
   }
 

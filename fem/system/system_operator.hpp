@@ -57,7 +57,7 @@ auto compile_system(const System<dim, Number>& system, const Functor& functor, c
   return Access::make<SystemOperator<Physics>>(
       compile_operator<LayoutOf<Functor>::highest_degree, Rule, Threads::automatic>(as_one_field(system), functor,
                                                                                     terms),
-      share_until_kokkos_ends<Physics>(system, functor, terms));
+      share_until_kokkos_ends<Physics>(Physics{system, functor, terms}));
 }
 
 /// Each check says what is wrong in one message. Callers go on only if it holds.

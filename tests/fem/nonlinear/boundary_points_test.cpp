@@ -61,7 +61,7 @@ template <int dim>
 void expect_gradients_on_faces(const Mesh<dim>& mesh, double bend) {
   const MatrixFree<dim, double> cells(Space<dim>(mesh, {.degree = 2}));
   const FromFormulas<dim> formulas{{0.5, bend}, {-1.5, bend}};
-  const std::vector<int> ids = mesh.boundary_ids();
+  const std::vector<int>& ids = mesh.boundary_ids();
   Vector<double> u = cells.make_vector();
   Vector<double> v = cells.make_vector();
   interpolate(cells, formulas.u, u);

@@ -189,7 +189,7 @@ TEST(Checkpoint, RefusesOtherMeshesSpacesAndTypesAndChangesNothing) {
   const Checkpoint file(world(), scratch_file("c"));
   const auto refusal = [&](const Space<2>& space, const char* name = "u") {
     Vector<double> u(world(), space.partitioner());
-    const std::string message = error_of([&] { file.read(name, space, u); });
+    std::string message = error_of([&] { file.read(name, space, u); });
     EXPECT_EQ(u.linfty_norm(), 0);
     return message;
   };

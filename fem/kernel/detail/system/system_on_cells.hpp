@@ -100,14 +100,14 @@ class SystemOnCells<Shapes, Functor, std::integer_sequence<int, fields...>> : Ba
     (parts.load_values(src), ...);
     (parts.read(src), ...);
     cell.barrier();
-    if ((parts.sweeps().template step_to_points<0>() | ...)) cell.barrier();
-    if ((parts.sweeps().template step_to_points<1>() | ...)) cell.barrier();
-    if ((parts.sweeps().template step_to_points<2>() | ...)) cell.barrier();
+    if ((int{parts.sweeps().template step_to_points<0>()} | ...) != 0) cell.barrier();
+    if ((int{parts.sweeps().template step_to_points<1>()} | ...) != 0) cell.barrier();
+    if ((int{parts.sweeps().template step_to_points<2>()} | ...) != 0) cell.barrier();
     PointLoop<Cell>(cell).run_joined(functor_, parts.team()...);
     cell.barrier();
-    if ((parts.sweeps().template step_to_nodes<0>() | ...)) cell.barrier();
-    if ((parts.sweeps().template step_to_nodes<1>() | ...)) cell.barrier();
-    if ((parts.sweeps().template step_to_nodes<2>() | ...)) cell.barrier();
+    if ((int{parts.sweeps().template step_to_nodes<0>()} | ...) != 0) cell.barrier();
+    if ((int{parts.sweeps().template step_to_nodes<1>()} | ...) != 0) cell.barrier();
+    if ((int{parts.sweeps().template step_to_nodes<2>()} | ...) != 0) cell.barrier();
     (parts.write(dst), ...);
   }
 
