@@ -37,8 +37,8 @@ hexfree::Mesh<3> eighth_of_ball(const hexfree::Context& context) {
   for (int axis = 0; axis < 3 && context.rank() == 0; ++axis) {
     const int next = (axis + 1) % 3;
     const int last = (axis + 2) % 3;
-    std::vector<hexfree::GlobalIndex> v;
-    for (int k = 0; k < 8; ++k) v.push_back(1 << axis | (k & 1) << next | (k >> 1 & 1) << last | (k >> 2) << 3);
+    std::vector<hexfree::GlobalIndex> v(8);
+    for (int k = 0; k < 8; ++k) v[k] = 1 << axis | (k & 1) << next | (k >> 1 & 1) << last | (k >> 2) << 3;
     cells.vertices.insert(cells.vertices.end(), v.begin(), v.end());
     cells.faces.push_back({{v[0], v[2], v[4], v[6]}, 1 + next});
     cells.faces.push_back({{v[0], v[1], v[4], v[5]}, 1 + last});

@@ -27,9 +27,9 @@ template <int dim>
 void expect_own_values(int degree, Scatter scatter) {
   const MatrixFree<dim, double> cells(Space(bent(patchwork<dim>(), 2), {.degree = degree}), {}, {.scatter = scatter});
   const Vector<double> u = vector_of(cells.make_vector(), random_numbers(cells.space().global_size()));
-  std::vector<Coordinates<dim>> points;
+  std::vector<Coordinates<dim>> points(cells.local_cells());
   for (LocalIndex cell = 0; cell < cells.local_cells(); ++cell)
-    points.push_back(cells.space().mesh().map(cell, detail::truncated<dim>({0.1, 0.8, 0.3})));
+    points[cell] = cells.space().mesh().map(cell, detail::truncated<dim>({0.1, 0.8, 0.3}));
   const Probes probes(cells, gathered(points));
 
   const DerivedField<dim> same = derive(cells, u, ValueOf{});
