@@ -1,4 +1,4 @@
-# These tests compile, so they are slow. `ctest -LE package` leaves them out.
+# These tests compile, so they are slow. `ctest -LE package` and a plain `./quickstart test` leave them out.
 set(ways)
 if(HEXFREE_INSTALL)
   list(APPEND ways install)
