@@ -198,7 +198,8 @@ TEST(Exodus, NumbersTheSidesOfSolidsAndOfShells) {
   expect_sides<3>(one_element("HEX8", hexahedron.nodes, 8, 3), hexahedron.sides, 1);
   expect_sides<2>(one_element("QUAD4", quadrilateral.nodes, 4, 2), quadrilateral.sides, 1);
   expect_sides<2>(one_element("QUAD4", quadrilateral.nodes, 4, 3), quadrilateral.sides, 1);
-  expect_sides<2>(one_element("SHELL4", quadrilateral.nodes, 4, 3), quadrilateral.sides, 3);
+  for (const char* name : {"SHELL4", "shell4", "Shell4"})
+    expect_sides<2>(one_element(name, quadrilateral.nodes, 4, 3), quadrilateral.sides, 3);
   expect_sides<2>(one_element("TRI3", triangle.nodes, 3, 2), triangle.sides, 1);
   expect_sides<2>(one_element("TRI3", triangle.nodes, 3, 3), triangle.sides, 1);
   expect_sides<2>(one_element("TRI3", triangle.nodes, 3, 3), triangle.sides, 3);

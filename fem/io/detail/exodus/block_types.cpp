@@ -20,8 +20,13 @@ struct Family {
   std::vector<std::vector<int>> sides{};
 };
 
-std::optional<Family> family_of(std::string name, int nodes, int space_dim) {
+std::string in_capitals(std::string name) {
   for (char& letter : name) letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+  return name;
+}
+
+std::optional<Family> family_of(const std::string& given, int nodes, int space_dim) {
+  std::string name = in_capitals(given);
   if (name.starts_with("SHE")) name = space_dim == 2 && nodes < 4 ? "BAR" : nodes == 3 || nodes == 6 ? "TRI" : "QUA";
   const std::vector<Family> families{
       {"HEX",
@@ -68,7 +73,7 @@ std::optional<BlockType> block_type(const std::string& name, int nodes, int spac
   if (!family) return std::nullopt;
   for (const std::vector<int>& numbers : family->types) {
     if (std::find(numbers.begin() + 1, numbers.end(), nodes) == numbers.end()) continue;
-    const bool says_shell = name.find("SHELL") != std::string::npos || name.find("shell") != std::string::npos;
+    const bool says_shell = in_capitals(name).find("SHELL") != std::string::npos;
     BlockType block{gmsh::find_element_type(numbers.front()),
                     {},
                     family->sides,
