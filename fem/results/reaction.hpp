@@ -2,7 +2,7 @@
 
 // What the Dirichlet DoFs must give to hold a solution: the force of a support on the body, or the heat that enters
 // through a wall. It is the residual in their rows. So it balances the loads to the accuracy of the solve, and
-// converges faster than an integral of the stress. All calls are collective, and set up the cells once more.
+// converges faster than an integral of the stress. All calls are collective, and set up the cells anew.
 #include <functional>
 #include <memory>
 #include <optional>
