@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <hexfree/comm/detail/routing.hpp>
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/core/detail/mix_bits.hpp>
 #include <hexfree/core/error.hpp>
 
@@ -120,8 +121,7 @@ void detail::check_partitioner(std::string_view function, const Communicator& co
 
 void detail::require_one_partitioner(std::string_view function, const Communicator& communicator,
                                      const Partitioner& partitioner) {
-  const auto hash = static_cast<GlobalIndex>(internals(partitioner));
-  if (communicator.min(hash) != communicator.max(hash))
+  if (!is_same_on_all_ranks(communicator, internals(partitioner)))
     throw Error(function, "the ranks give different partitioners. Pass the one that they have made together.");
 }
 

@@ -62,10 +62,13 @@ void require_same_on_all_ranks(const Communicator& communicator, std::string_vie
   if (i < values.size()) refuse(function, join("one of the ", name), communicator.all_gather(values[i]));
 }
 
+bool is_same_on_all_ranks(const Communicator& communicator, std::uint64_t hash) {
+  const GlobalIndex lowest = communicator.min(static_cast<GlobalIndex>(hash));
+  return communicator.max(static_cast<GlobalIndex>(hash)) == lowest;
+}
+
 bool is_same_on_all_ranks(const Communicator& communicator, std::string_view text) {
-  const auto hash = static_cast<GlobalIndex>(std::hash<std::string_view>()(text));
-  const GlobalIndex lowest = communicator.min(hash);
-  return communicator.max(hash) == lowest;
+  return is_same_on_all_ranks(communicator, std::hash<std::string_view>()(text));
 }
 
 }  // namespace hexfree::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 #include <span>
 #include <string_view>
@@ -19,7 +20,10 @@ void require_same_on_all_ranks(const Communicator& communicator, std::string_vie
 void require_same_on_all_ranks(const Communicator& communicator, std::string_view function, std::string_view name,
                                std::span<const int> list);
 
-/// Whether all ranks give the same text, as a hash of it tells. Collective.
+/// Whether all ranks give the same hash. Collective.
+bool is_same_on_all_ranks(const Communicator& communicator, std::uint64_t hash);
+
+/// The same for a text, as a hash of it tells.
 bool is_same_on_all_ranks(const Communicator& communicator, std::string_view text);
 
 }  // namespace hexfree::detail

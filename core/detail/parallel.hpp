@@ -121,19 +121,19 @@ Buffer<T> filled(const Context& context, const char* label, std::int64_t count, 
   return tabulate<T>(context, label, count, Constantly<T>{value});
 }
 
-template <class Term>
+template <class T, class Term>
 struct Summation {
   Term term;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& sum) const { sum += term(i); }
+  KOKKOS_FUNCTION void operator()(std::int64_t i, T& sum) const { sum += term(i); }
 };
 
-/// The sum of the integers term(i) over [0, count). Waits for it.
-template <class Term>
-std::int64_t sum_of(const Context& context, const char* label, std::int64_t count, const Term& term) {
-  std::int64_t sum = 0;
+/// The sum of term(i) over [0, count), as a T. Waits for it.
+template <class T = std::int64_t, class Term>
+T sum_of(const Context& context, const char* label, std::int64_t count, const Term& term) {
+  T sum = 0;
   if (count > 0)
-    Kokkos::parallel_reduce(label, index_range(context.execution_space(), count), Summation<Term>{term}, sum);
+    Kokkos::parallel_reduce(label, index_range(context.execution_space(), count), Summation<T, Term>{term}, sum);
   return sum;
 }
 

@@ -4,13 +4,14 @@
 #include <cstdint>
 #include <vector>
 
+#include <hexfree/core/detail/parallel.hpp>
 #include <hexfree/fem/results/detail/sums.hpp>
 
 namespace hexfree::detail {
 namespace {
 
 double sum_of_terms(const Context& context, const double* terms, std::int64_t count) {
-  return real_sum_of(
+  return sum_of<double>(
       context, "hexfree::boundary_integral", count, KOKKOS_LAMBDA(std::int64_t k) { return terms[k]; });
 }
 

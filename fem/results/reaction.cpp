@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include <hexfree/core/detail/parallel.hpp>
 #include <hexfree/fem/operators/detail/operator_terms.hpp>
 #include <hexfree/fem/results/detail/sums.hpp>
 #include <hexfree/fem/space/detail/dof_flags.hpp>
@@ -57,7 +58,7 @@ template <class Number>
 std::int64_t add_flagged(const Engine<Number>& field, const std::uint8_t* flags, const Number* values, double& sum) {
   const LocalIndex* listed = field.constraints().constrained.data();
   const auto count = static_cast<std::int64_t>(field.constraints().constrained.size());
-  sum += real_sum_of(
+  sum += sum_of<double>(
       field.context(), reaction_label, count,
       KOKKOS_LAMBDA(std::int64_t k) { return flags[listed[k]] != 0 ? double{values[listed[k]]} : 0.0; });
   return sum_of(

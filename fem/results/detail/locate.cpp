@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <hexfree/core/detail/agreement.hpp>
 #include <hexfree/core/detail/mix_bits.hpp>
 #include <hexfree/core/detail/sparse_rows.hpp>
 #include <hexfree/fem/mesh/detail/data/cell_maps.hpp>
@@ -34,21 +35,22 @@ struct TreePoint {
   LocalIndex number;
 };
 
+Position position_of(const Point3& x) { return {{x[0], x[1], x[2]}}; }
+
 /// A row for each point, with the cells that may hold it.
 SparseRows<float> candidates_of(const CellSet& cells, const CellShapes& shapes, const std::vector<Point3>& points) {
-  const auto position = [](const Point3& x) { return Position{{x[0], x[1], x[2]}}; };
   std::vector<CellPoint> tagged(points.size());
   for (std::size_t k = 0; k < points.size(); ++k) tagged[k] = {points[k], 0, static_cast<GlobalIndex>(k)};
   const PointTree tree(std::move(tagged));
   std::vector<DeviceNode> host_nodes;
   for (const PointTree::Node& node : tree.nodes())
-    host_nodes.push_back({{position(node.box.low), position(node.box.high)},
+    host_nodes.push_back({{position_of(node.box.low), position_of(node.box.high)},
                           static_cast<LocalIndex>(node.begin),
                           static_cast<LocalIndex>(node.end),
                           static_cast<LocalIndex>(node.after)});
   std::vector<TreePoint> host_points;
   for (const CellPoint& point : tree.points())
-    host_points.push_back({position(point.x), static_cast<LocalIndex>(point.tag)});
+    host_points.push_back({position_of(point.x), static_cast<LocalIndex>(point.tag)});
 
   const Buffer<DeviceNode> node_buffer = readable_on_device(cells.context, locate_label, host_nodes);
   const Buffer<TreePoint> point_buffer = readable_on_device(cells.context, locate_label, host_points);
@@ -79,9 +81,7 @@ std::vector<Nearest> nearest_on_this_rank(const CellSet& cells, const std::vecto
   const SparseRows<float> rows = candidates_of(cells, shapes, points);
   const RowPointers<float> candidates = rows.pointers();
   std::vector<Position> positions(points.size());
-  std::transform(points.begin(), points.end(), positions.begin(), [](const Point3& x) {
-    return Position{{x[0], x[1], x[2]}};
-  });
+  std::transform(points.begin(), points.end(), positions.begin(), position_of);
   const Buffer<Position> buffer = readable_on_device(cells.context, locate_label, positions);
   const Position* x = buffer.data();
   const auto search = KOKKOS_LAMBDA(LocalIndex point) {
@@ -102,8 +102,7 @@ void check_points(const Communicator& comm, int dim, const std::vector<Point3>& 
   for (const Point3& x : points)
     for (const double coordinate : x)
       hash = mix_bits(hash + golden_ratio + std::bit_cast<std::uint64_t>(coordinate + 0.0));
-  const GlobalIndex least = comm.min(static_cast<GlobalIndex>(hash));
-  if (comm.max(static_cast<GlobalIndex>(hash)) != least)
+  if (!is_same_on_all_ranks(comm, hash))
     throw Error("Probes", "the points or the tolerance are not the same on all ranks. Give every rank all points.");
   if (!(tolerance >= 0 && tolerance <= 1))
     throw Error("Probes", "options.tolerance is ", tolerance, ", but must be from 0 to 1.");

@@ -67,7 +67,6 @@ class SectionReader {
   SectionReader(const Communicator& comm, const std::string& path);
 
   const Communicator& comm() const { return comm_; }
-  const std::string& path() const { return path_; }
   const std::vector<Section>& sections() const { return sections_; }
   /// Null if there is none. This one does not communicate.
   const Section* find(Kind kind, std::string_view name) const;
