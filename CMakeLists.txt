@@ -8,11 +8,13 @@ option(HEXFREE_INSTALL "Let cmake --install install hexfree" ${PROJECT_IS_TOP_LE
 option(HEXFREE_WARNINGS_AS_ERRORS "Stop at a compiler warning in hexfree's own code" OFF)
 option(HEXFREE_WITH_P4EST "Build adaptive meshes where p4est (GPL) is found" ON)
 option(HEXFREE_WITH_NETCDF "Read Exodus II files where netCDF is found" ON)
+option(HEXFREE_WITH_PETSC "Build hexfree::petsc where PETSc is found" ON)
 set(HEXFREE_DEGREES "1;2;3;4;5;6;7;8;9;10" CACHE STRING "Degrees at which the built-in operators are compiled")
 
 set(CMAKE_CXX_EXTENSIONS OFF)
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/petsc.cmake)
 include(cmake/targets.cmake)
 include(cmake/degrees.cmake)
 

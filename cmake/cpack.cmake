@@ -56,5 +56,8 @@ else()
 endif()
 list(REMOVE_DUPLICATES debian_needs)
 list(JOIN debian_needs ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
+if(HEXFREE_HAVE_PETSC)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "petsc-dev, slepc-dev")
+endif()
 
 include(CPack)

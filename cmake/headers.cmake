@@ -2,11 +2,14 @@
 # The install script uses this file too.
 cmake_policy(VERSION 3.22)
 
-# hexfree_public_headers(<result> <source tree> [CONFIGURE_DEPENDS]): all that lie in no folder named detail.
-function(hexfree_public_headers result root)
+# hexfree_public_headers(<result> <source tree> <with PETSc> [CONFIGURE_DEPENDS]): all in no folder named detail.
+function(hexfree_public_headers result root with_petsc)
   file(GLOB_RECURSE headers RELATIVE ${root} ${ARGN}
        ${root}/core/*.hpp ${root}/comm/*.hpp ${root}/linalg/*.hpp ${root}/fem/*.hpp)
   list(FILTER headers EXCLUDE REGEX "/detail/")
+  if(NOT with_petsc)
+    list(FILTER headers EXCLUDE REGEX "^fem/petsc/")
+  endif()
   set(${result} ${headers} PARENT_SCOPE)
 endfunction()
 
@@ -28,11 +31,11 @@ function(hexfree_reached_headers result root)
 endfunction()
 
 # For the install script: copies the headers that a user's code can reach. `folder` may count from the prefix.
-function(hexfree_install_headers root folder)
+function(hexfree_install_headers root folder with_petsc)
   if(NOT IS_ABSOLUTE "${folder}")
     set(folder "${CMAKE_INSTALL_PREFIX}/${folder}")
   endif()
-  hexfree_public_headers(public ${root})
+  hexfree_public_headers(public ${root} ${with_petsc})
   hexfree_reached_headers(headers ${root} ${public})
   foreach(header IN LISTS headers)
     cmake_path(GET header PARENT_PATH parent)

@@ -18,7 +18,8 @@ hexfree_group(hexfree_fem operators
   operators/detail/assembly.cpp operators/detail/diagonal.cpp operators/detail/element_matrices.cpp
   operators/detail/error_indicator.cpp operators/detail/linearity.cpp
   operators/detail/faces/boundary_data.cpp operators/detail/faces/face_integral.cpp operators/detail/faces/face_list.cpp
-  operators/detail/view_rules.cpp operators/fields.cpp operators/integrals.cpp operators/operator.cpp)
+  operators/detail/view_rules.cpp operators/fields.cpp operators/integrals.cpp operators/operator.cpp
+  operators/rigid_body_modes.cpp)
 hexfree_sources(hexfree_fem KOKKOS operators/detail/builtin/builtin.cpp)
 add_subdirectory(multigrid)
 add_subdirectory(system)
@@ -27,6 +28,10 @@ add_subdirectory(io/detail/checkpoint)
 hexfree_group(hexfree_fem nonlinear
   nonlinear/detail/stored_state.cpp nonlinear/detail/newton/linear_step.cpp nonlinear/detail/newton/load_step.cpp
   nonlinear/newton.cpp nonlinear/newton_options.cpp)
+
+if(HEXFREE_HAVE_PETSC)
+  add_subdirectory(petsc)
+endif()
 
 foreach(degree IN LISTS HEXFREE_BUILT_DEGREES)
   file(CONFIGURE OUTPUT degree_${degree}.cpp CONTENT

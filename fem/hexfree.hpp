@@ -1,6 +1,7 @@
 #pragma once
 
-// The whole interface, but for <hexfree/linalg/crs_matrix.hpp>, which takes long to compile.
+// The whole interface, but for <hexfree/linalg/crs_matrix.hpp>, which takes long to compile, and for
+// <hexfree/petsc.hpp>, which needs PETSc.
 #include <hexfree/config.hpp>
 #include <hexfree/fem/io/checkpoint.hpp>
 #include <hexfree/fem/io/mesh_file.hpp>
@@ -17,6 +18,7 @@
 #include <hexfree/fem/operators/fields.hpp>
 #include <hexfree/fem/operators/integrals.hpp>
 #include <hexfree/fem/operators/operator.hpp>
+#include <hexfree/fem/operators/rigid_body_modes.hpp>
 #include <hexfree/fem/results/boundary_integral.hpp>
 #include <hexfree/fem/results/derive.hpp>
 #include <hexfree/fem/results/probes.hpp>

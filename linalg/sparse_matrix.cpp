@@ -105,12 +105,13 @@ void check_matrix_layout(const char* name, const Partitioner* given, const Parti
 template <Real Number>
 SparseMatrix<Number>::SparseMatrix(const Context& context, std::shared_ptr<const Partitioner> partitioner,
                                    detail::Buffer<std::int64_t> row_starts, detail::Buffer<LocalIndex> columns,
-                                   detail::Buffer<Number> values)
+                                   detail::Buffer<Number> values, detail::MatrixFields fields)
     : context_(context),
       partitioner_(std::move(partitioner)),
       row_starts_(std::move(row_starts)),
       columns_(std::move(columns)),
-      values_(std::move(values)) {
+      values_(std::move(values)),
+      fields_(std::move(fields)) {
   context.communicator().fail_together("SparseMatrix", [&] {
     detail::check_partitioner("SparseMatrix", context.communicator(), partitioner_.get());
     detail::check_sizes(context, partitioner_->local_size(), row_starts_.size(), columns_.size(), values_.size());

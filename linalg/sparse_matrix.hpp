@@ -2,13 +2,28 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include <hexfree/core/detail/access.hpp>
 #include <hexfree/linalg/vector.hpp>
 
 namespace hexfree {
+namespace detail {
+
+/// What an algebraic solver should know of the rows of one field. On each rank they follow those of the field before.
+struct MatrixField {
+  LocalIndex owned_size;
+  int block_size;                                // The components of a node if they have consecutive rows, and else 1.
+  std::vector<Vector<double>> rigid_body_modes;  // Of a displacement, on the field's own rows. Other fields have none.
+};
+
+/// Finds them when they are asked for. Collective. It is empty unless an operator has assembled the matrix.
+using MatrixFields = std::function<std::vector<MatrixField>()>;
+
+}  // namespace detail
 
 /// A square sparse matrix in device memory. Each rank holds compressed rows over its owned entries and ghosts, in
 /// local indices, and the matrix is the sum of these parts. Copies share the storage, and must not run at the same
@@ -59,13 +74,16 @@ class SparseMatrix {
 
   SparseMatrix(const Context& context, std::shared_ptr<const Partitioner> partitioner,
                detail::Buffer<std::int64_t> row_starts, detail::Buffer<LocalIndex> columns,
-               detail::Buffer<Number> values);
+               detail::Buffer<Number> values, detail::MatrixFields fields = {});
+
+  const detail::MatrixFields& internals() const { return fields_; }
 
   Context context_;
   std::shared_ptr<const Partitioner> partitioner_;
   detail::Buffer<std::int64_t> row_starts_;
   detail::Buffer<LocalIndex> columns_;
   detail::Buffer<Number> values_;
+  detail::MatrixFields fields_;
   std::shared_ptr<GhostExchange<Number>> exchange_;  // Null on one rank.
 };
 

@@ -64,6 +64,7 @@ if(Python3_FOUND)
   if(HEXFREE_BUILD_PROGRAMS AND 2 IN_LIST HEXFREE_BUILT_DEGREES)
     add_test(NAME programs COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/programs/test_solve.py
              ${PROJECT_BINARY_DIR}/bin ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})
-    set_tests_properties(programs PROPERTIES ENVIRONMENT "${HEXFREE_TEST_ENVIRONMENT}" TIMEOUT 900)
+    set_tests_properties(programs PROPERTIES TIMEOUT 900
+                         ENVIRONMENT "${HEXFREE_TEST_ENVIRONMENT};HEXFREE_HAVE_PETSC=${HEXFREE_HAVE_PETSC}")
   endif()
 endif()

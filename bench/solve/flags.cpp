@@ -74,6 +74,14 @@ void check_together(const CLI::App& app, Flags& flags) {
   if (flags.cells != 1 && flags.mesh != "cube" && flags.mesh != "warped")
     refuse("--cells is ", flags.cells, ", but only the meshes cube and warped take it. Use --refine.");
   if (flags.dim == 1 && flags.mesh == "shell") refuse("--dim is 1, but the shell has 2 or 3 dimensions.");
+  if (flags.coarse != "builtin" && flags.preconditioner != "multigrid")
+    refuse("--coarse is ", flags.coarse, ", but only --preconditioner multigrid has a coarsest level.");
+#ifndef HEXFREE_SOLVE_HAS_PETSC
+  if (flags.needs_petsc())
+    refuse(flags.coarse == "builtin" ? "--preconditioner direct" : "--coarse " + flags.coarse,
+           " needs PETSc, which this build lacks. On Debian, install petsc-dev, or else set PETSC_DIR. Then build "
+           "again with HEXFREE_WITH_PETSC=ON, which is the default.");
+#endif
   if (app.count("--output") > 0 && flags.output.empty()) refuse("--output is empty, but must name a file.");
 }
 
@@ -101,7 +109,9 @@ Flags parse_flags(int argc, char** argv) {
   add_choice(app, "--problem", flags.problem, "source: f = 1. wave: u = sin(1 + x + 2y + 3z)", {"source", "wave"});
   add_number(app, "--rtol", flags.rtol, "Stop at this relative residual. Default: 1e-10", 0.0);
   add_number(app, "--max-iterations", flags.max_iterations, "Default: 10000", 0);
-  add_choice(app, "--preconditioner", flags.preconditioner, "Of CG", {"none", "jacobi", "chebyshev", "multigrid"});
+  add_choice(app, "--preconditioner", flags.preconditioner, "Of CG",
+             {"none", "jacobi", "chebyshev", "multigrid", "direct"});
+  add_choice(app, "--coarse", flags.coarse, "The solver of multigrid's coarsest level", {"builtin", "hypre", "direct"});
   add_choice(app, "--precision", flags.precision, "Of multigrid: float levels, or all in double", {"mixed", "double"});
   add_choice(app, "--scatter", flags.scatter, "How cells add up", {"colored", "atomic", "two_pass"});
   add_choice(app, "--geometry", flags.geometry, "stored forces data at every point", {"auto", "stored"});

@@ -22,6 +22,7 @@ struct Flags {
   double rtol = 1e-10;
   int max_iterations = 10000;
   std::string preconditioner = "multigrid";
+  std::string coarse = "builtin";
   std::string precision = "mixed";
   std::string scatter = "colored";
   std::string geometry = "auto";
@@ -30,6 +31,7 @@ struct Flags {
   bool allow_nonmatching = false;
   bool json = false;
 
+  bool needs_petsc() const { return preconditioner == "direct" || coarse != "builtin"; }
   bool mesh_is_file() const { return mesh != "cube" && mesh != "warped" && mesh != "shell"; }
 };
 

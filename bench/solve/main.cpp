@@ -14,6 +14,7 @@
 #include "../model_problem.hpp"
 #include "flags.hpp"
 #include "report.hpp"
+#include "with_petsc.hpp"
 
 namespace hexfree::solve {
 
@@ -24,12 +25,17 @@ struct FieldValue {
   }
 };
 
+struct FunctionAsOperator {
+  CoarseSolver apply;
+};
+
 /// One run in a known dimension.
 template <int dim>
 class Run {
  public:
-  Run(const Context& context, const Flags& flags, Progress& progress, const Kokkos::Timer& clock)
-      : context_(context), flags_(flags), progress_(progress), clock_(clock) {}
+  Run(const Context& context, const Flags& flags, const PetscParts& petsc, Progress& progress,
+      const Kokkos::Timer& clock)
+      : context_(context), flags_(flags), petsc_(petsc), progress_(progress), clock_(clock) {}
 
   Report solve(const std::optional<MeshFile>& file) {
     progress_.step("Building the mesh");
@@ -58,6 +64,8 @@ class Run {
       iterate(A, x, b, Jacobi(A.diagonal()));
     else if (flags_.preconditioner == "chebyshev")
       iterate(A, x, b, Chebyshev<double>(A, A.diagonal()));
+    else if (flags_.preconditioner == "direct")
+      iterate(A, x, b, FunctionAsOperator{petsc_.method(A.assemble())});
     else
       iterate(A, x, b, multigrid(matrix_free));
 
@@ -108,8 +116,9 @@ class Run {
 
   Multigrid<double> multigrid(const MatrixFree<dim, double>& matrix_free) {
     const Helmholtz physics{flags_.sigma};
-    Multigrid<double> result = flags_.precision == "double" ? make_multigrid<double>(matrix_free, physics)
-                                                            : make_multigrid(matrix_free, physics);
+    const MultigridOptions options{.coarse_solver = petsc_.method};
+    Multigrid<double> result = flags_.precision == "double" ? make_multigrid<double>(matrix_free, physics, {}, options)
+                                                            : make_multigrid(matrix_free, physics, {}, options);
     if (!result.smoothers().empty()) report_.smoother = result.smoothers().front();
     progress_.notes(result.notes());
     return result;
@@ -158,12 +167,13 @@ class Run {
 
   const Context& context_;
   const Flags& flags_;
+  const PetscParts& petsc_;
   Progress& progress_;
   const Kokkos::Timer& clock_;
   Report report_;
 };
 
-Report solve(const Context& context, const Flags& flags) {
+Report solve(const Context& context, const Flags& flags, const PetscParts& petsc) {
   const Kokkos::Timer clock;
   Progress progress(context.rank() == 0);
   const std::span<const int> degrees = builtin_degrees();
@@ -188,15 +198,17 @@ Report solve(const Context& context, const Flags& flags) {
       progress.note("the file's $Periodic section is ignored: every boundary gets Dirichlet data.");
   }
   const int dim = file ? file->dim() : flags.dim.value_or(3);
-  if (dim == 1) return Run<1>(context, flags, progress, clock).solve(file);
-  if (dim == 2) return Run<2>(context, flags, progress, clock).solve(file);
-  return Run<3>(context, flags, progress, clock).solve(file);
+  if (dim == 1) return Run<1>(context, flags, petsc, progress, clock).solve(file);
+  if (dim == 2) return Run<2>(context, flags, petsc, progress, clock).solve(file);
+  return Run<3>(context, flags, petsc, progress, clock).solve(file);
 }
 
 Exit run(const Context& context, int argc, char** argv) {
   try {
     const Flags flags = parse_flags(argc, argv);
-    const Report report = solve(context, flags);
+    const PetscParts petsc =
+        flags.needs_petsc() ? start_petsc(flags.coarse == "hypre" ? "hypre" : "direct", argv) : PetscParts();
+    const Report report = solve(context, flags, petsc);
     if (context.rank() == 0 && !(std::cout << (flags.json ? report.json() : report.table()) << std::flush))
       return {failure, "cannot write to standard output."};
     if (report.stop_reason == to_string(StopReason::converged)) return {0, ""};

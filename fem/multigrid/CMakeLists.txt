@@ -2,9 +2,9 @@ hexfree_sources(hexfree_fem PLAIN detail/levels/coarse_formulas.cpp KOKKOS detai
 hexfree_group(hexfree_fem levels
   detail/levels/coarse_constraints.cpp detail/levels/coarse_cover.cpp detail/levels/hierarchy.cpp
   detail/data/coarser_faces.cpp detail/data/level_data.cpp detail/data/point_origins.cpp detail/levels/lower_degree.cpp
-  detail/levels/rotations.cpp detail/levels/served_dofs.cpp detail/levels/transfer.cpp)
+  detail/levels/transfer.cpp)
 hexfree_group(hexfree_fem cycle
-  detail/cycle/coarse_solve.cpp detail/cycle/cycle.cpp detail/cycle/definite_part.cpp detail/cycle/user_code.cpp
+  detail/cycle/coarse_solve.cpp detail/cycle/cycle.cpp detail/cycle/definite_part.cpp
   detail/smoothers/level_smoothers.cpp detail/smoothers/long_constraints.cpp
   detail/smoothers/springs.cpp detail/smoothers/stretch.cpp detail/smoothers/strong_directions.cpp
   detail/smoothers/strong_springs.cpp)

@@ -25,7 +25,8 @@ void check_newton_options(const Context& context, const NewtonOptions& options) 
                              {"load_steps", options.load_steps},
                              {"max_cuts", options.max_cuts},
                              {"uphill_iterations", options.uphill_iterations},
-                             {"linear.rtol", options.linear.rtol}});
+                             {"linear.rtol", options.linear.rtol},
+                             {"whether linear_solver is given", static_cast<bool>(options.linear_solver)}});
   const auto require_at_least = [](const char* name, double value, int least) {
     if (!(value >= least && std::isfinite(value)))
       throw Error("newton", name, " is ", value, ", but it must be finite and at least ", least, ".");
@@ -166,8 +167,10 @@ NewtonReport NewtonSolver<Number>::run(Vector<Number>& u, const Vector<Number>& 
 
   NewtonReport report;
   state_->steps.linear.multigrid_failure.clear();
+  state_->steps.linear.linear_solver_failure.clear();
   state_->follow_path(u, load, dirichlet_values, report);
   report.multigrid_failure = state_->steps.linear.multigrid_failure;
+  report.linear_solver_failure = state_->steps.linear.linear_solver_failure;
   return report;
 }
 

@@ -73,6 +73,8 @@ std::vector<std::string> NewtonReport::notes() const {
   }
   if (!multigrid_failure.empty())
     result.push_back("A tangent had no multigrid, so an earlier one or the diagonal stood in: " + multigrid_failure);
+  if (!linear_solver_failure.empty())
+    result.push_back("The given linear solver has refused a tangent: " + linear_solver_failure);
   return result;
 }
 

@@ -72,6 +72,10 @@ struct NewtonOptions {
   std::function<bool(const NewtonIteration&)> monitor = {};
   /// The same after each load step, accepted or not. The solution and the history are then those of the last accepted.
   std::function<bool(const LoadStep&)> step_monitor = {};
+  /// Makes a solver from each tangent's assembled matrix, in place of the multigrid, as petsc::direct() does. It need
+  /// not be exact, since it preconditions flexible_gmres. Each solver is dropped before the next one is made. An Error
+  /// of the first call ends the method. After that, an Error counts as a linear solve that has failed.
+  std::function<CoarseSolver(const SparseMatrix<double>&)> linear_solver = {};
 };
 
 /// How Newton's method ended.
@@ -81,6 +85,8 @@ struct NewtonReport {
   std::vector<LoadStep> steps;                ///< All attempts, the failed ones too.
   /// The last message of a multigrid that could not follow the tangent, or nothing.
   std::string multigrid_failure;
+  /// The same for NewtonOptions::linear_solver.
+  std::string linear_solver_failure;
 
   /// Whether the whole load was reached.
   bool converged() const { return reason == NewtonStop::converged; }

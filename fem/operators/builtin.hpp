@@ -8,7 +8,7 @@
 
 namespace hexfree {
 
-/// The integral of u v.
+/// The integral of u v. It also takes a field with as many components as dimensions.
 struct Mass {
   static constexpr Flags evaluate = values;  ///< What it reads and submits.
 
@@ -16,6 +16,20 @@ struct Mass {
   template <class Point>
   KOKKOS_FUNCTION void operator()(Point& q) const {
     q.submit_value(q.get_value());
+  }
+};
+
+/// The integral of density u . v, for a field of `count` components.
+template <int count>
+struct VectorMass {
+  static constexpr Flags evaluate = values;  ///< What it reads and submits.
+  static constexpr int components = count;   ///< The field's.
+  double density = 1;                        ///< The mass of a unit of volume.
+
+  /// At one point.
+  template <class Point>
+  KOKKOS_FUNCTION void operator()(Point& q) const {
+    q.submit_value(typename Point::Number(density) * q.get_value());
   }
 };
 
@@ -64,7 +78,7 @@ struct LinearElasticity {
 /// The functors that the library holds compiled kernels for.
 template <class Functor, int dim>
 concept BuiltIn = std::same_as<Functor, Mass> || std::same_as<Functor, Laplace> || std::same_as<Functor, Helmholtz> ||
-    (dim > 1 && std::same_as<Functor, LinearElasticity<dim>>);
+    (dim > 1 && (std::same_as<Functor, LinearElasticity<dim>> || std::same_as<Functor, VectorMass<dim>>));
 
 /// The degrees of those kernels, rising. The CMake option HEXFREE_DEGREES sets them.
 std::span<const int> builtin_degrees();
@@ -77,6 +91,8 @@ template <>
 inline constexpr bool known_linear<Laplace> = true;
 template <>
 inline constexpr bool known_linear<Helmholtz> = true;
+template <int count>
+inline constexpr bool known_linear<VectorMass<count>> = true;
 template <int dim>
 inline constexpr bool known_linear<LinearElasticity<dim>> = true;
 

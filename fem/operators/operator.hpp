@@ -100,6 +100,9 @@ std::shared_ptr<const PointPhysics<Number>> compile_physics(const Engine<Number>
 template <int degree, class Rule, Threads threads, int dim, Real Number, class Functor>
 Operator<Number> compile_operator(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
                                   const BoundaryTerms<dim>& boundary_terms, const FinestPoints& finest = {}) {
+  if constexpr (std::is_same_v<Functor, Mass> && dim > 1)
+    if (internals(matrix_free)->element().components == dim)
+      return compile_operator<degree, Rule, threads>(matrix_free, VectorMass<dim>{}, boundary_terms, finest);
   std::shared_ptr<const PointPhysics<Number>> physics;
   if constexpr (check_point_functor<Functor, dim, Number>())
     physics = compile_physics<dim, degree, Rule, threads>(*internals(matrix_free), functor, finest);

@@ -1,6 +1,6 @@
 # The target hexfree_headers compiles each public header alone: those of today, and those that users already rely on.
 include(${PROJECT_SOURCE_DIR}/cmake/headers.cmake)
-hexfree_public_headers(public ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS)
+hexfree_public_headers(public ${PROJECT_SOURCE_DIR} ${HEXFREE_HAVE_PETSC} CONFIGURE_DEPENDS)
 set(promised_list ${PROJECT_SOURCE_DIR}/tests/compatibility/headers.txt)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${promised_list})
 file(STRINGS ${promised_list} promised)
@@ -12,6 +12,7 @@ list(REMOVE_ITEM public fem/hexfree.hpp)  # The same file as hexfree.hpp.
 add_library(hexfree_headers OBJECT EXCLUDE_FROM_ALL)
 hexfree_own_target(hexfree_headers)
 target_link_libraries(hexfree_headers PRIVATE hexfree_core)
+target_include_directories(hexfree_headers SYSTEM PRIVATE ${HEXFREE_PETSC_INCLUDE_DIRS})
 target_compile_options(hexfree_headers PRIVATE -O0)
 target_precompile_headers(hexfree_headers PRIVATE <Kokkos_Core.hpp>)
 set_target_properties(hexfree_headers PROPERTIES EXPORT_COMPILE_COMMANDS OFF CXX_COMPILER_LAUNCHER "")

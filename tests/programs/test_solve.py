@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import random
 import subprocess
 import sys
@@ -126,6 +127,22 @@ class Programs(unittest.TestCase):
         taken = run("--degree", 2, "--mesh", mesh, "--allow-nonmatching", "--json", ranks=2)
         self.assertEqual((taken.returncode, taken.stderr.count("hanging nodes")), (0, 1), taken.stderr)
         self.assertEqual(json.loads(taken.stdout)["dofs"], 22)
+
+    def test_the_solvers_of_petsc_give_the_same_answer_or_say_how_to_get_them(self):
+        problem = ["--mesh", "warped", "--cells", 12]
+        expected = solve(*problem)
+        for flags, most_iterations in [(["--coarse", "hypre"], 1.5 * expected["iterations"]),
+                                       (["--coarse", "direct"], expected["iterations"]),
+                                       (["--preconditioner", "direct"], 2)]:
+            if os.environ["HEXFREE_HAVE_PETSC"] == "ON":
+                result = solve(*problem, *flags, ranks=3)
+                self.assert_same_answer(result, expected)
+                self.assertLessEqual(result["iterations"], most_iterations)
+            else:
+                result = run(*problem, *flags)
+                self.assertEqual(result.returncode, 2)
+                self.assertIn("install petsc-dev", result.stderr)
+        self.assertIn("coarsest level", run("--coarse", "hypre", "--preconditioner", "jacobi").stderr)
 
     def test_what_cannot_be_done_is_refused_at_once(self):
         for flags, cause in [(["--refine", 20], "limit"), (["--refine", 8, "--output", self.folder / "no/u.vtu"], "no/u")]:

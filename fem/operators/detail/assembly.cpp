@@ -1,6 +1,12 @@
 #include <hexfree/fem/operators/detail/operator_terms.hpp>
 
 #include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include <hexfree/fem/operators/rigid_body_modes.hpp>
+#include <hexfree/fem/space/detail/interleaving.hpp>
 
 namespace hexfree {
 namespace detail {
@@ -97,6 +103,23 @@ void set_identity_rows(const Restriction& restriction, const MatrixTarget<Number
       KOKKOS_LAMBDA(LocalIndex k) { matrix.values[matrix.row_starts[rows[k]]] = 1; });
 }
 
+MatrixField matrix_field(const DofMap& dofs) {
+  MatrixField field{dofs.partitioner->owned_size(), interleaves_components(dofs) ? dofs.element.components : 1, {}};
+  std::vector<Vector<double>> rotations = rotations_of(dofs, dofs.partitioner);
+  if (!rotations.empty()) field.rigid_body_modes = translations_of(dofs, dofs.partitioner);
+  for (Vector<double>& rotation : rotations) field.rigid_body_modes.push_back(std::move(rotation));
+  return field;
+}
+
+MatrixFields matrix_fields(const std::shared_ptr<const DofMap>& dofs) {
+  return [dofs] {
+    std::vector<MatrixField> fields;
+    for (const auto& field : dofs->field_maps.empty() ? std::vector{dofs} : dofs->field_maps)
+      fields.push_back(matrix_field(*field));
+    return fields;
+  };
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -116,7 +139,8 @@ SparseMatrix<Number> Operator<Number>::assemble() const {
     detail::set_identity_rows(restriction, target);
   });
   return detail::Access::make<SparseMatrix<Number>>(engine.context(), engine.partitioner(), arrays.row_starts,
-                                                    arrays.columns, arrays.values);
+                                                    arrays.columns, arrays.values,
+                                                    detail::matrix_fields(restriction.dofs));
 }
 
 template SparseMatrix<float> Operator<float>::assemble() const;

@@ -17,11 +17,13 @@ DofMap::DofMap(std::shared_ptr<const CellSet> cell_set, const Element& shape, st
       of_cells{.listed = indices.data(), .nodes = shape.nodes_per_cell(), .components = shape.components},
       listed_(std::move(indices)) {}
 
-DofMap::DofMap(std::shared_ptr<const CellSet> cell_set, const std::vector<Element>& of_fields,
+DofMap::DofMap(std::shared_ptr<const CellSet> cell_set, const std::vector<std::shared_ptr<const DofMap>>& of_fields,
                std::shared_ptr<const Partitioner> layout, Buffer<LocalIndex> indices)
-    : DofMap(std::move(cell_set), Element{of_fields.front().dim, 0, 0}, std::move(layout), std::move(indices)) {
-  fields = of_fields;
-  for (const Element& field : fields) {
+    : DofMap(std::move(cell_set), Element{of_fields.front()->element.dim, 0, 0}, std::move(layout),
+             std::move(indices)) {
+  field_maps = of_fields;
+  for (const auto& map : field_maps) {
+    const Element& field = fields.emplace_back(map->element);
     element.degree = std::max(element.degree, field.degree);
     element.components += field.components;
     of_cells.components += field.entries_per_cell();

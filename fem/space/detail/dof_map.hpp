@@ -68,13 +68,14 @@ class DofMap {
          Buffer<LocalIndex> indices);
 
   /// The same for a system of these fields.
-  DofMap(std::shared_ptr<const CellSet> cell_set, const std::vector<Element>& of_fields,
+  DofMap(std::shared_ptr<const CellSet> cell_set, const std::vector<std::shared_ptr<const DofMap>>& of_fields,
          std::shared_ptr<const Partitioner> layout, Buffer<LocalIndex> indices);
 
   std::shared_ptr<const CellSet> cells;
   /// That of a system has the highest degree and all components. So only of_cells tells the entries of its cells.
   Element element;
-  std::vector<Element> fields;  // Those of a system, and else none.
+  std::vector<Element> fields;                            // Those of a system, and else none.
+  std::vector<std::shared_ptr<const DofMap>> field_maps;  // The same, each in its own numbering.
   std::shared_ptr<const Partitioner> partitioner;
   CellDofs of_cells;
 

@@ -106,7 +106,7 @@ ConstrainedDofs join_fields(const std::vector<ConstrainedDofs>& fields) {
   const std::shared_ptr<const CellSet>& cells = fields.front().dofs->cells;
   const Context& context = cells->context;
   const std::shared_ptr<const Partitioner> partitioner = joined_partitioner(context.communicator(), fields);
-  std::vector<Element> elements;
+  std::vector<std::shared_ptr<const DofMap>> maps;
   std::vector<FieldShift> shifts;
   int entries = 0;
   FieldShift next{0, 0, partitioner->owned_size()};
@@ -115,7 +115,7 @@ ConstrainedDofs join_fields(const std::vector<ConstrainedDofs>& fields) {
     shifts.push_back(next);
     next.first_owned += next.owned;
     next.first_ghost += field.constraints->partitioner->ghost_size();
-    elements.push_back(field.dofs->element);
+    maps.push_back(field.dofs);
     entries += field.dofs->of_cells.entries();
   }
 
@@ -127,7 +127,7 @@ ConstrainedDofs join_fields(const std::vector<ConstrainedDofs>& fields) {
       copy_indices(*fields[f].dofs, shifts[f], indices.data() + first, entries);
       flag_dirichlet_dofs(context, *fields[f].constraints, shifts[f], flags.data());
     }
-    result = {std::make_shared<const DofMap>(cells, elements, partitioner, indices),
+    result = {std::make_shared<const DofMap>(cells, maps, partitioner, indices),
               std::make_shared<const LocalConstraints>(context, joined_formulas(context, fields, shifts, partitioner),
                                                        flags)};
   });

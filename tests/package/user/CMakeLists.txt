@@ -18,5 +18,11 @@ target_link_libraries(poisson PRIVATE hexfree::hexfree)
 
 if(EXISTS ${PROJECT_SOURCE_DIR}/all_headers.cpp)
   add_library(all_headers OBJECT all_headers.cpp)
-  target_link_libraries(all_headers PRIVATE hexfree::hexfree)
+  target_link_libraries(all_headers PRIVATE hexfree::hexfree $<TARGET_NAME_IF_EXISTS:hexfree::petsc>)
+endif()
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/modes.cpp)
+  find_package(hexfree 0.1 REQUIRED COMPONENTS petsc slepc)
+  add_executable(modes modes.cpp)
+  target_link_libraries(modes PRIVATE hexfree::petsc)
 endif()

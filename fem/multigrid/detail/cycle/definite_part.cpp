@@ -6,15 +6,21 @@
 
 namespace hexfree::detail {
 
-SparseMatrix<double> with_own_values(const SparseMatrix<double>& matrix) {
-  const double* given = matrix.values().data();
-  const auto value = KOKKOS_LAMBDA(std::int64_t k) { return given[k]; };
+template <Real Number>
+SparseMatrix<double> with_own_values(const SparseMatrix<Number>& matrix) {
+  const Number* given = matrix.values().data();
+  const auto value = KOKKOS_LAMBDA(std::int64_t k) { return double{given[k]}; };
   Buffer<double> values;
-  matrix.context().communicator().fail_together("make_multigrid", [&] {
+  matrix.context().communicator().fail_together("SparseMatrix", [&] {
     values = tabulate<double>(matrix.context(), "hexfree::matrix::values", matrix.nonzeros(), value);
   });
-  return {matrix.context(), matrix.partitioner(), matrix.row_starts(), matrix.columns(), values.view()};
+  return Access::make<SparseMatrix<double>>(matrix.context(), matrix.partitioner(),
+                                            Buffer<std::int64_t>(matrix.row_starts()),
+                                            Buffer<LocalIndex>(matrix.columns()), values, internals(matrix));
 }
+
+template SparseMatrix<double> with_own_values(const SparseMatrix<float>&);
+template SparseMatrix<double> with_own_values(const SparseMatrix<double>&);
 
 void keep_symmetric_part(const SparseMatrix<double>& matrix) {
   const std::int64_t* starts = matrix.row_starts().data();

@@ -6,8 +6,9 @@
 
 namespace hexfree::detail {
 
-/// A copy that those changes do not reach. Collective.
-SparseMatrix<double> with_own_values(const SparseMatrix<double>& matrix);
+/// A copy in double that those changes do not reach. Collective.
+template <Real Number>
+SparseMatrix<double> with_own_values(const SparseMatrix<Number>& matrix);
 
 /// A = (A + A^T) / 2.
 void keep_symmetric_part(const SparseMatrix<double>& matrix);

@@ -1,16 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <type_traits>
 
+#include <hexfree/core/detail/user_code.hpp>
 #include <hexfree/fem/kernel/matrix_free.hpp>
 
 namespace hexfree::detail {
-
-/// Calls code of the user that may communicate. If it throws on some ranks, these pass their exception on, and the
-/// others throw an Error with its message. Collective.
-void call_user_code(const Context& context, const std::function<void()>& code, const char* function = "make_multigrid");
 
 template <class Functor, class Level, class Number>
 concept RebindsByPrecision = requires(Functor& functor, Level& level) {

@@ -12,8 +12,8 @@
 #include <hexfree/fem/element/detail/hanging_nodes.hpp>
 #include <hexfree/fem/multigrid/detail/levels/coarse_cover.hpp>
 #include <hexfree/fem/multigrid/detail/levels/coarse_formulas.hpp>
-#include <hexfree/fem/multigrid/detail/levels/served_dofs.hpp>
 #include <hexfree/fem/space/detail/dof_flags.hpp>
+#include <hexfree/fem/space/detail/served_dofs.hpp>
 
 namespace hexfree::detail {
 namespace {

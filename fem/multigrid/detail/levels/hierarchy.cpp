@@ -12,8 +12,9 @@
 #include <hexfree/fem/multigrid/detail/data/point_origins.hpp>
 #include <hexfree/fem/multigrid/detail/levels/coarse_constraints.hpp>
 #include <hexfree/fem/multigrid/detail/levels/lower_degree.hpp>
-#include <hexfree/fem/multigrid/detail/levels/rotations.hpp>
 #include <hexfree/fem/multigrid/detail/smoothers/stretch.hpp>
+#include <hexfree/fem/operators/rigid_body_modes.hpp>
+#include <hexfree/fem/space/detail/interleaving.hpp>
 
 namespace hexfree {
 namespace detail {
@@ -151,7 +152,7 @@ const std::vector<int>& Hierarchy<dim, Number>::steps_for_stretch() const {
 template <int dim, Real Number>
 const std::vector<Vector<double>>& Hierarchy<dim, Number>::rotations() const {
   const Recycling none(nullptr);
-  if (!rotations_) rotations_ = rotations_of(spaces.back().field);
+  if (!rotations_) rotations_ = rotations_of(*spaces.back().field.dofs, spaces.back().field.constraints->partitioner);
   return *rotations_;
 }
 

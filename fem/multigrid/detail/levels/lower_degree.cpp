@@ -73,20 +73,6 @@ Buffer<LocalIndex> coarse_indices(const Context& context, const Element& coarse,
       });
 }
 
-bool has_other_index(const DofMap& map) {
-  const CellDofs dofs = map.of_cells;
-  const LocalIndex owned = map.partitioner->owned_size();
-  const std::int64_t count = std::int64_t{map.cells->size} * dofs.entries();
-  const auto differs = KOKKOS_LAMBDA(std::int64_t k) {
-    const auto cell = static_cast<LocalIndex>(k / dofs.entries());
-    const auto entry = static_cast<int>(k % dofs.entries());
-    const LocalIndex dof = dofs(cell, entry);
-    const int component = entry / dofs.nodes;
-    return dof < owned && (dof % dofs.components != component || dof != dofs(cell, entry % dofs.nodes) + component);
-  };
-  return owned % dofs.components != 0 || first_where(map.context(), lower_label, count, differs) < count;
-}
-
 }  // namespace
 
 std::shared_ptr<const DofMap> lower_degree(const DofMap& fine) {
@@ -129,13 +115,6 @@ std::shared_ptr<const DofMap> lower_degree(const DofMap& fine) {
                                             coarse_indices(context, coarse, stand_ins, numbers));
   });
   return result;
-}
-
-bool interleaves_components(const DofMap& dofs) {
-  if (dofs.cells->mesh || dofs.element.components == 1) return true;
-  bool differs = false;
-  dofs.context().communicator().fail_together(lower_function, [&] { differs = has_other_index(dofs); });
-  return dofs.context().communicator().max(int{differs}) == 0;
 }
 
 }  // namespace hexfree::detail

@@ -13,7 +13,4 @@ namespace hexfree::detail {
 /// global index where several are as near. All cells pick the same, however they are turned, and on all ranks.
 std::shared_ptr<const DofMap> lower_degree(const DofMap& fine);
 
-/// Whether every index is node * components + component. Collective.
-bool interleaves_components(const DofMap& dofs);
-
 }  // namespace hexfree::detail

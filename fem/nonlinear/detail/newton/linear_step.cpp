@@ -1,7 +1,9 @@
 #include <hexfree/fem/nonlinear/detail/newton/linear_step.hpp>
 
 #include <optional>
+#include <type_traits>
 
+#include <hexfree/fem/multigrid/detail/cycle/definite_part.hpp>
 #include <hexfree/linalg/detail/verification.hpp>
 #include <hexfree/linalg/gmres.hpp>
 #include <hexfree/linalg/minres.hpp>
@@ -21,6 +23,27 @@ std::optional<std::string> failure_of(const Work& work) {
   return {};
 }
 
+/// What NewtonOptions::linear_solver makes, as a preconditioner in either precision.
+struct AssembledInverse {
+  CoarseSolver solver;
+
+  void apply(const Vector<double>& b, Vector<double>& x) const { solver(b, x); }
+  void apply(const Vector<float>& b, Vector<float>& x) const {
+    Vector<double> result;
+    result.reinit(x);
+    solver(Vector<double>(b), result);
+    x = result;
+  }
+};
+
+template <Real Number>
+SparseMatrix<double> assemble_in_double(const Operator<Number>& J) {
+  if constexpr (std::is_same_v<Number, double>)
+    return J.assemble();
+  else
+    return with_own_values(J.assemble());
+}
+
 }  // namespace
 
 // A tangent far from any solution may be so indefinite that it has no multigrid. That of an earlier state then serves.
@@ -36,7 +59,7 @@ void LinearStep<Number>::prepare(const Vector<Number>& start) {
   if (is_prepared_ && !is_system) return;
   if (is_system) {
     problem_.linearize(start);
-    if (!preconditioner_) follow_tangent();
+    if (!preconditioner_ && !options_.linear_solver) follow_tangent();
     if (const RowWeights* weights = preconditioner_ ? preconditioner_->row_weights() : nullptr) weights_ = *weights;
     // A new functor or boundary term may have opened or closed the domain.
     if (options_.linear.null_space.empty()) solver_options_.null_space = problem_.null_vectors();
@@ -85,6 +108,29 @@ void LinearStep<Number>::run_solvers(const Operator<Number>& J, Vector<Number>& 
 }
 
 template <Real Number>
+SolverReport LinearStep<Number>::solve_assembled(const Operator<Number>& J, Vector<Number>& step,
+                                                 const Vector<Number>& r) {
+  AssembledInverse inverse;
+  const auto make_inverse = [&] {
+    const SparseMatrix<double> matrix = assemble_in_double(J);
+    const auto make = [&] {
+      inverse.solver = options_.linear_solver(matrix);
+      if (!inverse.solver) throw Error("newton", "linear_solver has returned an empty function.");
+    };
+    call_user_code(r.context(), make, "newton");
+  };
+  step = 0;
+  if (!linear_solver_has_worked_) {
+    make_inverse();
+    linear_solver_has_worked_ = true;
+  } else if (const auto failure = failure_of(make_inverse)) {
+    linear_solver_failure = *failure;
+    return {.residual = 1, .reason = StopReason::breakdown};
+  }
+  return flexible_gmres(J, step, r, inverse, solver_options_);
+}
+
+template <Real Number>
 void LinearStep<Number>::solve(const Operator<Number>& J, Vector<Number>& step, const Vector<Number>& r, double rtol,
                                NewtonIteration& iteration) {
   for (Vector<Number>& probe : probes_) probe.reinit(step, Init::none);
@@ -92,6 +138,10 @@ void LinearStep<Number>::solve(const Operator<Number>& J, Vector<Number>& step, 
   SolverOptions& options = solver_options_;
   options.rtol = rtol;
   options.atol = 0;
+  if (options_.linear_solver) {
+    iteration.linear = solve_assembled(J, step, r);
+    return;
+  }
   follow_tangent();
   if (preconditioner_) return run_solvers(J, step, r, *preconditioner_, options, iteration);
   std::optional<Jacobi<Number>> jacobi;

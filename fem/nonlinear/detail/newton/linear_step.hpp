@@ -32,9 +32,11 @@ class LinearStep {
 
   /// See NewtonReport.
   std::string multigrid_failure;
+  std::string linear_solver_failure;
 
  private:
   void follow_tangent();
+  SolverReport solve_assembled(const Operator<Number>& J, Vector<Number>& step, const Vector<Number>& r);
   template <class Preconditioner>
   void run_solvers(const Operator<Number>& J, Vector<Number>& step, const Vector<Number>& r,
                    const Preconditioner& preconditioner, const SolverOptions& options, NewtonIteration& iteration);
@@ -44,6 +46,7 @@ class LinearStep {
   SolverOptions solver_options_;
   std::optional<OperatorRef<Number>> preconditioner_;
   bool is_prepared_ = false;
+  bool linear_solver_has_worked_ = false;
   NullSpace<Number> null_space_;
   RowWeights weights_;
   ConjugateGradient<Number> cg_;

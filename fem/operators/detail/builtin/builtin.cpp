@@ -1,5 +1,6 @@
 #include <memory>
 #include <span>
+#include <type_traits>
 
 #include <hexfree/config.hpp>
 #include <hexfree/fem/operators/detail/builtin/builtin_kernels.hpp>
@@ -26,6 +27,8 @@ std::shared_ptr<const PointPhysics<Number>> find_kernel(const Engine<Number>& en
 
 template <int dim, Real Number, class Functor>
 std::shared_ptr<const PointPhysics<Number>> builtin_physics(const Engine<Number>& engine, const Functor& functor) {
+  if constexpr (std::is_same_v<Functor, Mass> && dim > 1)
+    if (engine.element().components == dim) return builtin_physics<dim>(engine, VectorMass<dim>{});
   return find_kernel<dim, HEXFREE_BUILT_DEGREES>(engine, functor);
 }
 

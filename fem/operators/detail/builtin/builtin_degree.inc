@@ -10,7 +10,7 @@ template <int degree, int dim, Real Number, class Functor>
 std::shared_ptr<const PointPhysics<Number>> builtin_kernel(const Engine<Number>& engine, const Functor& functor) {
   constexpr Threads threads = Threads::automatic;
   const Quadrature rule = engine.options().quadrature;
-  if constexpr (std::is_same_v<Number, double> && !std::is_same_v<Functor, LinearElasticity<dim>>) {
+  if constexpr (std::is_same_v<Number, double> && components_of<Functor>() == 1) {
     if (rule == gauss(degree + 2)) return compile_physics<dim, degree, Gauss<degree + 2>, threads>(engine, functor);
     if (rule == gauss_lobatto(degree + 1))
       return compile_physics<dim, degree, GaussLobatto<degree + 1>, threads>(engine, functor);

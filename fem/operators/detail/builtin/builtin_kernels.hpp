@@ -11,7 +11,8 @@
   HEXFREE_SCALAR_BUILTINS(X, 1, Number) \
   HEXFREE_SCALAR_BUILTINS(X, 2, Number) \
   HEXFREE_SCALAR_BUILTINS(X, 3, Number) \
-  X(2, Number, LinearElasticity<2>) X(3, Number, LinearElasticity<3>)
+  X(2, Number, LinearElasticity<2>)     \
+  X(3, Number, LinearElasticity<3>) X(2, Number, VectorMass<2>) X(3, Number, VectorMass<3>)
 #define HEXFREE_BUILTINS(X) HEXFREE_BUILTINS_IN(X, float) HEXFREE_BUILTINS_IN(X, double)
 
 namespace hexfree::detail {

@@ -4,8 +4,8 @@
 
 namespace hexfree::detail {
 
-/// The one node, of all ranks' cells, at which each fine DoF takes its value from the coarse level. It is the first
-/// holder on the DoF's owner. An application's own Views may leave the owner with none, and then another rank serves.
+/// The one node, of all ranks' cells, at which each DoF takes its value, as from a coarse level. It is the first holder
+/// on the DoF's owner. An application's own Views may leave the owner with none, and then another rank serves.
 struct ServedDofs {
   /// Collective.
   explicit ServedDofs(const DofMap& dofs);

@@ -1,4 +1,4 @@
-#include <hexfree/fem/multigrid/detail/levels/served_dofs.hpp>
+#include <hexfree/fem/space/detail/served_dofs.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -12,7 +12,7 @@
 namespace hexfree::detail {
 namespace {
 
-constexpr const char* served_function = "make_multigrid";
+constexpr const char* served_function = "ServedDofs";
 
 /// Leaves the ghosts a holder only where their owner has none, and then on one rank. Returns whether any is left, on
 /// any rank. Collective.

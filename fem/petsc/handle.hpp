@@ -1,0 +1,56 @@
+#pragma once
+
+#include <petscsys.h>
+
+#include <type_traits>
+#include <utility>
+
+namespace hexfree::petsc {
+
+static_assert(std::is_same_v<PetscScalar, double>, "hexfree: PETSc's scalar type must be real and double");
+
+/// Whether PETSc has been started and not yet ended.
+inline bool is_running() {
+  PetscBool started = PETSC_FALSE;
+  PetscBool ended = PETSC_FALSE;
+  return PetscInitialized(&started) == 0 && PetscFinalized(&ended) == 0 && started == PETSC_TRUE &&
+         ended == PETSC_FALSE;
+}
+
+/// One reference to a PETSc object, such as a Mat. PETSc's functions take it as they take the object.
+/// It gives the reference up when it goes, unless PETSc has ended by then.
+template <class Object>
+class Handle {
+ public:
+  /// Refers to nothing.
+  Handle() = default;
+  /// Adds a reference, so the caller still destroys its own.
+  explicit Handle(Object object) : object_(object) {
+    if (object != nullptr) static_cast<void>(PetscObjectReference(reinterpret_cast<PetscObject>(object)));
+  }
+  /// Adds a reference to the same object.
+  Handle(const Handle& other) : Handle(other.object_) {}
+  /// Takes the other's reference.
+  Handle(Handle&& other) noexcept : object_(other.release()) {}
+  /// Gives up its reference for another.
+  Handle& operator=(Handle other) noexcept {
+    std::swap(object_, other.object_);
+    return *this;
+  }
+  ~Handle() {
+    if (object_ != nullptr && is_running())
+      static_cast<void>(PetscObjectDereference(reinterpret_cast<PetscObject>(object_)));
+  }
+
+  /// The object.
+  operator Object() const { return object_; }
+  /// Gives up its reference, and returns the place for a function such as KSPCreate to put a new one.
+  Object* receive() { return &(*this = Handle()).object_; }
+  /// Hands the reference to the caller, who must destroy it.
+  Object release() noexcept { return std::exchange(object_, nullptr); }
+
+ private:
+  Object object_ = nullptr;
+};
+
+}  // namespace hexfree::petsc

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <hexfree/core/context.hpp>
+
+namespace hexfree::petsc {
+
+/// Does what hexfree::ScopeGuard does, and also starts PETSc where it is not yet running. It ends what it started.
+/// An application that calls PetscInitialize and PetscFinalize itself needs none.
+class ScopeGuard {
+ public:
+  /// PETSc reads its options from the arguments, and leaves them there. Collective over MPI_COMM_WORLD.
+  ScopeGuard(int& argc, char**& argv);
+  ScopeGuard(const ScopeGuard&) = delete;
+  ScopeGuard& operator=(const ScopeGuard&) = delete;
+  ~ScopeGuard();
+
+ private:
+  hexfree::ScopeGuard mpi_and_kokkos_;
+  int exceptions_;  // Those that were already unwinding the stack when it was made.
+  bool owns_petsc_;
+};
+
+}  // namespace hexfree::petsc
