@@ -16,6 +16,14 @@ struct AsOperator::State {
     ksp = Handle(given_ksp);
   }
 
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() {
+    if (!ranks.all_let_go()) return;
+    ksp.reset();
+    pc.reset();
+  }
+
   void apply(const detail::PetscCalls& check, Vec x, Vec y) const {
     if (mat != nullptr) return check(MatMult(mat, x, y));
     PC used = pc;

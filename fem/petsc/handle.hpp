@@ -1,7 +1,8 @@
 #pragma once
 
-#include <petscsys.h>
+#include <petscmat.h>
 
+#include <exception>
 #include <type_traits>
 #include <utility>
 
@@ -19,6 +20,9 @@ inline bool is_running() {
 
 /// One reference to a PETSc object, such as a Mat. PETSc's functions take it as they take the object.
 /// It gives the reference up when it goes, unless PETSc has ended by then.
+///
+/// The end of a parallel solver may wait for all ranks, but an exception may have reached only some. So an exception
+/// that passes the Handle of any parallel object but a Vec, an IS, a Mat or a MatNullSpace leaves that object alive.
 template <class Object>
 class Handle {
  public:
@@ -38,19 +42,34 @@ class Handle {
     return *this;
   }
   ~Handle() {
-    if (object_ != nullptr && is_running())
-      static_cast<void>(PetscObjectDereference(reinterpret_cast<PetscObject>(object_)));
+    if (object_ == nullptr || !is_running()) return;
+    int ranks = 1;
+    MPI_Comm_size(PetscObjectComm(reinterpret_cast<PetscObject>(object_)), &ranks);
+    if (ends_alone || ranks == 1 || std::uncaught_exceptions() <= exceptions_) reset();
   }
 
   /// The object.
   operator Object() const { return object_; }
+  /// Gives up its reference.
+  void reset() {
+    if (object_ != nullptr && is_running())
+      static_cast<void>(PetscObjectDereference(reinterpret_cast<PetscObject>(object_)));
+    object_ = nullptr;
+  }
   /// Gives up its reference, and returns the place for a function such as KSPCreate to put a new one.
-  Object* receive() { return &(*this = Handle()).object_; }
+  Object* receive() {
+    reset();
+    return &object_;
+  }
   /// Hands the reference to the caller, who must destroy it.
   Object release() noexcept { return std::exchange(object_, nullptr); }
 
  private:
+  static constexpr bool ends_alone = std::is_same_v<Object, Vec> || std::is_same_v<Object, IS> ||
+                                     std::is_same_v<Object, Mat> || std::is_same_v<Object, MatNullSpace>;
+
   Object object_ = nullptr;
+  int exceptions_ = std::uncaught_exceptions();  // Those that were already unwinding the stack when it was made.
 };
 
 }  // namespace hexfree::petsc

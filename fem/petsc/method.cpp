@@ -22,12 +22,12 @@ CoarseSolver Method::operator()(const SparseMatrix<double>& matrix) {
     last_.reset();
     last_ = std::make_shared<Solver>(matrix, *this);
   }
-  return [solver = last_](const Vector<double>& b, Vector<double>& x) { solver->apply(b, x); };
+  return detail::SharedSolver{last_};
 }
 
 Method direct(const MethodOptions& options) {
-  return detail::Access::make<Method>(
-      detail::PetscRecipe{detail::PetscRecipe::Kind::direct, options.options, "direct_", options.singular});
+  return detail::Access::make<Method>(detail::PetscRecipe{detail::PetscRecipe::Kind::direct, options.options, "direct_",
+                                                          options.singular, options.verify});
 }
 
 Method distributed_multigrid(const MethodOptions& options) {

@@ -16,6 +16,7 @@ struct PetscRecipe {
   std::string options;
   std::string prefix;
   bool singular = false;
+  bool verify = true;
 };
 
 }  // namespace detail
@@ -54,8 +55,11 @@ class Method {
 /// The options of the ready methods.
 struct MethodOptions {
   /// Whether the matrix may have a null space, as it has without supports or in an enclosed flow. The method then
-  /// gives one of the solutions, if there are any.
+  /// gives one of the solutions, if there are any. It takes the softest modes of a very slender body for null too.
   bool singular = false;
+  /// Direct only: whether two trial solves make sure that the matrix is not singular to rounding. Factors that fail
+  /// this may still be a good preconditioner.
+  bool verify = true;
   /// PETSc options that override the method's own.
   std::string options{};
 };

@@ -1,10 +1,9 @@
 #include <hexfree/fem/petsc/solver.hpp>
 
-#include <exception>
+#include <cmath>
 #include <optional>
 
 #include <hexfree/core/detail/agreement.hpp>
-#include <hexfree/core/detail/user_code.hpp>
 #include <hexfree/fem/petsc/detail/default_options.hpp>
 #include <hexfree/fem/petsc/detail/matrix_probes.hpp>
 #include <hexfree/fem/petsc/detail/pc_failure.hpp>
@@ -21,9 +20,8 @@ class Solver::State {
   State(const State&) = delete;
   State& operator=(const State&) = delete;
 
-  /// MUMPS waits for all ranks when it ends, but an exception may have reached only some.
   ~State() {
-    if (is_running() && !detail::meet_all_ranks(ranks.aside(), std::uncaught_exceptions() > 0)) ksp.release();
+    if (ranks.all_let_go()) ksp.reset();
   }
 
   /// For the present values of the Mat.
@@ -51,9 +49,13 @@ class Solver::State {
     }
     const bool has_zero_pivot = failure == PC_FACTOR_NUMERIC_ZEROPIVOT || failure == PC_FACTOR_STRUCT_ZEROPIVOT;
     if (is_direct && !recipe_.singular &&
-        (has_zero_pivot || (failure == PC_NOERROR && detail::is_singular_to_rounding(check, mat, ksp))))
-      throw Error(check.function(), "the matrix is singular, or so nearly that no digit of a solution would be right. ",
-                  "Look for a missing constraint. If it is meant to be, use petsc::direct({.singular = true}).");
+        (has_zero_pivot ||
+         (failure == PC_NOERROR && recipe_.verify && detail::is_singular_to_rounding(check, mat, ksp))))
+      throw Error(
+          check.function(),
+          "the matrix is singular, or so nearly that a solve would get no digit right. Look for a missing constraint. ",
+          "If a null space is meant, use petsc::direct({.singular = true}). If the body is held but very thin, use ",
+          "petsc::direct({.verify = false}) as the preconditioner of conjugate_gradient.");
     detail::require_working(check, communicator(), pc);
     is_ready = true;
   }
@@ -74,7 +76,7 @@ class Solver::State {
   static AssembledMat convert(const SparseMatrix<Number>& matrix, const detail::PetscRecipe& recipe) {
     const detail::PetscCalls check("petsc::Solver");
     const std::string description =
-        detail::join(static_cast<int>(recipe.kind), recipe.singular, recipe.prefix, recipe.options);
+        detail::join(static_cast<int>(recipe.kind), recipe.singular, recipe.verify, recipe.prefix, recipe.options);
     if (!detail::is_same_on_all_ranks(matrix.context().communicator(), description))
       throw Error(check.function(), "the method differs between the ranks.");
     std::optional<AssembledMat> result;
@@ -134,10 +136,13 @@ Outcome Solver::apply(const Vector<Number>& b, Vector<Number>& x) const {
     check(VecZeroEntries(state.x));
     state.options.during(check, [&] { check(KSPSolve(state.ksp, state.b, state.x)); });
     copy(state.x, x);
+    double sum = 0;
+    check(VecSum(state.x, &sum));
     KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
     PetscInt iterations = 0;
     check(KSPGetConvergedReason(state.ksp, &reason));
     check(KSPGetIterationNumber(state.ksp, &iterations));
+    if (!std::isfinite(sum)) reason = KSP_DIVERGED_NANORINF;
     outcome = {reason > 0, static_cast<int>(iterations), KSPConvergedReasons[reason]};
   });
   return outcome;

@@ -13,7 +13,7 @@ namespace hexfree::petsc {
 
 /// How one solve of PETSc ended.
 struct Outcome {
-  bool converged = false;  ///< Whether PETSc counts it a success. A method of fixed work always does.
+  bool converged = false;  ///< Whether the result is finite, and has met the method's tolerance if it has one.
   int iterations = 0;      ///< Those of its KSP.
   std::string reason;      ///< PETSc's name for why it stopped, such as "DIVERGED_ITS".
 };
@@ -42,7 +42,8 @@ class Solver {
   const AssembledMat& mat() const;
   /// The KSP, as for KSPView. An update may replace it.
   KSP ksp() const;
-  /// A sentence for each given option that PETSc has not read so far. Some are read only by the first apply.
+  /// A sentence for each of the Method's own options that PETSc has not read so far. Some are read only by the first
+  /// apply.
   std::vector<std::string> notes() const;
 
  private:
@@ -52,3 +53,14 @@ class Solver {
 };
 
 }  // namespace hexfree::petsc
+
+namespace hexfree::detail {
+
+/// The function that a Method returns.
+struct SharedSolver {
+  std::shared_ptr<const petsc::Solver> solver;
+
+  void operator()(const Vector<double>& b, Vector<double>& x) const { solver->apply(b, x); }
+};
+
+}  // namespace hexfree::detail

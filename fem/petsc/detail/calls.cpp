@@ -65,6 +65,10 @@ void PetscRanks::together(const char* function, const std::function<void(const P
       aside_, [&] { work(check); }, function);
 }
 
+bool PetscRanks::all_let_go() const {
+  return petsc::is_running() && meet_all_ranks(aside_, std::uncaught_exceptions() > 0);
+}
+
 PetscErrorCode as_petsc_error(const std::function<void()>& work) noexcept {
   try {
     work();

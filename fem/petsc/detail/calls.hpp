@@ -44,12 +44,12 @@ class PetscRanks {
 
   const Context& context() const { return context_; }
   MPI_Comm comm() const { return petsc_comm(context_.communicator()); }
-  /// A communicator that neither PETSc nor an operator uses.
-  const Communicator& aside() const { return aside_; }
+  /// For a destructor: whether all ranks have come to it, so that a solver can end even in an exception. Collective.
+  bool all_let_go() const;
 
  private:
   Context context_;
-  Communicator aside_;
+  Communicator aside_;  // Neither PETSc nor an operator uses it.
 };
 
 /// For a callback of PETSc, through which no exception may pass. One becomes a PETSc error with its message.

@@ -52,6 +52,18 @@ TEST(PetscEigenpairs, EachValueOfACubeComesAsOftenAsItOccurs) {
   }
 }
 
+TEST(PetscEigenpairs, FewerPairsAreTheStartOfMoreInTightClusters) {
+  const Space<3> space(box<3>(world(), {1, 1, 1 + 1e-5}, {6, 6, 6}), {.degree = 1});
+  const MatrixFree<3, double> cells(space, dirichlet(space));
+  const Operator<double> K = make_operator(cells, Laplace{});
+  const Operator<double> M = make_operator(cells, Mass{});
+  const Multigrid<double> multigrid = make_multigrid(cells, Laplace{});
+  const std::vector<double> all = petsc::lowest_eigenpairs(K, M, multigrid, 125).values;
+
+  for (int count = 2; count < 18; ++count)
+    EXPECT_NEAR(petsc::lowest_eigenpairs(K, M, multigrid, count).values.back() / all[count - 1], 1, 1e-8) << count;
+}
+
 TEST(PetscEigenpairs, DeclaredNullVectorsComeFirst) {
   const auto cells = cells_on<3>(cube<3>(world(), 5), 1, false, 1);
   const Operator<double> K = make_operator(cells, Laplace{});

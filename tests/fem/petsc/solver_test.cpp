@@ -1,4 +1,5 @@
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "problems.hpp"
@@ -44,6 +45,43 @@ TEST(PetscDirect, ASingularMatrixIsRefusedUnlessItIsDeclared) {
       EXPECT_THAT(error_of([&] { petsc::Solver(A.assemble(), petsc::direct()).notes(); }), HasSubstr("is singular"));
       EXPECT_LT(residual_of(petsc::Solver(A.assemble(), petsc::direct({.singular = true})), A), 1e-11);
     }
+  }
+}
+
+TEST(PetscDirect, FactorsWithoutARightDigitStillPrecondition) {
+  const auto cells = cells_on<2>(box<2>(world(), {2e4, 1}, {20, 1}), 2);
+  const Operator<double> A = make_operator(cells, LinearElasticity<2>{0, 1});
+  const Vector<double> b = rigid_body_modes(cells)[1];
+  Vector<double> x = A.make_vector();
+
+  EXPECT_THAT(error_of([&] { petsc::Solver(A.assemble(), petsc::direct()).notes(); }), HasSubstr(".verify = false"));
+  const petsc::Solver solver(A.assemble(), petsc::direct({.verify = false}));
+  EXPECT_TRUE(flexible_gmres(A, x, b, solver, {.rtol = 1e-6}).converged());
+  EXPECT_FALSE(solver.apply(nans_like(b), x).converged);
+}
+
+TEST(PetscDirect, EachRankCanSolveAProblemOfItsOwn) {
+  const Operator<double> A = make_operator(cells_on<2>(cube<2>(self(), 2 + world().rank())), Laplace{});
+  for (int k = 0; k <= world().rank(); ++k)
+    EXPECT_LT(residual_of(petsc::Solver(A.assemble(), petsc::direct()), A), 1e-13);
+}
+
+TEST(PetscDirect, AnExceptionOnOneRankDoesNotWaitForTheOthersToDropTheirFactors) {
+  const SparseMatrix<double> matrix = make_operator(cells_on<2>(cube<2>(world(), 4)), Laplace{}).assemble();
+  petsc::Handle<KSP> last(petsc::Solver(matrix, petsc::direct()).ksp());
+  KSP ksp = last;
+
+  if (world().rank() == 0) {
+    const auto fail = [&] {
+      const petsc::Handle<KSP> own = std::move(last);
+      throw Error("test", "alone");
+    };
+    EXPECT_THAT(error_of(fail), HasSubstr("alone"));
+  }
+
+  EXPECT_EQ(world().communicator().sum(1), world().ranks());
+  if (world().rank() == 0 && world().ranks() > 1) {
+    EXPECT_PETSC(KSPDestroy(&ksp));
   }
 }
 
@@ -118,11 +156,14 @@ TEST(PetscMethod, ItReusesASolverOnlyOnceThatIsOutOfUse) {
   const Vector<double> b = noise_for(A);
   Vector<double> x = A.make_vector();
   petsc::Method method = petsc::direct();
+  const auto ksp_of = [](const CoarseSolver& made) { return made.target<detail::SharedSolver>()->solver->ksp(); };
   const CoarseSolver of_a = method(A.assemble());
 
-  method(A.assemble());
+  const petsc::Handle<KSP> dropped(ksp_of(method(A.assemble())));
   const CoarseSolver of_b = method(B.assemble());
 
+  EXPECT_EQ(ksp_of(of_b), KSP{dropped});
+  EXPECT_NE(ksp_of(of_a), KSP{dropped});
   of_a(b, x);
   EXPECT_LT(relative_gap(times(A, x), b), 1e-12);
   of_b(b, x);

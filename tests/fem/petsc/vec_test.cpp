@@ -86,11 +86,12 @@ TEST(PetscVec, AVecThatDoesNotFitIsRefusedOnAllRanks) {
 }
 
 TEST(PetscVec, IndicesPastPetscsIntegersAreRefused) {
-  const Partitioner huge(world().communicator(), max_local_size);
-  const bool fits = world().ranks() < 3 || sizeof(PetscInt) == 8;
+  if (world().ranks() < 3 || sizeof(PetscInt) == 8) GTEST_SKIP() << "the indices would fit";
+  const Vector<double> small(world(), 1);
+  const Vector<double> huge(world(), DeviceView<double>(small.data(), max_local_size));  // No entry is touched.
 
-  EXPECT_THAT(error_of([&] { detail::require_petsc_indices("test", huge); }),
-              HasSubstr(fits ? "no error" : "--with-64-bit-indices"));
+  EXPECT_THAT(error_of([&] { const petsc::AsVec lent(huge); }), HasSubstr("--with-64-bit-indices"));
+  EXPECT_THAT(error_of([&] { petsc::shell_mat(Identity(), huge); }), HasSubstr("--with-64-bit-indices"));
 }
 
 TEST(PetscErrors, AFailureOnOneRankIsAnErrorOnAll) {

@@ -15,7 +15,7 @@
 namespace hexfree::detail {
 namespace {
 
-/// The search for a mode that was missed needs only enough digits to tell whether it lies below the highest one found.
+/// The search for a mode that was missed needs only enough digits to tell that it lies clearly above those wanted.
 constexpr double rtol_of_search = 1e-3;
 
 PetscErrorCode end_slepc() {
@@ -64,7 +64,7 @@ class KrylovSchur {
 
   /// The lowest pairs that the pencil does not know yet. It starts from other noise for each number of known modes.
   std::vector<std::pair<double, Vector<double>>> run(int count, double rtol) {
-    const petsc::Handle<EPS> eps = create(count, rtol);
+    petsc::Handle<EPS> eps = create(count, rtol);
     fill_without_pattern(packed_, std::ssize(pencil_.scaled_values()) * packed_.size());
     petsc::copy(packed_, vec_);
     Vec start = vec_;
@@ -72,7 +72,10 @@ class KrylovSchur {
     options_.during(check_, [&] {
       check_(EPSSetFromOptions(eps));
       const PetscErrorCode code = EPSSolve(eps);
-      if (failure_) std::rethrow_exception(failure_);
+      if (failure_) {
+        eps.reset();
+        std::rethrow_exception(failure_);
+      }
       check_(code);
     });
 
@@ -152,16 +155,21 @@ petsc::Eigenpairs find_lowest_eigenpairs(const Operator<double>& K, const Operat
     start_slepc(check);
     KrylovSchur solver(check, pencil, options.options);
     const auto add_lowest = [&](int number) {
-      for (const auto& [value, vector] : solver.run(number, options.rtol)) pencil.add_mode(value, vector);
+      const auto pairs = solver.run(number, options.rtol);
+      for (const auto& [value, vector] : pairs) pencil.add_mode(value, vector);
+      return pairs.front().first;
     };
-    const auto has_missed_one = [&] {
+    const auto has_added_a_missed_one = [&] {
       const std::vector<double> known = pencil.scaled_values();
-      return std::ssize(known) < pencil.free_dofs() &&
-             solver.run(1, rtol_of_search).front().first < (1 - options.rtol) * known[count - 1];
+      const double highest = known[count - 1];
+      if (std::ssize(known) == pencil.free_dofs() ||
+          solver.run(1, rtol_of_search).front().first > (1 + 10 * rtol_of_search) * highest)
+        return false;
+      return add_lowest(1) < (1 - options.linear.rtol) * highest;
     };
     if (const int elastic = count - static_cast<int>(options.linear.null_space.size()); elastic > 0) {
       add_lowest(elastic);
-      while (elastic > 1 && has_missed_one()) add_lowest(1);
+      for (bool searches = elastic > 1; searches;) searches = has_added_a_missed_one();
     }
     result = pencil.lowest(count);
     result.notes = solver.notes();
