@@ -29,10 +29,11 @@ PetscErrorCode create_vec_on(const Partitioner& layout, const double* entries, V
 #endif
 }
 
-PetscErrorCode create_host_vec(const Partitioner& layout, Vec* vec) {
-  MPI_Comm comm = petsc_comm(layout.communicator());
-  return layout.communicator().size() == 1 ? VecCreateSeq(comm, layout.owned_size(), vec)
-                                           : VecCreateMPI(comm, layout.owned_size(), layout.global_size(), vec);
+/// For a copy. A Mat on a GPU gives no result in a Vec of the host.
+void create_own_vec(const PetscCalls& check, const Partitioner& layout, Vec* vec) {
+  check(VecCreate(petsc_comm(layout.communicator()), vec));
+  check(VecSetSizes(*vec, layout.owned_size(), layout.global_size()));
+  check(VecSetType(*vec, petsc_shares_device ? VECCUDA : VECSTANDARD));
 }
 
 }  // namespace
@@ -74,7 +75,7 @@ AsVec<Number>::AsVec(Vector<Number>& vector, Use use) : vector_(vector), use_(us
   const Partitioner& layout = *vector.partitioner();
   detail::require_petsc_indices(check.function(), layout);
   if (!shares_memory()) {
-    check(detail::create_host_vec(layout, vec_.receive()));
+    detail::create_own_vec(check, layout, vec_.receive());
     if (use != Use::write) copy(vector, vec_);
   } else if constexpr (std::is_same_v<Number, double>) {
     context.fence("hexfree::petsc::AsVec: PETSc takes the entries");

@@ -41,8 +41,8 @@ void copy(Vec from, Vector<Number>& to);
 ///
 ///     KSPSolve(ksp, AsVec(b), AsVec(x));
 ///
-/// The Vec uses the Vector's memory if that holds doubles and PETSc can reach it. If not, the entries are copied to the
-/// host, and back at the end.
+/// The Vec uses the Vector's memory if that holds doubles and PETSc can reach it. If not, the entries are copied, and
+/// back at the end.
 template <Real Number>
 class AsVec {
  public:
