@@ -27,6 +27,7 @@ for part in "$@"; do
     ;;
   meshes)
     bench meshes 1e7 '(apply/(helmholtz/[a-z2]*|(helmholtz_float|elasticity)/warped)|cg/jacobi/warped)/(colored|atomic)/p4$'
+    bench meshes 1e7 'apply/(helmholtz|elasticity)/warped/colored/p[12]$'
     bench meshes 1e6 'spmv/p[124]$|apply/helmholtz/warped/atomic/p[124]$'
     bench meshes 1e8 'vector/'
     ;;

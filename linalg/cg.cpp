@@ -205,6 +205,19 @@ struct ConjugateGradient<Number>::Work {
     }
   }
 
+  /// Moves x along the preconditioner's guess, as far as lowers the energy most. Returns the new norm of r, if it has.
+  std::optional<double> start_from_guess(Ref A, Vector<Number>& x, Ref preconditioner) {
+    if (!preconditioner.guess_solution(r, p)) return {};
+    null_space.project_out(p);
+    A.apply(p, q);
+    null_space.project_out(q);
+    const double length = r.dot(p) / p.dot(q);
+    if (!(length > 0.5 && length < 2)) return {};  // The guess is one for another operator.
+    x.add(length, p);
+    r.add(-length, q);
+    return r.l2_norm();
+  }
+
   SolverReport iterate(const Steps& steps, Ref A, Ref preconditioner, const detail::StopRules& rules, bool flexible) {
     if (flexible) spare.reinit(r, Init::none);
     Vector<Number>& z = flexible ? spare : q;  // Only the flexible beta reads the last q.
@@ -264,6 +277,10 @@ SolverReport ConjugateGradient<Number>::run(Ref A, Vector<Number>& x, const Vect
   const double first_norm = solve.start();
   const detail::StopRules rules(x.context().communicator(), options, first_norm);
   std::optional<SolverReport> report = rules.at_start();
+  // One iteration would meet a looser tolerance as well. A guess that needs none counts as that iteration.
+  if (!report && rules.tolerance() < 1e-2)
+    if (const auto norm = work.start_from_guess(A, x, preconditioner); norm && *norm / first_norm <= rules.tolerance())
+      report = rules.after(1, *norm / first_norm);
   if (!report) {
     const detail::CgSteps<Number> steps{
         {x.context(), work.scalars.data()}, x.owned_size(), x.data(), work.r.data(), work.p.data(), work.q.data()};

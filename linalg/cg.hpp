@@ -11,7 +11,8 @@ namespace hexfree {
 /// It keeps three or four work vectors, so a second solve with the same layout allocates nothing.
 ///
 /// With Jacobi an iteration is one apply and 10.5 passes over a vector, and the host need not wait for each.
-/// Any other preconditioner is applied once an iteration, and never after the last.
+/// Any other preconditioner is applied once an iteration, and never after the last. A Multigrid may first
+/// improve the start with its coarser levels, which counts as no iteration unless it is enough.
 template <Real Number>
 class ConjugateGradient {
  public:

@@ -50,7 +50,7 @@ namespace detail {
 
 /// What an operator knows of itself beside its apply. A specialization has the static functions
 /// `require_linear(A, function)` and `copy_constrained_rows(A, function, b, x)`, as OperatorRef describes them.
-/// That of a preconditioner may have `row_weights(A)` instead.
+/// That of a preconditioner may have `row_weights(A)` or `guess_solution(A, b, x)` instead.
 template <class Operator>
 struct OperatorFacts {};
 
@@ -78,6 +78,10 @@ class OperatorRef {
     }
     if constexpr (requires { OperatorFacts<Operator>::row_weights; })
       ref.row_weights_ = &OperatorFacts<Operator>::row_weights(A);
+    if constexpr (requires { OperatorFacts<Operator>::guess_solution; })
+      ref.guess_solution_ = [](const void* object, const Vector<Number>& b, Vector<Number>& x) {
+        return OperatorFacts<Operator>::guess_solution(*static_cast<const Operator*>(object), b, x);
+      };
     return ref;
   }
   static OperatorRef to(const OperatorRef& other) { return other; }
@@ -94,6 +98,12 @@ class OperatorRef {
     return copy_constrained_rows_ != nullptr;
   }
 
+  /// Lets a preconditioner overwrite x with a solution for b that is nearly as good as its apply, and much cheaper. It
+  /// need not be symmetric. Returns false on all ranks if there is none. Collective.
+  bool guess_solution(const Vector<Number>& b, Vector<Number>& x) const {
+    return guess_solution_ != nullptr && guess_solution_(object_, b, x);
+  }
+
   /// Those that a preconditioner asks GMRES to measure the residual with, or null.
   const RowWeights* row_weights() const { return row_weights_; }
 
@@ -108,6 +118,7 @@ class OperatorRef {
   void (*apply_)(const void*, const Vector<Number>&, Vector<Number>&) = nullptr;
   void (*require_linear_)(const void*, const char*) = nullptr;
   void (*copy_constrained_rows_)(const void*, const char*, const Vector<Number>&, Vector<Number>&) = nullptr;
+  bool (*guess_solution_)(const void*, const Vector<Number>&, Vector<Number>&) = nullptr;
   const Vector<Number>* inverse_diagonal_ = nullptr;
   const RowWeights* row_weights_ = nullptr;
   bool is_identity_ = false;

@@ -50,7 +50,11 @@ class TeamMember {
 
   /// The memory that the team shares. It is not initialized. Call this once.
   KOKKOS_FORCEINLINE_FUNCTION void* scratch(int level, int bytes) const {
-    return member_.team_scratch(level).get_shmem(bytes);
+    void* memory = member_.team_scratch(level).get_shmem(bytes);
+#ifdef __CUDA_ARCH__
+    __builtin_assume(memory != nullptr);  // Each new use of the address would check the size again.
+#endif
+    return memory;
   }
 
   /// Adds to an entry in device memory if `wanted`. Other threads may add to it as well if `shared`.

@@ -43,11 +43,17 @@ constexpr Flags integrate_of() {
     return Functor::evaluate;
 }
 
+/// True for the functors that make_nonlinear derives by dual numbers. No standard trait may stand in for it in the type
+/// of a kernel: for a functor that holds a KOKKOS_LAMBDA, nvcc's passes for the host and the device disagree on those.
+template <class Functor>
+inline constexpr bool is_tangent = false;
+
 template <class Functor>
 using TraitsOf = FieldTraits<components_of<Functor>(), Functor::evaluate, integrate_of<Functor>()>;
 
 template <class Functor, int dim, int degree, class Rule, class Number, Threads threads, KernelForm form = native_form>
-using ShapeOf = CellShape<dim, degree, Rule, Number, TraitsOf<Functor>, fields_of<Functor>(), threads, form>;
+using ShapeOf = CellShape<dim, degree, Rule, Number, TraitsOf<Functor>, fields_of<Functor>(), threads, form,
+                          Alone<!is_tangent<Functor>>>;
 
 template <class Functor, int dim, class Number>
 using PointOf = QuadraturePoint<dim, Number, TraitsOf<Functor>>;

@@ -55,6 +55,8 @@ class Cycle {
  public:
   virtual ~Cycle() = default;
   virtual void apply(const Vector<Number>& b, Vector<Number>& x) const = 0;
+  /// See OperatorRef.
+  virtual bool guess_solution(const Vector<Number>& b, Vector<Number>& x) const = 0;
 
   CycleFacts facts;
   std::size_t bytes = 0;
@@ -123,10 +125,19 @@ class Multigrid {
 
   explicit Multigrid(std::shared_ptr<detail::MultigridState<Number>> state) : state_(std::move(state)) {}
 
+  const detail::Cycle<Number>& internals() const { return *state_->cycle; }
+
   std::shared_ptr<detail::MultigridState<Number>> state_;
 };
 
 namespace detail {
+
+template <Real Number>
+struct OperatorFacts<Multigrid<Number>> {
+  static bool guess_solution(const Multigrid<Number>& multigrid, const Vector<Number>& b, Vector<Number>& x) {
+    return internals(multigrid).guess_solution(b, x);
+  }
+};
 
 template <int dim, Real Number>
 using LevelFactory = std::function<Operator<Number>(const MatrixFree<dim, Number>&)>;

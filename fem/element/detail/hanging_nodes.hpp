@@ -38,18 +38,19 @@ HEXFREE_PORTABLE constexpr bool node_hangs(HangingCode code, int dim, int degree
 }
 
 /// Takes the n <= capacity values line[0], line[1], ... from the parent's nodes to those of its lower or upper half, or
-/// applies the transpose of that. With n = capacity every index is a constant, so that all values stay in registers.
-template <int capacity, bool transposed, class Number>
+/// applies the transpose of that. With `is_full`, n is the capacity, so every index is a constant and all values stay
+/// in registers.
+template <int capacity, bool transposed, bool is_full = true, class Number>
 HEXFREE_PORTABLE HEXFREE_ALWAYS_INLINE void interpolate_to_half(const Number* to_lower_half, int n, bool upper,
                                                                 Number (&line)[capacity]) {
   Number result[capacity] = {};
-  HEXFREE_UNROLL_IF(true)
+  HEXFREE_UNROLL_IF(is_full)
   for (int j = 0; j < n; ++j) {
     const Number value = upper ? line[n - 1 - j] : line[j];
-    HEXFREE_UNROLL_IF(true)
+    HEXFREE_UNROLL_IF(is_full)
     for (int i = 0; i < n; ++i) result[i] += to_lower_half[transposed ? j * n + i : i * n + j] * value;
   }
-  HEXFREE_UNROLL_IF(true)
+  HEXFREE_UNROLL_IF(is_full)
   for (int i = 0; i < n; ++i) line[i] = upper ? result[n - 1 - i] : result[i];
 }
 
@@ -67,7 +68,7 @@ HEXFREE_PORTABLE void interpolate_hanging_nodes(const Element& element, const do
       double* start = values + step * element.node_of_face(2 * direction, k);
       double line[max_degree + 1] = {};
       for (int i = 0; i < n; ++i) line[i] = start[i * stride];
-      interpolate_to_half<max_degree + 1, transposed>(to_lower_half, n, (code >> direction & 1) != 0, line);
+      interpolate_to_half<max_degree + 1, transposed, false>(to_lower_half, n, (code >> direction & 1) != 0, line);
       for (int i = 0; i < n; ++i) start[i * stride] = line[i];
     }
   }

@@ -36,10 +36,6 @@ KOKKOS_FUNCTION constexpr bool flags_couple(int a, int b) {
 template <class Functor>
 inline constexpr bool known_linear = false;
 
-/// True for the functors that make_nonlinear derives by dual numbers.
-template <class Functor>
-inline constexpr bool is_tangent = false;
-
 template <int dim, class Number, class Functor>
 struct LinearityTrials {
   static constexpr int components = components_of<Functor>();

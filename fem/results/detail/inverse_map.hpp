@@ -66,18 +66,18 @@ KOKKOS_INLINE_FUNCTION CellExtent extent_of(const MapAtPoint& map, LocalIndex ce
   CellExtent extent{};
   Position bulge{};
   for (int c = 0; c < map.dim; ++c) {
-    const double* offsets = map.offsets_of(cell, c);
-    double low = offsets[0];
-    double high = offsets[0];
+    double low = 0;  // The first node is the origin.
+    double high = 0;
     for (int node = 1; node < map.nodes; ++node) {
-      low = smaller(low, offsets[node]);
-      high = larger(high, offsets[node]);
+      low = smaller(low, map.cells.offset(cell, c, node));
+      high = larger(high, map.cells.offset(cell, c, node));
     }
     extent.reach.low[c] = map.origin(cell, c) + low;
     extent.reach.high[c] = map.origin(cell, c) + high;
     extent.size = larger(extent.size, high - low);
     extent.rounding += 1e-15 * ::fabs(map.origin(cell, c));
-    if (map.basis.size > 2) bulge[c] = bulge_of(map, offsets);
+    if (map.basis.size > 2)
+      bulge[c] = bulge_of(map, map.cells.offsets + (std::int64_t{cell} * map.dim + c) * map.nodes);
   }
   extent.rounding += 1e-13 * extent.size;
   for (int c = 0; c < map.dim; ++c) {
@@ -183,7 +183,7 @@ struct CellShapes {
     Position reference{};
     for (int node = 0; node < map.nodes; ++node) {
       Position miss{};
-      for (int c = 0; c < map.dim; ++c) miss[c] = wanted[c] - map.offsets_of(cell, c)[node];
+      for (int c = 0; c < map.dim; ++c) miss[c] = wanted[c] - map.cells.offset(cell, c, node);
       if (dot(miss, miss) >= least) continue;
       least = dot(miss, miss);
       for (int d = 0, rest = node; d < map.dim; ++d, rest /= map.basis.size)

@@ -264,4 +264,38 @@ TEST(Multigrid, ItsIterationsForElasticityDoNotGrow) {
   EXPECT_LE(counts[1], 15);
 }
 
+/// A multigrid that CG knows nothing of.
+struct CycleAlone {
+  Multigrid<double> multigrid;
+  void apply(const Vector<double>& b, Vector<double>& x) const { multigrid.apply(b, x); }
+};
+
+TEST(CoarseStart, ItSavesIterationsForASmoothLoadAndLeavesARoughOneAlone) {
+  SKIP_WITHOUT_DEGREE(4);
+  const Space<3> space(warped_cube<3>(world(), 3).refined(2), {.degree = 4});
+  const MatrixFree<3, double> cells(space, dirichlet(space));
+  const Operator<double> A = make_operator(cells, Laplace{});
+  const Multigrid<double> multigrid = make_multigrid(cells, Laplace{});
+  Vector<double> smooth = A.make_vector();
+  make_operator(cells, Mass{}).apply_plain(A.make_vector(1), smooth);
+  const Vector<double> rough = vector_of(smooth, random_numbers(A.size()));
+  Vector<double> x = A.make_vector();
+  Vector<double> y = A.make_vector();
+
+  const SolverReport started = conjugate_gradient(A, x, smooth, multigrid);
+  const SolverReport plain = conjugate_gradient(A, y, smooth, CycleAlone{multigrid});
+
+  EXPECT_LT(started.iterations, plain.iterations);
+  A.apply(x, y);
+  EXPECT_NEAR((y -= smooth).l2_norm() / smooth.l2_norm() / started.true_residual, 1, 1e-3);
+  EXPECT_LT(started.true_residual, 1e-10);
+  EXPECT_EQ(conjugate_gradient(A, x = 0, rough, multigrid).residual,
+            conjugate_gradient(A, y = 0, rough, CycleAlone{multigrid}).residual);
+
+  // The squares of this residual underflow.
+  const SolverReport tiny = conjugate_gradient(A, x = 0, smooth *= 1e-158, multigrid);
+  A.apply(x, y);
+  EXPECT_TRUE(!tiny.converged() || (y -= smooth).l2_norm() < 1e-5 * smooth.l2_norm());
+}
+
 }  // namespace hexfree::test

@@ -17,6 +17,8 @@ struct Coverage {
   bool atomics = false;
   bool irregular_cells = false;
   bool repeated_dofs = false;
+  bool shared_vertices = false;
+  bool coarse_maps = false;
 };
 
 /// A cell kernel on emulated teams.
@@ -66,11 +68,11 @@ class KernelOnTeams : public detail::CellWork<Number> {
   void apply(const Vector<Number>& x, Vector<Number>& y) {
     constexpr KernelForm form = Shape::host_form ? KernelForm::host : KernelForm::gpu;
     const int concurrency = form == KernelForm::gpu ? 2048 : 3;
-    const detail::OrderTuning order{
-        .block = Shape::block,
-        .run_size = Shape::cells_per_run,
-        .spacing = detail::tuning::run_spacing(dim, Shape::width, Shape::ordered_as, concurrency, form),
-        .concurrent = true};
+    const detail::OrderTuning order{.block = Shape::block,
+                                    .run_size = Shape::cells_per_run,
+                                    .spacing = detail::tuning::run_spacing(Shape::size, concurrency, form),
+                                    .concurrent = true,
+                                    .shares_geometry = Shape::shares_geometry};
     const detail::Engine<Number> engine(detail::internals(matrix_free_)->restriction().field(), matrix_free_.options(),
                                         {}, &order);
     for (const auto& [phase, launch] : engine.launches()) note(launch);
@@ -82,6 +84,8 @@ class KernelOnTeams : public detail::CellWork<Number> {
     coverage_.waits |= launch.order.width > 0;
     coverage_.atomics |= launch.shared_dofs;
     coverage_.irregular_cells |= launch.first_irregular < launch.size;
+    coverage_.shared_vertices |= launch.vertex_positions != nullptr;
+    coverage_.coarse_maps |= launch.coarse_maps != nullptr;
     coverage_.repeated_dofs |= launch.repeats_dofs;
   }
 
@@ -110,18 +114,23 @@ Coverage expect_the_operators_product(const Mesh<dim>& mesh, const std::vector<i
   return kernel.coverage();
 }
 
-using OddLines = OnTeams<Helmholtz, 3, 2, Gauss<3>, Threads::per_line>;
-using EvenLines = OnTeams<Helmholtz, 3, 2, Gauss<4>, Threads::automatic>;
+using OddLines = OnTeams<Helmholtz, 3, 3, Gauss<5>, Threads::automatic>;
+using EvenLines = OnTeams<Helmholtz, 3, 3, Gauss<4>, Threads::automatic>;
+using InterleavedLines = OnTeams<Helmholtz, 3, 2, Gauss<4>, Threads::automatic>;
+using LinesOfDegreeOne = OnTeams<LinearElasticity<3>, 3, 1, Gauss<2>, Threads::per_line>;
 using CollocatedLines = OnTeams<Laplace, 3, 2, GaussLobatto<3>, Threads::per_line>;
 using VectorLines = OnTeams<LinearElasticity<2>, 2, 2, Gauss<3>, Threads::per_line, float>;
 using WholeCells = OnTeams<Helmholtz, 3, 1, Gauss<2>, Threads::automatic>;
 using LargeWholeCells = OnTeams<Laplace, 3, 2, Gauss<4>, Threads::per_cell>;
+using MassOfWholeCells = OnTeams<Mass, 3, 2, Gauss<4>, Threads::automatic>;
 using PackedCells = OnTeams<Helmholtz, 2, 1, Gauss<2>, Threads::automatic, double, KernelForm::host>;
 
 static_assert(OddLines::Shape::slots > 1 && OddLines::Shape::slots_fastest);
 static_assert(EvenLines::Shape::slots > 1 && EvenLines::Shape::slab == 4 * 4 + 1 && EvenLines::Shape::block == 1);
+static_assert(InterleavedLines::Shape::interleaved && LinesOfDegreeOne::Shape::shares_vertices);
 static_assert(CollocatedLines::Shape::cooperative && CollocatedLines::Shape::collocated);
 static_assert(WholeCells::Shape::per_cell && WholeCells::Shape::team_size > 1);
+static_assert(MassOfWholeCells::Shape::per_cell && InterleavedLines::Shape::by_planes);
 static_assert(LargeWholeCells::Shape::per_cell && !LargeWholeCells::Shape::unrolled);
 
 /// A cube with hanging faces and edges. Its cells are turned at random, so that they hang in every direction.
@@ -151,12 +160,12 @@ Mesh<3> periodic_layer(int cells_per_side) {
 }
 
 TEST(ThreadPerLine, OrderedTeamsOfSeveralCells) {
-  SKIP_WITHOUT_DEGREE(2);
+  SKIP_WITHOUT_DEGREE(3);
   EXPECT_TRUE(expect_the_operators_product<OddLines>(warped_cube<3>(world(), 7), {1}, Helmholtz{10}).waits);
 }
 
 TEST(ThreadPerLine, PaddedScratchWithEveryKindOfGeometry) {
-  SKIP_WITHOUT_DEGREE(2);
+  SKIP_WITHOUT_DEGREE(3);
   const Mesh<3> straight = cube<3>(world(), 5);
   for (const Mesh<3>& mesh : {straight, bent(straight, 1), bent(straight, 2), bent(straight, 3)})
     EXPECT_TRUE(expect_the_operators_product<EvenLines>(mesh, {1}, Helmholtz{10}).waits);
@@ -168,7 +177,7 @@ TEST(ThreadPerLine, PointsAtTheNodes) {
 }
 
 TEST(ThreadPerLine, HangingNodes) {
-  SKIP_WITHOUT_DEGREE(2);
+  SKIP_WITHOUT_DEGREE(3);
   SKIP_WITHOUT_P4EST();
   const Mesh<3> mesh = with_hanging_nodes<3>(4);
   EXPECT_TRUE(expect_the_operators_product<OddLines>(mesh, {1}, Helmholtz{10}).irregular_cells);
@@ -183,17 +192,49 @@ TEST(ThreadPerLine, HangingNodesOfAVectorFieldInFloatIn2D) {
 }
 
 TEST(ThreadPerLine, CellsThatRepeatADof) {
-  SKIP_WITHOUT_DEGREE(2);
+  SKIP_WITHOUT_DEGREE(3);
   EXPECT_TRUE(expect_the_operators_product<EvenLines>(periodic_layer(7), {}, Helmholtz{10}).repeated_dofs);
 }
 
 TEST(ThreadPerLine, AtomicsAndTwoPasses) {
-  SKIP_WITHOUT_DEGREE(2);
+  SKIP_WITHOUT_DEGREE(3);
   const auto with = [mesh = warped_cube<3>(world(), 3)](Scatter scatter) {
     return expect_the_operators_product<EvenLines>(mesh, {1}, Helmholtz{10}, {.scatter = scatter});
   };
   EXPECT_TRUE(with(Scatter::atomic).atomics);
   EXPECT_FALSE(with(Scatter::two_pass).waits);
+}
+
+TEST(ThreadPerLine, InterleavedCellsOfEveryKind) {
+  SKIP_WITHOUT_DEGREE(2);
+  const auto on = [](const Mesh<3>& mesh) {
+    return expect_the_operators_product<InterleavedLines>(mesh, {}, Helmholtz{10});
+  };
+  const Mesh<3> straight = cube<3>(world(), 3);
+  for (const Mesh<3>& mesh : {straight, bent(straight, 1), bent(straight, 2), bent(straight, 3)})
+    EXPECT_FALSE(on(mesh).coarse_maps);
+  EXPECT_TRUE(on(periodic_layer(7)).repeated_dofs);
+  SKIP_WITHOUT_P4EST();
+  const Coverage adapted = on(randomly_adapted(bent(cube<3>(world(), 2), 2).refined(1), 1, 7));
+  EXPECT_TRUE(adapted.irregular_cells && adapted.coarse_maps);
+}
+
+TEST(SharedGeometry, CellsOfDegreeOneShareTheirVerticesUnlessThatLosesDigits) {
+  const Mesh<3> mesh = warped_cube<3>(world(), 3).refined(1);
+  const Mesh<3> far = mesh.transformed([](Coordinates<3> x) { return Coordinates<3>{x[0] + 1e6, x[1], x[2]}; }, 1);
+  const LinearElasticity<3> solid{1, 2};
+
+  EXPECT_TRUE(expect_the_operators_product<WholeCells>(mesh, {1}, Helmholtz{10}).shared_vertices);
+  EXPECT_TRUE(expect_the_operators_product<LinesOfDegreeOne>(mesh, {1}, solid).shared_vertices);
+  EXPECT_FALSE(expect_the_operators_product<WholeCells>(far, {1}, Helmholtz{10}).shared_vertices);
+  EXPECT_FALSE(expect_the_operators_product<LinesOfDegreeOne>(far, {1}, solid).shared_vertices);
+}
+
+TEST(SharedGeometry, CurvedCellsTakeTheMapsOfTheirCoarseCells) {
+  const Mesh<3> mesh = bent(Mesh<3>(world(), grid<3>(4, 3)), 2);
+
+  EXPECT_FALSE(expect_the_operators_product<WholeCells>(mesh, {1}, Helmholtz{10}).coarse_maps);
+  EXPECT_TRUE(expect_the_operators_product<WholeCells>(mesh.refined(1), {1}, Helmholtz{10}).coarse_maps);
 }
 
 TEST(ThreadPerLine, TwoFieldsWithHangingNodes) {
@@ -218,6 +259,12 @@ TEST(ThreadPerCell, OrderedTeamsThatAreFullAndPartlyFilled) {
 TEST(ThreadPerCell, CellsThatDoNotFitTheRegisters) {
   SKIP_WITHOUT_DEGREE(2);
   EXPECT_TRUE(expect_the_operators_product<LargeWholeCells>(warped_cube<3>(world(), 4), {1}, Laplace{}).waits);
+}
+
+TEST(ThreadPerCell, LargerCellsWithoutGradients) {
+  SKIP_WITHOUT_DEGREE(2);
+  EXPECT_TRUE(
+      expect_the_operators_product<MassOfWholeCells>(bent(cube<3>(world(), 2), 2).refined(1), {1}, Mass{}).coarse_maps);
 }
 
 TEST(ThreadPerCell, HangingNodes) {

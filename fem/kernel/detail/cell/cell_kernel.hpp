@@ -42,7 +42,7 @@ class CellKernel {
   KOKKOS_FORCEINLINE_FUNCTION void run_thread(const Member& member) const {
     using Team = CellTeam<Shape, Member>;
     typename Team::Turn turn(member, launch_);
-    if constexpr (Shape::cooperative && Shape::slots % Shape::block == 0) prefetch_cells(turn, member.rank());
+    if constexpr (!Shape::host_form) prefetch_cells(turn, member.rank());
     if constexpr (Shape::per_cell) {
       // A thread without a cell would miss the wait in the functor.
       if (!turn.has_cell(Shape::team_size - 1)) turn.wait();
@@ -71,20 +71,39 @@ class CellKernel {
   }
 
  private:
-  /// A team would otherwise wait for memory three times in a row: for indices, for DoFs, and for geometry and data.
+  static constexpr unsigned line_bytes = 128;
+
+  /// A team would otherwise wait for memory three times in a row: for indices, for DoFs, and for geometry and data. So
+  /// it asks at once for its own geometry and data, and for the indices of a team that starts a little later.
   template <class Turn>
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch_cells(const Turn& turn, int thread) const {
-    constexpr int line_bytes = 128;
-    const int offset = thread * static_cast<int>(line_bytes / sizeof(Number));
-    if (turn.has_cell(Shape::slots - 1) && offset < Shape::slots * launch_.geometry_entries)
-      prefetch(launch_.geometry + static_cast<std::size_t>(turn.first_cell()) * launch_.geometry_entries + offset);
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_cells(const Turn& turn, unsigned thread) const {
+    constexpr unsigned cells = Shape::cells_per_team < Shape::block ? Shape::block : Shape::cells_per_team;
+    constexpr int rounds = Shape::per_cell ? 2 : 1;
+    const unsigned first = unsigned(turn.first_cell()) / Shape::block * Shape::block;
+    const unsigned later = first + launch_.prefetch_distance;
+    if (first + cells > unsigned(launch_.size)) return;
+    const unsigned entries = launch_.geometry_entries;
+    prefetch_lines<rounds>(launch_.geometry + std::size_t{first} * entries, cells * entries * sizeof(Number), thread);
+    if (later + cells <= unsigned(launch_.size))
+      prefetch_lines<1>(launch_.dof_indices + std::size_t{later} * Shape::entries_per_cell,
+                        cells * Shape::entries_per_cell * sizeof(MarkedIndex), thread);
     // A functor that holds a PointData is not trivially copyable.
     if constexpr (!std::is_trivially_copyable_v<Functor>) {
-      const int bytes = turn.has_cell(Shape::slots - 1) ? Shape::slots * data_.bytes_per_cell : 0;
-      const char* first = data_.first + (launch_.cell_ids - data_.cell_ids + turn.first_cell()) * data_.bytes_per_cell;
+      const char* start = data_.first + (launch_.cell_ids - data_.cell_ids + first) * data_.bytes_per_cell;
+      const unsigned bytes = cells * data_.bytes_per_cell;
       HEXFREE_UNROLL_IF(false)
-      for (int byte = line_bytes * thread; byte < bytes; byte += line_bytes * Shape::team_size) prefetch(first + byte);
+      for (unsigned byte = line_bytes * thread; byte < bytes; byte += line_bytes * Shape::team_size)
+        prefetch(start + byte);
     }
+  }
+
+  /// Each thread takes at most `rounds` lines of the cache.
+  template <int rounds>
+  KOKKOS_FORCEINLINE_FUNCTION static void prefetch_lines(const void* start, unsigned bytes, unsigned thread) {
+    HEXFREE_UNROLL
+    for (int round = 0; round < rounds; ++round)
+      if (const unsigned byte = line_bytes * (thread + round * Shape::team_size); byte < bytes)
+        prefetch(static_cast<const char*>(start) + byte);
   }
 
   template <class Member>

@@ -30,7 +30,10 @@ class CellTeam {
 
   KOKKOS_FORCEINLINE_FUNCTION CellTeam(const Member& member, const Launch<Number>& launch, const Tables& basis,
                                        Scratch scratch, Turn& turn)
-      : member_(member), launch_(launch), basis_(basis), scratch_(scratch), turn_(turn) {}
+      : member_(member), launch_(launch), basis_(basis), scratch_(scratch), turn_(turn) {
+    if constexpr (Shape::shares_vertices && Shape::per_cell)
+      if (launch.geometry_kind == GeometryKind::multilinear) early_corners_ = load_corners(0);
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION const Launch<Number>& launch() const { return launch_; }
   KOKKOS_FORCEINLINE_FUNCTION const Tables& basis() const { return basis_; }
@@ -61,16 +64,15 @@ class CellTeam {
            Shape::Company::first_entry * Shape::block;
   }
 
-  template <GeometryKind kind>
-  KOKKOS_FORCEINLINE_FUNCTION CellEntries<Value> geometry(const Column& column) const {
-    const Number* first =
-        launch_.geometry + interleaved_start(cell(column.slot), launch_.geometry_entries, Shape::block);
-    // A thread has no room for 81 coefficients beside its cell. A zero that the compiler cannot see makes each column
-    // read them from the cache again.
-    if constexpr (kind == GeometryKind::quadratic && Shape::per_cell && dim == 3 && !Shape::host_form)
-      first += column.index * (launch_.coordinates_entry >> 31);
-    return {reinterpret_cast<const Value*>(first), Shape::block / Shape::lanes,
-            kind != GeometryKind::stored && Shape::block == 1};
+  /// Calls work(column, its Line of geometry) for each column of points. position(column) says where a column lies.
+  template <class Line, class Position, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_column_of_points(const Position& position, const Work& work) const {
+    if constexpr (Line::kind == GeometryKind::multilinear && Shape::shares_vertices && Shape::per_cell) {
+      const Corners coefficients = coefficients_of(early_corners_);
+      for_each_column<Shape::points>([&](const Column& column) { work(column, Line(coefficients, position(column))); });
+    } else {
+      for_each_column<Shape::points>([&](const Column& column) { work(column, line<Line>(column, position(column))); });
+    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void barrier() const {
@@ -98,12 +100,13 @@ class CellTeam {
   KOKKOS_FORCEINLINE_FUNCTION void for_each_column(const Work& work) const {
     constexpr unsigned per_slot = dim == 1 ? 1 : dim == 2 ? extent : extent * extent;
     for_each<Shape::slots * per_slot>([&](unsigned item) {
-      const int slot = Shape::slots == 1 ? 0 : item / per_slot;
-      const unsigned index = item - slot * per_slot;
+      const int slot = Shape::slots == 1 ? 0 : Shape::interleaved ? item % Shape::slots : item / per_slot;
+      const unsigned index = Shape::interleaved ? item / Shape::slots : item - slot * per_slot;
       const int b = dim == 3 ? index / extent : 0;
       const int a = index - b * extent;
       const int in_slab = extent == Shape::width ? index : a + b * Shape::width;
-      if (is_filled(slot)) work(Column{slot, static_cast<int>(index), {a, b}, slot * Shape::slot_stride + in_slab});
+      if (is_filled(slot))
+        work(Column{slot, static_cast<int>(index), {a, b}, slot * Shape::slot_stride + in_slab * Shape::step_in_slab});
     });
   }
 
@@ -113,6 +116,13 @@ class CellTeam {
   KOKKOS_FORCEINLINE_FUNCTION void for_each_line(const Work& work) const {
     if constexpr (direction == dim - 1) {
       for_each_column<extent>([&](const Column& column) { work(column.offset); });
+    } else if constexpr (Shape::interleaved) {
+      constexpr unsigned per_slab = dim == 2 ? 1 : direction == 1 ? extent : Shape::points;
+      constexpr int step = Shape::template stride<1 - direction>;
+      for_each<Shape::slots * per_slab * Shape::points>([&](unsigned item) {
+        const unsigned line = item / Shape::slots;
+        work(item % Shape::slots + line % per_slab * step + line / per_slab * Shape::template stride<dim - 1>);
+      });
     } else if constexpr (direction == 0 && dim == 3 && Shape::points == Shape::width && Shape::width % 2 == 1) {
       // The lines fill the array, and their odd length meets no bank conflict.
       for_each<Shape::slots * Shape::lines>([&](unsigned item) { work(item * Shape::width); });
@@ -122,6 +132,23 @@ class CellTeam {
       constexpr int step = direction == 1 ? 1 : Shape::width;
       for_each<slabs * per_slab>([&](unsigned item) { work(item % slabs * Shape::slab + item / slabs * step); });
     }
+  }
+
+  /// Calls work(offset, component) for each plane of points across the last direction, in interleaved scratch. That
+  /// takes only some of the threads. Teams differ in which, since a GPU gives each of a team's warps to another
+  /// arithmetic unit.
+  template <class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_plane(const Work& work) const {
+    constexpr unsigned planes = Shape::slots * Shape::points;
+    constexpr unsigned at_once = planes * Shape::components <= Shape::team_size ? Shape::components : 1;
+    constexpr unsigned choices = (Shape::team_size - planes * at_once) / warp_size + 1;
+    const unsigned item = member_.rank() - member_.team() % choices * warp_size;
+    if (item >= planes * at_once) return;
+    const unsigned plane = at_once > 1 ? item % planes : item;
+    const int offset = plane % Shape::slots + plane / Shape::slots * Shape::template stride<dim - 1>;
+    HEXFREE_UNROLL_IF(false)
+    for (int c = at_once > 1 ? item / planes : 0, step = 0; step < Shape::components; step += at_once)
+      work(offset, c + step);
   }
 
   template <int direction, int n>
@@ -139,11 +166,66 @@ class CellTeam {
   }
 
  private:
+  using Corners = CornerEntries<Value, dim>;
+  static constexpr unsigned warp_size = 32;
+
+  template <GeometryKind kind>
+  KOKKOS_FORCEINLINE_FUNCTION CellEntries<Value> entries(int slot) const {
+    const Number* first = launch_.geometry + interleaved_start(cell(slot), launch_.geometry_entries, Shape::block);
+    return {reinterpret_cast<const Value*>(first), Shape::block / Shape::lanes,
+            kind != GeometryKind::stored && Shape::block == 1};
+  }
+
+  template <class Line>
+  KOKKOS_FORCEINLINE_FUNCTION auto line(const Column& column, const LinePosition<Number>& position) const {
+    if constexpr (Line::kind == GeometryKind::multilinear && Shape::shares_vertices) {
+      return Line(coefficients_of(load_corners(column.slot)), position);
+    } else if constexpr (Line::kind == GeometryKind::quadratic && Shape::shares_geometry) {
+      const bool is_part = launch_.coarse_maps != nullptr;
+      const CellEntries<Value> own = entries<Line::kind>(column.slot);
+      CellEntries<Value> whole = own;
+      if (is_part)
+        whole.first = launch_.coarse_maps + interleaved_start(launch_.coarse_cells[cell(column.slot)],
+                                                              compact_geometry_entries(Line::kind, dim), Shape::block);
+      // A thread has no room for 81 coefficients beside its cell. A zero that the compiler cannot see makes each column
+      // read them from the cache again.
+      if constexpr (Shape::per_cell) whole.first += column.index * (launch_.coordinates_entry >> 31);
+      return PartOfCell<Line, Number, dim>(whole, position,
+                                           is_part ? own.template vector<dim + 1>(0) : whole_cell<Number, dim>());
+    } else {
+      return Line(entries<Line::kind>(column.slot), position);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Corners coefficients_of(Corners corners) const {
+    if (launch_.vertex_positions != nullptr) corners.turn_into_coefficients();
+    return corners;
+  }
+
+  /// The positions of a multilinear cell's vertices where cells share them, and else its coefficients.
+  KOKKOS_FORCEINLINE_FUNCTION Corners load_corners(int slot) const {
+    constexpr int vertices = 1 << dim;
+    if (launch_.vertex_positions == nullptr)
+      return {entries<GeometryKind::multilinear>(slot).template vector<vertices * dim>(0)};
+    const MarkedIndex* index = indices(launch_.vertex_indices, slot);
+    Corners corners;
+    HEXFREE_UNROLL
+    for (int c = 0; c < dim; ++c) {
+      const Number* positions = launch_.vertex_positions + std::size_t(launch_.vertex_stride) * c;
+      const int first = Shape::components == dim ? c * vertices : 0;
+      HEXFREE_UNROLL
+      for (int v = 0; v < vertices; ++v)
+        corners.entries[v * dim + c] = positions[opaque(index[(first + v) * Shape::block] & index_bits)];
+    }
+    return corners;
+  }
+
   const Member& member_;
   const Launch<Number>& launch_;
   const Tables& basis_;
   Scratch scratch_;
   Turn& turn_;
+  Corners early_corners_;  // A thread with a whole cell asks for them first, so that they arrive with the DoFs.
 };
 
 /// One field's arrays in scratch.

@@ -148,7 +148,7 @@ class DofAccess {
       HEXFREE_UNROLL_IF(false)
       for (int entry = 0; entry < Shape::components * Shape::nodes_per_cell; ++entry) {
         const int node = entry % Shape::nodes_per_cell;
-        const int offset = node % columns % nodes + node % columns / nodes * Shape::width +
+        const int offset = (node % columns % nodes + node % columns / nodes * Shape::width) * Shape::step_in_slab +
                            node / columns * Shape::template stride<last>;
         team_.write(dst, team_.indices(team_.launch().result_indices, corner.slot)[entry * Shape::block],
                     get_lane(field_.values(entry / Shape::nodes_per_cell)[corner.offset + offset], 0));

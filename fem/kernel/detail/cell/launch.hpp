@@ -44,12 +44,19 @@ struct Launch {
   bool shared_dofs = false;                  // Several threads may add to one entry.
   MarkedIndex read_marks = read_only_marks;  // 0 to read the Dirichlet DoFs too.
   MarkedIndex overwrite = 0;                 // first_write_mark, where the result replaces the destination.
+  LocalIndex prefetch_distance = 0;          // From a team's cells to those of a team that starts a little later.
   int geometry_entries = 0;                  // Of each cell.
   int coordinates_entry = 0;                 // Where stored geometry has the coordinates.
 
   const MarkedIndex* dof_indices = nullptr;     // [cell][component][node], interleaved
   const MarkedIndex* result_indices = nullptr;  // The same, unless each cell has entries of its own to write to.
   const Number* geometry = nullptr;             // [cell][entry], interleaved
+  // Geometry that the cells share, or null. See line_geometry.hpp.
+  const Number* vertex_positions = nullptr;     // [coordinate * vertex_stride + DoF]
+  const MarkedIndex* vertex_indices = nullptr;  // The cells' true DoFs, also where dof_indices lists others.
+  LocalIndex vertex_stride = 0;                 // 0 if the field has a component for each coordinate.
+  const Number* coarse_maps = nullptr;          // [coarse cell][entry], interleaved
+  const LocalIndex* coarse_cells = nullptr;     // [cell]
   const LocalIndex* cell_ids = nullptr;
   const int* material_ids = nullptr;
   const HangingCode* hanging_codes = nullptr;  // Null if no cell is irregular.

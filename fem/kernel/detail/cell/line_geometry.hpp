@@ -5,6 +5,11 @@
 //   affine                  det, adjugate [dim][dim], then centre [dim] and tangents [dim][dim]
 //   multilinear, quadratic  the coefficients [z power][y power][x power][dim]
 //   stored                  det [point], adjugate [dim][dim][point], coordinates [dim][point], as far as needed
+//
+// Where such entries would be most of what a kernel reads, cells share them if they can:
+//   multilinear, degree 1   no entries. The vertices' positions lie in a vector, at the indices of the cell's DoFs.
+//   quadratic, refined      the cell's centre [dim] and its size in the reference coordinates of its coarse cell, whose
+//                           coefficients lie in an array of their own
 #include <type_traits>
 
 #include <hexfree/core/detail/lanes.hpp>
@@ -14,7 +19,7 @@
 namespace hexfree::detail {
 
 /// The entries of a cell that is not stored, padded for 16-byte loads.
-constexpr int compact_geometry_entries(GeometryKind kind, int dim) {
+KOKKOS_FUNCTION constexpr int compact_geometry_entries(GeometryKind kind, int dim) {
   const int used = kind == GeometryKind::affine ? 1 + dim + 2 * dim * dim
                                                 : dim * power(kind == GeometryKind::multilinear ? 2 : 3, dim);
   return (used + 3) / 4 * 4;
@@ -70,6 +75,34 @@ struct CellEntries {
   }
 };
 
+/// The entries of a multilinear cell in registers: [vertex or monomial][dim].
+template <class Value, int dim>
+struct CornerEntries {
+  Tensor<Value, (1 << dim) * dim> entries;
+
+  template <int n>
+  KOKKOS_FORCEINLINE_FUNCTION Tensor<Value, n> vector(int entry) const {
+    Tensor<Value, n> result;
+    HEXFREE_UNROLL
+    for (int i = 0; i < n; ++i) result[i] = entries[entry + i];
+    return result;
+  }
+
+  /// From the positions of the vertices, by the difference and the mean along one direction after another.
+  KOKKOS_FORCEINLINE_FUNCTION void turn_into_coefficients() {
+    HEXFREE_UNROLL
+    for (int d = 0; d < dim; ++d) {
+      HEXFREE_UNROLL
+      for (int k = 0; k < (1 << dim) * dim; ++k) {
+        if ((k / dim >> d & 1) == 0) continue;
+        Value& lower = entries[k - (dim << d)];
+        entries[k] -= lower;
+        lower += Value(0.5) * entries[k];
+      }
+    }
+  }
+};
+
 /// Which line of a cell is meant.
 template <class Number>
 struct LinePosition {
@@ -119,7 +152,8 @@ class PolynomialLine {
  public:
   static constexpr GeometryKind kind = order == 1 ? GeometryKind::multilinear : GeometryKind::quadratic;
 
-  KOKKOS_FORCEINLINE_FUNCTION PolynomialLine(const CellEntries<Value>& cell, const LinePosition<Number>& line) {
+  template <class Entries>
+  KOKKOS_FORCEINLINE_FUNCTION PolynomialLine(const Entries& cell, const LinePosition<Number>& line) {
     constexpr int terms = order + 1;
     const auto row = [&](int number) {
       Polynomial coefficients;
@@ -156,6 +190,22 @@ class PolynomialLine {
     return metric_of(tangents, value(position_, t));
   }
 
+  /// The coefficients of the determinant along the line, in 3D.
+  KOKKOS_FORCEINLINE_FUNCTION Tensor<Value, 3 * order> determinant() const {
+    Tensor<Value, 3 * order> result{};
+    HEXFREE_UNROLL
+    for (int m = 0; m < order; ++m) {
+      HEXFREE_UNROLL
+      for (int j = 0; j <= order; ++j) {
+        const Tensor<Value, dim> normal =
+            cross(across_[1][j], m == 0 ? position_[1] : position_[order] + position_[order]);
+        HEXFREE_UNROLL
+        for (int i = 0; i <= order; ++i) result[i + j + m] += dot(across_[0][i], normal);
+      }
+    }
+    return result;
+  }
+
  private:
   static_assert(order == 1 || order == 2);
   using Polynomial = Matrix<Value, order + 1, dim>;
@@ -169,6 +219,66 @@ class PolynomialLine {
 
   Polynomial position_;
   Polynomial across_[2];  // The tangents in the first dim - 1 directions.
+};
+
+/// For a functor that needs only the determinant, as a mass does. Its polynomial takes a fifth of the registers and of
+/// the work at a point.
+template <class Value, class Number, int order>
+class DeterminantLine {
+  using Whole = PolynomialLine<Value, Number, 3, order>;
+
+ public:
+  static constexpr GeometryKind kind = Whole::kind;
+
+  template <class Entries>
+  KOKKOS_FORCEINLINE_FUNCTION DeterminantLine(const Entries& cell, const LinePosition<Number>& line)
+      : coefficients_(Whole(cell, line).determinant()) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION Metric<Value, 3> at(int /*k*/, Number t) const {
+    Metric<Value, 3> metric{coefficients_[3 * order - 1], {}, {}};
+    HEXFREE_UNROLL
+    for (int i = 3 * order - 2; i >= 0; --i) metric.det = coefficients_[i] + t * metric.det;
+    return metric;
+  }
+
+ private:
+  Tensor<Value, 3 * order> coefficients_;
+};
+
+template <class Value, class Number, int dim, int order, class Traits>
+using LineOfOrder =
+    std::conditional_t<dim == 3 && !Traits::needs_adjugate && !Traits::needs_coordinates,
+                       DeterminantLine<Value, Number, order>, PolynomialLine<Value, Number, dim, order>>;
+
+/// The centre and the size of a cell that is its own coarse cell.
+template <class Number, int dim>
+KOKKOS_FORCEINLINE_FUNCTION Tensor<Number, dim + 1> whole_cell() {
+  Tensor<Number, dim + 1> part{};
+  part[dim] = 1;
+  return part;
+}
+
+/// A line of a refined cell, as a piece of a line of its coarse cell.
+template <class Line, class Number, int dim>
+class PartOfCell {
+ public:
+  /// `part` has the cell's centre and its size.
+  KOKKOS_FORCEINLINE_FUNCTION PartOfCell(const CellEntries<Number>& coarse, const LinePosition<Number>& line,
+                                         const Tensor<Number, dim + 1>& part)
+      : line_(coarse, {{part[0] + part[dim] * line.across[0], part[1] + part[dim] * line.across[1]}, 0, 0, 0, 0}),
+        centre_(part[dim - 1]),
+        size_(part[dim]) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION Metric<Number, dim> at(int k, Number t) const {
+    static_assert(dim == 3);
+    const Metric<Number, dim> coarse = line_.at(k, centre_ + size_ * t);
+    return {size_ * size_ * size_ * coarse.det, size_ * size_ * coarse.adjugate, coarse.coordinates};
+  }
+
+ private:
+  Line line_;
+  Number centre_;
+  Number size_;
 };
 
 /// Reads only the parts that the flags name: the others may not be there.
@@ -204,9 +314,9 @@ KOKKOS_FORCEINLINE_FUNCTION void with_line_geometry(GeometryKind kind, const Wor
   else if (kind == GeometryKind::affine)
     work(std::type_identity<AffineLine<Value, Number, dim>>());
   else if (kind == GeometryKind::multilinear)
-    work(std::type_identity<PolynomialLine<Value, Number, dim, 1>>());
+    work(std::type_identity<LineOfOrder<Value, Number, dim, 1, Traits>>());
   else
-    work(std::type_identity<PolynomialLine<Value, Number, dim, 2>>());
+    work(std::type_identity<LineOfOrder<Value, Number, dim, 2, Traits>>());
 }
 
 }  // namespace hexfree::detail

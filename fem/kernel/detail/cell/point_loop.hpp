@@ -202,9 +202,7 @@ class PointLoop {
   KOKKOS_FORCEINLINE_FUNCTION void for_each_line(const Work& work) const {
     with_line_geometry<Value, Number, dim, Traits>(team_.launch().geometry_kind, [&](auto line_type) {
       using Line = typename decltype(line_type)::type;
-      team_.template for_each_column<Shape::points>([&](const Column& column) {
-        work(column, Line(team_.template geometry<Line::kind>(column), position(column)));
-      });
+      team_.template for_each_column_of_points<Line>([&](const Column& column) { return position(column); }, work);
     });
   }
 

@@ -8,7 +8,8 @@ namespace hexfree::detail {
 ///
 /// The way there interpolates along z, y and x, and then differentiates along x and y at the points. The z
 /// interpolation is fused with the gather, and the z derivative with the work at the points. With fewer points than
-/// nodes, each direction instead interpolates and differentiates at once.
+/// nodes, each direction instead interpolates and differentiates at once. With Shape::by_planes, all sweeps along x and
+/// y are one step.
 template <class Team>
 class Sweeps {
   using Shape = typename Team::Shape;
@@ -49,23 +50,35 @@ class Sweeps {
   /// One of the three steps of `evaluate`. Returns whether it has done any work, which a barrier must follow.
   template <int step>
   KOKKOS_FORCEINLINE_FUNCTION bool step_to_points() const {
-    constexpr bool interpolates = step < 2 && !Shape::collocated && dim > 2 - step;
-    constexpr bool differentiates = step == 2 && there_with_derivatives && has_derivative_step;
-    if constexpr (interpolates) to_points<1 - step>();
-    if constexpr (differentiates && Shape::collocated) differentiate<0>();
-    if constexpr (differentiates && dim == 3) differentiate<1>();
-    return interpolates || differentiates;
+    if constexpr (Shape::by_planes) {
+      constexpr bool works = step == 0 && (!Shape::collocated || there_with_derivatives);
+      if constexpr (works) team_.for_each_plane([&](int offset, int c) { plane_to_points(offset, c); });
+      return works;
+    } else {
+      constexpr bool interpolates = step < 2 && !Shape::collocated && dim > 2 - step;
+      constexpr bool differentiates = step == 2 && there_with_derivatives && has_derivative_step;
+      if constexpr (interpolates) to_points<1 - step>();
+      if constexpr (differentiates && Shape::collocated) differentiate<0>();
+      if constexpr (differentiates && dim == 3) differentiate<1>();
+      return interpolates || differentiates;
+    }
   }
 
   /// The same for `integrate`.
   template <int step>
   KOKKOS_FORCEINLINE_FUNCTION bool step_to_nodes() const {
-    constexpr bool differentiates = step == 0 && back_with_derivatives && has_derivative_step;
-    constexpr bool interpolates = step > 0 && !Shape::collocated && dim > step;
-    if constexpr (differentiates && Shape::collocated) differentiate_back<0>();
-    if constexpr (differentiates && dim == 3) differentiate_back<1>();
-    if constexpr (interpolates) to_nodes<step - 1>();
-    return interpolates || differentiates;
+    if constexpr (Shape::by_planes) {
+      constexpr bool works = step == 0 && (!Shape::collocated || back_with_derivatives);
+      if constexpr (works) team_.for_each_plane([&](int offset, int c) { plane_to_nodes(offset, c); });
+      return works;
+    } else {
+      constexpr bool differentiates = step == 0 && back_with_derivatives && has_derivative_step;
+      constexpr bool interpolates = step > 0 && !Shape::collocated && dim > step;
+      if constexpr (differentiates && Shape::collocated) differentiate_back<0>();
+      if constexpr (differentiates && dim == 3) differentiate_back<1>();
+      if constexpr (interpolates) to_nodes<step - 1>();
+      return interpolates || differentiates;
+    }
   }
 
   /// Gives out one column of nodal results.
@@ -75,7 +88,8 @@ class Sweeps {
       typename Shape::Number across = 1;
       HEXFREE_UNROLL
       for (int d = 0; d < last; ++d) {
-        if constexpr (back_with_derivatives) line += load<last, nodes>(field_.derivatives(c, d) + column.offset);
+        if constexpr (back_with_derivatives && !Shape::by_planes)
+          line += load<last, nodes>(field_.derivatives(c, d) + column.offset);
         across *= team_.basis().weight[column.across[d]];
       }
       HEXFREE_UNROLL
@@ -170,6 +184,80 @@ class Sweeps {
       const Scratch start = field_.derivatives(c, direction) + offset;
       store<direction>(start, team_.basis().derivative_back * load<direction, points>(start));
     });
+  }
+
+  /// Line number `line` along `direction` of the plane that starts at `start`.
+  template <int direction>
+  KOKKOS_FORCEINLINE_FUNCTION static Scratch in_plane(Scratch start, int line) {
+    return start + line * Shape::template stride<1 - direction>;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void plane_to_points(int offset, int c) const {
+    const auto& basis = team_.basis();
+    const Scratch values = field_.values(c) + offset;
+    Matrix<Value, points> plane;  // [y][x]
+    HEXFREE_UNROLL
+    for (int y = 0; y < nodes; ++y) {
+      if constexpr (Shape::collocated)
+        plane[y] = load<0, nodes>(in_plane<0>(values, y));
+      else
+        plane[y] = basis.to_points * load<0, nodes>(in_plane<0>(values, y));
+    }
+    HEXFREE_UNROLL
+    for (int x = 0; x < points; ++x) {
+      if constexpr (!Shape::collocated) {
+        set_column(plane, x, basis.to_points * column_of<nodes>(plane, x));
+        store<1>(in_plane<1>(values, x), column_of<points>(plane, x));
+      }
+      if constexpr (there_with_derivatives)
+        store<1>(in_plane<1>(field_.derivatives(c, 1) + offset, x), basis.derivative * column_of<points>(plane, x));
+    }
+    if constexpr (there_with_derivatives) {
+      HEXFREE_UNROLL
+      for (int y = 0; y < points; ++y)
+        store<0>(in_plane<0>(field_.derivatives(c, 0) + offset, y), basis.derivative * plane[y]);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void plane_to_nodes(int offset, int c) const {
+    const auto& basis = team_.basis();
+    const Scratch values = field_.values(c) + offset;
+    Matrix<Value, points> plane;  // [y][x]
+    if constexpr (back_with_derivatives) {
+      HEXFREE_UNROLL
+      for (int y = 0; y < points; ++y)
+        plane[y] = basis.derivative_back * load<0, points>(in_plane<0>(field_.derivatives(c, 0) + offset, y));
+    }
+    HEXFREE_UNROLL
+    for (int x = 0; x < points; ++x) {
+      Tensor<Value, points> line = load<1, points>(in_plane<1>(values, x));
+      if constexpr (back_with_derivatives)
+        line += column_of<points>(plane, x) +
+                basis.derivative_back * load<1, points>(in_plane<1>(field_.derivatives(c, 1) + offset, x));
+      if constexpr (Shape::collocated)
+        store<1>(in_plane<1>(values, x), line);
+      else
+        set_column(plane, x, basis.to_nodes * line);
+    }
+    if constexpr (!Shape::collocated) {
+      HEXFREE_UNROLL
+      for (int y = 0; y < nodes; ++y) store<0>(in_plane<0>(values, y), basis.to_nodes * plane[y]);
+    }
+  }
+
+  template <int n>
+  KOKKOS_FORCEINLINE_FUNCTION static Tensor<Value, n> column_of(const Matrix<Value, points>& plane, int x) {
+    Tensor<Value, n> line;
+    HEXFREE_UNROLL
+    for (int y = 0; y < n; ++y) line[y] = plane[y][x];
+    return line;
+  }
+
+  template <int n>
+  KOKKOS_FORCEINLINE_FUNCTION static void set_column(Matrix<Value, points>& plane, int x,
+                                                     const Tensor<Value, n>& line) {
+    HEXFREE_UNROLL
+    for (int y = 0; y < n; ++y) plane[y][x] = line[y];
   }
 
   const Team& team_;

@@ -26,6 +26,7 @@ class SizedTeamTurn {
       run_ = team / teams_per_run;
       team %= teams_per_run;
       run = order_.runs[run_];
+      early_predecessor_ = predecessor(member.rank());
     }
     const int before = static_cast<int>(team) * cells_per_team;
     first_cell_ = run.first + before;
@@ -46,11 +47,10 @@ class SizedTeamTurn {
     waited_ = true;
     if (!is_ordered()) return;
     bool in_vain = false;
+    // Each thread's list ends with its first -1.
     HEXFREE_UNROLL_IF(false)
-    for (int k = member_.rank(); k < order_.width; k += team_size) {
-      const LocalIndex predecessor = order_.predecessors[std::size_t{run_} * order_.width + k];
-      if (predecessor >= 0) in_vain |= !member_.await_count(order_.finished + predecessor, teams_per_run);
-    }
+    for (int k = member_.rank(), run = early_predecessor_; run >= 0; run = predecessor(k += team_size))
+      in_vain |= !member_.await_count(order_.finished + run, teams_per_run);
     member_.end_waits(in_vain);
   }
 
@@ -65,9 +65,14 @@ class SizedTeamTurn {
  private:
   KOKKOS_FORCEINLINE_FUNCTION bool is_ordered() const { return order_.runs != nullptr; }
 
+  KOKKOS_FORCEINLINE_FUNCTION LocalIndex predecessor(int k) const {
+    return k < order_.width ? order_.predecessors[std::size_t{run_} * unsigned(order_.width) + k] : -1;
+  }
+
   const Member& member_;
   const LaunchOrder& order_;
   unsigned run_ = 0;
+  LocalIndex early_predecessor_ = -1;  // The first that this thread waits for. It is read long before it is needed.
   int first_cell_ = 0;
   int cells_ = 0;  // From there to the end of the run.
   bool irregular_ = false;

@@ -11,26 +11,35 @@ template <Real Number>
 class CellGeometry {
  public:
   CellGeometry() = default;
-  /// Throws Error if a cell's size is past the range of Number.
-  CellGeometry(const Restriction& restriction, const MatrixFreeOptions& options);
+  /// With `may_share`, the kernels can read geometry that cells share. Throws Error if a cell's size is past the range
+  /// of Number.
+  CellGeometry(const Restriction& restriction, const MatrixFreeOptions& options, bool may_share);
 
-  /// The numbers that a cell of that kind takes.
-  int entries(GeometryKind kind) const {
-    return kind == GeometryKind::stored ? stored_entries_ : compact_entries(kind);
+  /// Fills in the geometry of a batch's launch, whose dof_indices are set.
+  void describe(const CellSchedule& schedule, const CellBatch& batch, Launch<Number>& launch) const;
+  std::size_t bytes() const {
+    return numbers_.bytes() + vertex_positions_.bytes() + coarse_maps_.bytes() + coarse_cells_.bytes();
   }
-  /// Where a stored cell has its coordinates.
-  int coordinates_entry() const { return coordinates_entry_; }
-  const Number* of_group(int group) const { return numbers_.data() + starts_[group]; }
-  std::size_t bytes() const { return numbers_.bytes(); }
 
  private:
-  int compact_entries(GeometryKind kind) const;
+  void share_vertices(const Restriction& restriction);
+  void share_coarse_maps(const CellSchedule& schedule);
+  bool takes_vertices(GeometryKind kind) const {
+    return kind == GeometryKind::multilinear && !vertex_positions_.empty();
+  }
+  bool takes_coarse_maps(GeometryKind kind) const { return kind == GeometryKind::quadratic && !coarse_maps_.empty(); }
+  /// The numbers that a cell of that kind takes.
+  int entries(GeometryKind kind) const;
 
   int dim_ = 0;
-  int coordinates_entry_ = 0;
+  int coordinates_entry_ = 0;  // Where a stored cell has its coordinates.
   int stored_entries_ = 0;
   Buffer<Number> numbers_;
   std::vector<std::size_t> starts_;  // [group]
+  Buffer<Number> vertex_positions_;
+  LocalIndex vertex_stride_ = 0;
+  Buffer<Number> coarse_maps_;
+  Buffer<LocalIndex> coarse_cells_;  // [place]
 };
 
 /// Determinants are kept as numbers, so in float that of a cell of this extent must lie well inside the range.

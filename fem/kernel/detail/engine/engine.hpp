@@ -134,7 +134,7 @@ class Engine {
   mutable const Partitioner* layout_of_loads = nullptr;
 
  private:
-  void plan_launches();
+  void plan_launches(const OrderTuning& tuning);
   void run_phase(Phase phase, const CellWork<Number>& work, const Number* src, Number* dst, LoopMode mode) const;
   void run_with_dependents(const CellWork<Number>& work, const Vector<Number>& src, Vector<Number>& dst,
                            LoopMode mode) const;

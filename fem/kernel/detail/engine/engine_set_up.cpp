@@ -45,8 +45,9 @@ OrderTuning tuning_for(const DofMap& dofs, const Quadrature& rule) {
   const int width = std::max(dofs.element.degree + 1, rule.size);
   const int components = dofs.fields.empty() ? dofs.element.components : tuning::components_of_system(dim, width);
   const int concurrency = dofs.context().execution_space().concurrency();
-  return {tuning::block_size(dim, width, components), tuning::cells_per_run(dim, width, components),
-          tuning::run_spacing(dim, width, components, concurrency), concurrency > 1};
+  const tuning::CellSize size{dim, dofs.element.degree + 1, width, components};
+  return {tuning::block_size(size), tuning::cells_per_run(size), tuning::run_spacing(size, concurrency),
+          concurrency > 1, tuning::shares_geometry(size)};
 }
 
 /// The sum over the cells' results: a row for each DoF but the Dirichlet DoFs, with its positions among the indices.
@@ -84,10 +85,10 @@ Engine<Number>::Engine(const ConstrainedDofs& field, const MatrixFreeOptions& op
       exchange_(field.dofs->context(), field.constraints->partitioner) {
   const Region region("hexfree::MatrixFree");
   field.dofs->context().communicator().fail_together("MatrixFree", [&] {
-    restriction_ = Restriction::of(
-        field, options_, tuning != nullptr ? *tuning : tuning_for(*field.dofs, options_.quadrature), reusable);
-    geometry_ = {*restriction_, options_};
-    plan_launches();
+    const OrderTuning chosen = tuning != nullptr ? *tuning : tuning_for(*field.dofs, options_.quadrature);
+    restriction_ = Restriction::of(field, options_, chosen, reusable);
+    geometry_ = {*restriction_, options_, chosen.shares_geometry};
+    plan_launches(chosen);
     to_dependents_ = constraints().template on_free_dofs<Number>(context(), constraints().formulas);
     from_dependents_ = transposed(context(), to_dependents_, partitioner()->local_size(), EmptyRows::drop);
   });
@@ -120,14 +121,11 @@ Launch<Number> Engine<Number>::launch(const CellBatch& batch) const {
   Launch<Number> launch;
   launch.size = batch.size;
   launch.first_irregular = std::max(0, group.regular - offset);
-  launch.geometry_kind = group.kind;
   launch.repeats_dofs = group.repeats_dofs;
   launch.shared_dofs = schedule.shared_dofs;
-  launch.geometry_entries = geometry_.entries(group.kind);
-  launch.coordinates_entry = geometry_.coordinates_entry();
   launch.dof_indices = indices.data() + std::size_t(batch.first) * restriction_->entries_per_cell();
   launch.result_indices = launch.dof_indices;
-  launch.geometry = geometry_.of_group(batch.group) + std::size_t(offset) * launch.geometry_entries;
+  geometry_.describe(schedule, batch, launch);
   launch.cell_ids = schedule.cell_ids.data() + batch.first;
   launch.material_ids = schedule.material_ids.data() + batch.first;
   launch.hanging_codes = schedule.hanging_codes.empty() ? nullptr : schedule.hanging_codes.data() + batch.first;
@@ -135,7 +133,7 @@ Launch<Number> Engine<Number>::launch(const CellBatch& batch) const {
 }
 
 template <Real Number>
-void Engine<Number>::plan_launches() {
+void Engine<Number>::plan_launches(const OrderTuning& tuning) {
   const CellSchedule& schedule = this->schedule();
   const Buffer<MarkedIndex>& indices = restriction_->indices;
   const bool two_pass = options_.scatter == Scatter::two_pass;
@@ -162,6 +160,9 @@ void Engine<Number>::plan_launches() {
         all.first_irregular = std::min(all.first_irregular, group.first + group.regular - first.first);
       all.repeats_dofs = !two_pass && (all.repeats_dofs || group.repeats_dofs);
     }
+    // The gap spans about half of the teams under way. With an order, each color has its share of them.
+    const LocalIndex half = tuning.spacing.gap * tuning.run_size;
+    all.prefetch_distance = schedule.padded(ordered ? 2 * half / (range.end - range.begin) : half);
     if (two_pass) all.result_indices = result_indices_.data() + (all.dof_indices - indices.data());
     if (ordered) {
       const auto runs = static_cast<LocalIndex>(range.order.runs.size());

@@ -160,9 +160,8 @@ Samples Sampler::without_map(const LocalIndex* cell_ids, LocalIndex count) const
           .components = restriction_.element().components,
           .cell_ids = cell_ids,
           .material_ids = restriction_.dofs->cells->material_ids.data(),
-          .origins = maps_.origins.data(),
+          .nodes = maps_.nodes(),
           .weights = weights_and_points_.data(),
-          .corners = maps_.offsets.data(),
           .reference = weights_and_points_.data() + points_,
           .field = field_.data(),
           .points_of_rule = points_};

@@ -34,11 +34,10 @@ struct Samples {
   int components = 0;
   const LocalIndex* cell_ids = nullptr;  // [cell of the batch]
   const int* material_ids = nullptr;     // [cell id]
-  const double* origins = nullptr;       // [cell id][dim]
-  const double* weights = nullptr;       // [point]
-  const double* map = nullptr;           // [value, then each derivative][cell][dim][point]
+  CellNodes nodes{};
+  const double* weights = nullptr;  // [point]
+  const double* map = nullptr;      // [value, then each derivative][cell][dim][point]
   // A map of degree 1 is evaluated where it is needed, which costs less than reading it. Then `map` is null.
-  const double* corners = nullptr;    // [cell id][dim][corner]
   const double* reference = nullptr;  // [dim][point]
   const double* field = nullptr;      // [value, then each derivative][cell][component][point]
   int* asked_for_index = nullptr;     // See PointSite.
@@ -76,13 +75,15 @@ struct Samples {
     Tensor<double, dim> position;
     HEXFREE_UNROLL
     for (int c = 0; c < dim; ++c) {
-      const std::int64_t coordinate = std::int64_t{*cell} * dim + c;
       Tensor<double, 1 + dim> parts;
-      if (map == nullptr)
-        parts = multilinear<dim>(corners + (coordinate << dim), point);
-      else
+      if (map == nullptr) {
+        double corners[1 << dim];
+        nodes.corners<dim>(*cell, c, corners);
+        parts = multilinear<dim>(corners, point);
+      } else {
         for (int part = 0; part <= dim; ++part) parts[part] = map[place(item, part, c, dim)];
-      position[c] = origins[coordinate] + parts[0];
+      }
+      position[c] = nodes.origin(*cell, c) + parts[0];
       for (int r = 0; r < dim; ++r) tangents[r][c] = parts[1 + r];
     }
     const Metric<double, dim> exact = metric_of(tangents, position);

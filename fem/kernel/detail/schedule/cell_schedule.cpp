@@ -45,7 +45,8 @@ unsigned launch_kinds(const CellSchedule& schedule) {
   unsigned result = 0;
   int target = all_stored ? geometry_kinds - 1 : -1;
   for (int kind = geometry_kinds - 1; kind >= 0; --kind) {
-    const bool worth_a_launch = counts[kind] >= tuning::least_cells_per_launch;
+    const bool worth_a_launch =
+        counts[kind] >= tuning::least_cells_per_launch(static_cast<GeometryKind>(kind), schedule.cells->size);
     if (counts[kind] > 0 && (target < 0 || (worth_a_launch && !all_stored))) target = kind;
     result |= std::max(target, kind) << 2 * kind;
   }

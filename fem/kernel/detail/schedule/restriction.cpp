@@ -44,7 +44,7 @@ CellNeeds needs_of(const ConstrainedDofs& field, const MatrixFreeOptions& option
   if (field.constraints->formulas.size() > 0)
     needs.has_dependent = cells_with(dofs, IsDependent{field.constraints->roles()});
   // Colors need no such order: in 3D, the cells of one color are every eighth cell already.
-  needs.warp_order = !runs_on_host && options.scatter == Scatter::atomic && dofs.cells->mesh && dofs.fields.empty() &&
+  needs.warp_order = !runs_on_host && options.scatter == Scatter::atomic && dofs.cells->mesh &&
                      numbered_for_threads(dofs.element.degree);
   return needs;
 }

@@ -13,6 +13,7 @@ struct OrderTuning {
   int run_size;
   RunSpacing spacing;
   bool concurrent;  // Several teams may run at once, so they must wait for each other or add atomically.
+  bool shares_geometry = false;
 };
 
 /// The runs of one launch, in their order.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <type_traits>
 #include <utility>
 
 #include <hexfree/fem/kernel/detail/system/field_in_team.hpp>
@@ -19,7 +18,7 @@ struct SystemShapes {
   using TraitsOfField =
       FieldTraits<Layout::template UsesOf<field>::components, Layout::template UsesOf<field>::evaluate,
                   Layout::template UsesOf<field>::integrate>;
-  template <int field, class Company = Alone>
+  template <int field, class Company = Alone<>>
   using ShapeIn = CellShape<dim, Layout::template degree_of<field>, Rule, Number, TraitsOfField<field>, 1,
                             Threads::per_line, form, Company>;
 
@@ -48,7 +47,7 @@ struct SystemShapes {
   struct CompanyOf {
     static constexpr Sizes all = sizes_before(Layout::count, typename Layout::Indices{});
     static constexpr bool is_system = true;
-    static constexpr bool is_light = std::is_trivially_copyable_v<Functor>;
+    static constexpr bool is_light = !is_tangent<Functor>;
     static constexpr int nodes = Layout::highest_degree + 1;
     static constexpr int arrays = all.arrays;
     static constexpr int entries = all.entries;

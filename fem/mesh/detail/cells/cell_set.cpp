@@ -131,8 +131,10 @@ std::shared_ptr<const CellSet> CellSet::of(const Context& context, const MeshPoi
 }
 
 const DeviceMaps& CellSet::maps() const {
-  if (!maps_) maps_ = maps_of_mesh(context, *mesh, boxes);
-  return *maps_;
+  if (maps_) return *maps_;
+  DeviceMaps made = maps_of_mesh(context, *mesh, boxes);
+  if (hanging_codes.empty()) share_vertices(context, vertices.numbers, vertices.count, made);
+  return maps_.emplace(made);
 }
 
 const Coloring& CellSet::coloring() const {

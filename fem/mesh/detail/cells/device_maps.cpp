@@ -5,13 +5,11 @@
 #include <vector>
 
 #include <hexfree/core/detail/parallel.hpp>
+#include <hexfree/fem/mesh/detail/cells/shared_vertices.hpp>
 #include <hexfree/fem/mesh/detail/data/tree_map.hpp>
 
 namespace hexfree::detail {
 namespace {
-
-/// A cell counts as affine, multilinear or quadratic if it differs from that by this share of its extent.
-constexpr double shape_tolerance = 1e-13;
 
 KOKKOS_INLINE_FUNCTION double magnitude(double x) { return x < 0 ? -x : x; }
 
@@ -63,7 +61,7 @@ void classify(const Context& context, DeviceMaps& maps) {
             const double z = node_positions[node / n / n] - 0.5;
             const auto row = [&](int k, int j) { return p[k][j][0] + x * (p[k][j][1] + x * p[k][j][2]); };
             const auto slab = [&](int k) { return row(k, 0) + y * (row(k, 1) + y * row(k, 2)); };
-            note(GeometryKind::stored, slab(0) + z * (slab(1) + z * slab(2)) - fit.values(cell, c)[node]);
+            note(GeometryKind::stored, slab(0) + z * (slab(1) + z * slab(2)) - fit.cells.offset(cell, c, node));
           }
         }
         int kind = 3;
@@ -90,6 +88,15 @@ DeviceMaps unset_maps(const Context& context, int dim, int degree, LocalIndex ce
           {context, "hexfree::maps::offsets", coordinates * power(degree + 1, dim)}};
 }
 
+struct SlotOfVertex {
+  const LocalIndex* vertices;
+  int dim;
+
+  KOKKOS_FUNCTION std::int64_t operator()(LocalIndex cell, int vertex, int c) const {
+    return std::int64_t{vertices[(std::int64_t{cell} << dim) + vertex]} * dim + c;
+  }
+};
+
 }  // namespace
 
 DeviceMaps maps_of_mesh(const Context& context, const MeshData& mesh, const Buffer<Cell>& boxes) {
@@ -97,7 +104,8 @@ DeviceMaps maps_of_mesh(const Context& context, const MeshData& mesh, const Buff
   const int dim = mesh.dim;
   const int degree = mesh.trees->geometry_degree;
   const int nodes = power(degree + 1, dim);
-  DeviceMaps maps = unset_maps(context, dim, degree, mesh.size());
+  const auto cells = static_cast<LocalIndex>(boxes.size());
+  DeviceMaps maps = unset_maps(context, dim, degree, cells);
   const Buffer<double> tree_buffer = readable_on_device(context, "hexfree::trees::nodes", mesh.trees->nodes);
   const Buffer<double> point_buffer = to_device(context, "hexfree::maps::nodes", lagrange_nodes(degree));
   const double* trees = tree_buffer.data();
@@ -107,13 +115,31 @@ DeviceMaps maps_of_mesh(const Context& context, const MeshData& mesh, const Buff
   double* origins = maps.origins.data();
   double* offsets = maps.offsets.data();
   for_each_entry(
-      context, "hexfree::maps::restrict", mesh.size(), dim, KOKKOS_LAMBDA(LocalIndex cell, int c) {
+      context, "hexfree::maps::restrict", cells, dim, KOKKOS_LAMBDA(LocalIndex cell, int c) {
         const std::int64_t coordinate = std::int64_t{cell} * dim + c;
         const double* tree = trees + (box[cell].tree - first_tree) * nodes * dim;
         origins[coordinate] = restrict_tree_map(dim, degree, points, tree + c, box[cell], offsets + coordinate * nodes);
       });
   classify(context, maps);
   return maps;
+}
+
+DeviceMaps maps_of_coarse_cells(const Context& context, const MeshData& mesh) {
+  const GlobalIndex first = mesh.trees->first;
+  const auto whole = KOKKOS_LAMBDA(std::int64_t tree) { return Cell{first + tree}; };
+  return maps_of_mesh(context, mesh, tabulate<Cell>(context, "hexfree::cells::boxes", mesh.trees->size(), whole));
+}
+
+void share_vertices(const Context& context, const Buffer<LocalIndex>& vertices, LocalIndex count, DeviceMaps& maps) {
+  if (maps.degree > 1) return;
+  const int dim = maps.dim;
+  const Buffer<double> positions =
+      shared_vertices(context, maps.nodes(), static_cast<LocalIndex>(vertices.size() >> dim), std::int64_t{count} * dim,
+                      SlotOfVertex{vertices.data(), dim});
+  if (positions.empty()) return;
+  maps.origins = positions;
+  maps.offsets = {};
+  maps.vertices = vertices;
 }
 
 DeviceMaps maps_of_nodes(const Context& context, int dim, int degree, LocalIndex cells, const double* positions) {

@@ -17,20 +17,14 @@ struct MapAtPoint {
       : dim(maps.dim),
         nodes(power(maps.degree + 1, maps.dim)),
         basis(LineBasis::of_degree(maps.degree)),
-        origins(maps.origins.data()),
-        offsets(maps.offsets.data()) {}
+        cells(maps.nodes()) {}
 
   int dim;
   int nodes;  // Of a cell.
   LineBasis basis;
-  const double* origins;
-  const double* offsets;
+  CellNodes cells;
 
-  KOKKOS_FUNCTION double origin(LocalIndex cell, int c) const { return origins[std::int64_t{cell} * dim + c]; }
-  /// [node]
-  KOKKOS_FUNCTION const double* offsets_of(LocalIndex cell, int c) const {
-    return offsets + (std::int64_t{cell} * dim + c) * nodes;
-  }
+  KOKKOS_FUNCTION double origin(LocalIndex cell, int c) const { return cells.origin(cell, c); }
 
   KOKKOS_FUNCTION Value operator()(LocalIndex cell, const double* reference) const {
     double values[3][max_degree + 1];
@@ -42,14 +36,16 @@ struct MapAtPoint {
     }
     Value result{};
     for (int c = 0; c < dim; ++c) {
-      const double* offset = offsets_of(cell, c);
+      int node = 0;
       for (int z = 0; z < (dim > 2 ? basis.size : 1); ++z)
         for (int y = 0; y < (dim > 1 ? basis.size : 1); ++y) {
           double value = 0;
           double slope = 0;
-          for (int x = 0; x < basis.size; ++x, ++offset) {
-            value += values[0][x] * *offset;
-            slope += slopes[0][x] * *offset;
+          HEXFREE_UNROLL_IF(false)
+          for (int x = 0; x < basis.size; ++x) {
+            const double offset = cells.offset(cell, c, node++);
+            value += values[0][x] * offset;
+            slope += slopes[0][x] * offset;
           }
           result.parts[0][c] += value * values[1][y] * values[2][z];
           result.parts[1][c] += slope * values[1][y] * values[2][z];

@@ -71,6 +71,7 @@ class CycleBuilder {
     cycle->finest = internals(hierarchy_.finest);
     cycle->workspace = levels_.workspace;
     cycle->mean_diagonal = mean_diagonal_;
+    cycle->guesses = gains_by_guesses(coarse);
     cycle->facts.in_double = std::is_same_v<Level, double>;
     cycle->bytes = levels_.workspace->bytes() + coarse.bytes + hierarchy_.coarsest.memory_consumption();
     for (std::size_t k = 0; k < operators_.size(); ++k) {
@@ -90,6 +91,16 @@ class CycleBuilder {
   }
 
  private:
+  /// The next level must cost little and be accurate, which takes three dimensions and degree 4. An operator that its
+  /// mass term rules has much the same trace on all levels, and needs no coarse solution. A user's smoother or solver
+  /// sees only whole cycles.
+  bool gains_by_guesses(const CoarseSolve& coarse) const {
+    if (dim < 3 || hierarchy_.levels.front().degree < 4 || options_.make_smoother || options_.coarse_solver)
+      return false;
+    return coarse.diagonal.trace <
+           0.15 * facts_of_diagonal(diagonals_[0], *hierarchy_.spaces[0].field.constraints).trace;
+  }
+
   /// Adds its steps and its bytes to the cycle's.
   LevelSmoother<Level> smoother_of_level(std::size_t k, Cycle<Number>& cycle) {
     if (std::optional<LevelSmoother<Level>> own = users_smoother(k)) {

@@ -11,45 +11,36 @@
 namespace hexfree::detail {
 namespace {
 
+using Member = Kokkos::TeamPolicy<ExecutionSpace>::member_type;
+constexpr int team_size = runs_on_host ? 1 : 128;
+
+constexpr int coarse_nodes(int degree) { return std::max(1, degree / 2) + 1; }
+constexpr int arrays_of_team(int dim, int degree) { return std::max(1, 128 / power(degree + 1, dim - 1)); }
+
 /// Sum factorization between the nodes of a coarse and a fine cell. Sweep d has fine nodes in the directions before d
 /// and coarse ones in those after it. The coarse side of the first sweep and the fine side of the last lie in vectors,
 /// and all between them in scratch.
 template <class Number, int dim, int degree, bool transposed>
 class TransferSweeps {
-  using Member = Kokkos::TeamPolicy<ExecutionSpace>::member_type;
   using Scratch = ScratchPointer<Number>;
   static constexpr int fine = degree + 1;
-  static constexpr int coarse = std::max(1, degree / 2) + 1;
-  static constexpr int choices = degree == 1 ? 3 : 1;  // The same cell, and at degree 1 also its two halves.
-  static constexpr int team_size = runs_on_host ? 1 : 128;
-  static constexpr int arrays_per_team = std::max(1, 128 / power(fine, dim - 1));
+  static constexpr int coarse = coarse_nodes(degree);
+  static constexpr int arrays_per_team = arrays_of_team(dim, degree);
   static constexpr int first_scratch = arrays_per_team * fine * power(coarse, dim - 1);
   static constexpr int second_scratch = dim == 3 ? arrays_per_team * fine * fine * coarse : 0;
-  static constexpr int scratch_bytes = (first_scratch + second_scratch) * sizeof(Number);
   template <int d>
   static constexpr unsigned inner_size = power(fine, d);
   template <int d>
   static constexpr unsigned outer_size = power(coarse, dim - 1 - d);
 
  public:
-  TransferSweeps() {
-    const std::vector<double> entries = prolongation_matrices(coarse - 1, degree);
-    std::copy_n(entries.begin(), choices * fine * coarse, matrices_);
-  }
+  static constexpr int scratch_bytes = (first_scratch + second_scratch) * sizeof(Number);
 
-  void run(const ExecutionSpace& exec, const TransferArguments<Number>& arguments) const {
-    if (arguments.arrays == 0) return;
-    TransferSweeps kernel = *this;
-    kernel.arguments_ = arguments;
-    Kokkos::TeamPolicy<ExecutionSpace> policy(exec, (arguments.arrays + arrays_per_team - 1) / arrays_per_team,
-                                              team_size, 1);
-    policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
-    Kokkos::parallel_for(transposed ? "hexfree::restrict" : "hexfree::prolongate",
-                         Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
-                         kernel);
-  }
+  /// `matrices` is that of the same cell, and at degree 1 also those of its two halves.
+  KOKKOS_FORCEINLINE_FUNCTION TransferSweeps(const Number* matrices, const TransferArguments<Number>& arguments)
+      : matrices_(matrices), arguments_(arguments) {}
 
-  KOKKOS_FUNCTION void operator()(const Member& member) const {
+  KOKKOS_FORCEINLINE_FUNCTION void run(const Member& member) const {
     auto* scratch = static_cast<Number*>(member.team_scratch(0).get_shmem(int{scratch_bytes}));
     sweep<(transposed ? dim - 1 : 0)>(member, scratch_array(scratch, first_scratch + second_scratch));
   }
@@ -58,13 +49,14 @@ class TransferSweeps {
   template <int d>
   KOKKOS_FORCEINLINE_FUNCTION void sweep(const Member& member, Scratch scratch) const {
     const int first = member.league_rank() * arrays_per_team;
+    HEXFREE_UNROLL_IF(false)
     for (unsigned line = member.team_rank(); line < arrays_per_team * outer_size<d> * inner_size<d>;
          line += team_size) {
       const int outer = line / inner_size<d>;
       const int array = first + outer / outer_size<d>;
       if (array >= arguments_.arrays) break;
       const Number* matrix = matrices_;
-      if constexpr (choices > 1) {
+      if constexpr (degree == 1) {
         const std::int8_t child = arguments_.child[array / arguments_.components];
         matrix += (child < 0 ? 0 : 1 + (child >> d & 1)) * fine * coarse;
       }
@@ -95,19 +87,18 @@ class TransferSweeps {
     for (int c = 0; c < coarse; ++c)
       in[c] = d == 0 ? arguments_.gather.times(static_cast<LocalIndex>(at_coarse + c), arguments_.coarse)
                      : from[at_coarse + c * inner_size<d>];
-    Number out[fine];
     LocalIndex dofs[fine];
     HEXFREE_UNROLL_IF(true)
-    for (int f = 0; f < fine; ++f) {
-      dofs[f] = d == dim - 1 ? arguments_.fine_dofs[at_fine + f * inner_size<d>] : -1;
-      out[f] = dofs[f] >= 0 ? arguments_.fine[dofs[f]] : Number(0);
-    }
+    for (int f = 0; f < fine; ++f) dofs[f] = d == dim - 1 ? arguments_.fine_dofs[at_fine + f * inner_size<d>] : -1;
     HEXFREE_UNROLL_IF(true)
     for (int f = 0; f < fine; ++f) {
+      Number sum = 0;
       HEXFREE_UNROLL
-      for (int c = 0; c < coarse; ++c) out[f] += matrix[f * coarse + c] * in[c];
-      if (d < dim - 1) to[at_fine + f * inner_size<d>] = out[f];
-      if (dofs[f] >= 0) arguments_.fine[dofs[f]] = out[f];
+      for (int c = 0; c < coarse; ++c) sum += matrix[f * coarse + c] * in[c];
+      if constexpr (d < dim - 1)
+        to[at_fine + f * inner_size<d>] = sum;
+      else  // One node serves each DoF, so the sum is the same in every run.
+        add_if(dofs[f] >= 0, arguments_.fine + (dofs[f] >= 0 ? dofs[f] : 0), sum, false);
     }
   }
 
@@ -134,23 +125,71 @@ class TransferSweeps {
     }
   }
 
-  Number matrices_[choices * fine * coarse] = {};
+  const Number* matrices_;
+  const TransferArguments<Number>& arguments_;
+};
+
+/// One kernel for the degrees from `lowest` to `highest`, since a kernel takes longer to compile than its sweeps do.
+template <class Number, int dim, int lowest, int highest, bool transposed>
+class TransferOfDegrees {
+ public:
+  explicit TransferOfDegrees(int degree) : degree_(degree) {
+    const std::vector<double> entries = prolongation_matrices(coarse_nodes(degree) - 1, degree);
+    std::copy_n(entries.begin(), (degree == 1 ? 3 : 1) * (degree + 1) * coarse_nodes(degree), matrices_);
+  }
+
+  void queue(const ExecutionSpace& exec, const TransferArguments<Number>& arguments) const {
+    if (arguments.arrays == 0) return;
+    TransferOfDegrees kernel = *this;
+    kernel.arguments_ = arguments;
+    const int arrays = arrays_of_team(dim, degree_);
+    Kokkos::TeamPolicy<ExecutionSpace> policy(exec, (arguments.arrays + arrays - 1) / arrays, team_size, 1);
+    policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes<lowest>()));
+    Kokkos::parallel_for(transposed ? "hexfree::restrict" : "hexfree::prolongate",
+                         Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+                         kernel);
+  }
+
+  KOKKOS_FUNCTION void operator()(const Member& member) const { run<lowest>(member); }
+
+ private:
+  template <int degree>
+  int scratch_bytes() const {
+    if constexpr (degree < highest)
+      if (degree_ > degree) return scratch_bytes<degree + 1>();
+    return TransferSweeps<Number, dim, degree, transposed>::scratch_bytes;
+  }
+
+  template <int degree>
+  KOKKOS_FORCEINLINE_FUNCTION void run(const Member& member) const {
+    if constexpr (degree < highest)
+      if (degree_ > degree) return run<degree + 1>(member);
+    TransferSweeps<Number, dim, degree, transposed>(matrices_, arguments_).run(member);
+  }
+
+  int degree_;
+  Number matrices_[std::max(3 * 2 * 2, (highest + 1) * coarse_nodes(highest))] = {};
   TransferArguments<Number> arguments_{};
 };
 
-template <class Sweeps, class Number>
-TransferKernel<Number> erased() {
-  return [sweeps = Sweeps()](const ExecutionSpace& exec, const TransferArguments<Number>& arguments) {
-    sweeps.run(exec, arguments);
+template <class Number, int dim, int lowest, int highest>
+TransferKernel<Number> kernel_of_degrees(int degree, bool transposed) {
+  const auto erased = [](const auto& kernel) -> TransferKernel<Number> {
+    return [kernel](const ExecutionSpace& exec, const TransferArguments<Number>& arguments) {
+      kernel.queue(exec, arguments);
+    };
   };
+  return transposed ? erased(TransferOfDegrees<Number, dim, lowest, highest, true>(degree))
+                    : erased(TransferOfDegrees<Number, dim, lowest, highest, false>(degree));
 }
 
-template <class Number, int dim, int degree = max_degree>
-TransferKernel<Number> kernel_for_degree(int fine_degree, bool transposed) {
-  if constexpr (degree > 1)
-    if (fine_degree < degree) return kernel_for_degree<Number, dim, degree - 1>(fine_degree, transposed);
-  return transposed ? erased<TransferSweeps<Number, dim, degree, true>, Number>()
-                    : erased<TransferSweeps<Number, dim, degree, false>, Number>();
+/// In 3D the low degrees have a kernel to themselves, which takes fewer registers.
+template <class Number, int dim>
+TransferKernel<Number> kernel_for_degree(int degree, bool transposed) {
+  constexpr int lowest = dim == 3 ? 5 : 1;
+  if constexpr (lowest > 1)
+    if (degree < lowest) return kernel_of_degrees<Number, dim, 1, lowest - 1>(degree, transposed);
+  return kernel_of_degrees<Number, dim, lowest, max_degree>(degree, transposed);
 }
 
 }  // namespace

@@ -45,17 +45,15 @@ KOKKOS_FUNCTION double condition_number(const double (&columns)[dim][dim]) {
 }
 
 /// A cell's length over its thickness, from the sums of its parallel edges, so that shear counts too.
-/// `offsets` is [dim][node], with degree + 1 nodes in each direction and x fastest.
 template <int dim>
-KOKKOS_FUNCTION double cell_stretch(const double* offsets, int degree) {
-  const int nodes = power(degree + 1, dim);
+KOKKOS_FUNCTION double cell_stretch(const CellNodes& nodes, LocalIndex cell) {
   double edges[dim][dim] = {};
-  for (int vertex = 0; vertex < 1 << dim; ++vertex) {
-    int node = 0;
-    for (int d = dim - 1; d >= 0; --d) node = node * (degree + 1) + (vertex >> d & 1) * degree;
-    for (int d = 0; d < dim; ++d)
-      for (int c = 0; c < dim; ++c) edges[d][c] += ((vertex >> d & 1) != 0 ? 1 : -1) * offsets[c * nodes + node];
-  }
+  HEXFREE_UNROLL_IF(false)
+  for (int vertex = 0; vertex < 1 << dim; ++vertex)
+    for (int c = 0; c < dim; ++c) {
+      const double offset = nodes.offset(cell, c, nodes.node_at(vertex));
+      for (int d = 0; d < dim; ++d) edges[d][c] += (vertex >> d & 1) != 0 ? offset : -offset;
+    }
   return condition_number<dim>(edges);
 }
 
@@ -65,12 +63,10 @@ std::vector<LocalIndex> count_cells_by_steps(const CellSet& cells) {
   const Buffer<LocalIndex> counts = filled<LocalIndex>(cells.context, label, most_smoothing_steps + 1, 0);
   LocalIndex* count = counts.data();
   const int dim = cells.dim;
-  const int degree = cells.maps().degree;
-  const double* offsets = cells.maps().offsets.data();
+  const CellNodes nodes = cells.maps().nodes();
   for_each_index(
-      cells.context, label, dim > 1 ? cells.size : 0, KOKKOS_LAMBDA(std::int64_t cell) {
-        const double* own = offsets + cell * dim * power(degree + 1, dim);
-        const double stretch = dim == 3 ? cell_stretch<3>(own, degree) : cell_stretch<2>(own, degree);
+      cells.context, label, dim > 1 ? cells.size : 0, KOKKOS_LAMBDA(LocalIndex cell) {
+        const double stretch = dim == 3 ? cell_stretch<3>(nodes, cell) : cell_stretch<2>(nodes, cell);
         const auto steps = static_cast<int>(round(fmin(steps_per_stretch * stretch, double{most_smoothing_steps})));
         if (steps > fewest_smoothing_steps) atomic_count(count + steps);
       });

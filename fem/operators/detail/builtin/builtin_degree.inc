@@ -1,13 +1,13 @@
-// Compiled once for each degree, which HEXFREE_DEGREE gives.
+// The kernels of one degree. HEXFREE_DEGREE gives it, and HEXFREE_FUNCTORS one of the lists in builtin_kernels.hpp.
 #include <memory>
 #include <type_traits>
 
-#include <hexfree/fem/operators/detail/builtin/builtin_kernels.hpp>
+#include <hexfree/fem/operators/detail/builtin/find_kernel.hpp>
 
 namespace hexfree::detail {
 
 template <int degree, int dim, Real Number, class Functor>
-std::shared_ptr<const PointPhysics<Number>> builtin_kernel(const Engine<Number>& engine, const Functor& functor) {
+std::shared_ptr<const PointPhysics<Number>> kernel_for_rule(const Engine<Number>& engine, const Functor& functor) {
   constexpr Threads threads = Threads::automatic;
   const Quadrature rule = engine.options().quadrature;
   if constexpr (std::is_same_v<Number, double> && components_of<Functor>() == 1) {
@@ -21,10 +21,23 @@ std::shared_ptr<const PointPhysics<Number>> builtin_kernel(const Engine<Number>&
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
-#define HEXFREE_INSTANTIATE(dim, Number, Functor)                                                                 \
-  template std::shared_ptr<const PointPhysics<Number>> builtin_kernel<HEXFREE_DEGREE, dim>(const Engine<Number>&, \
-                                                                                           const Functor&);
+#define HEXFREE_INSTANTIATE(dim, Number, Functor)                                                               \
+  template <>                                                                                                   \
+  std::shared_ptr<const PointPhysics<Number>> builtin_kernel<HEXFREE_DEGREE, dim>(const Engine<Number>& engine, \
+                                                                                  const Functor& functor) {     \
+    return kernel_for_rule<HEXFREE_DEGREE, dim>(engine, functor);                                               \
+  }
 // NOLINTEND(bugprone-macro-parentheses)
-HEXFREE_BUILTINS(HEXFREE_INSTANTIATE)
+HEXFREE_FUNCTORS(HEXFREE_INSTANTIATE)
+
+// Every build has degree 1, so its file holds what the degrees share.
+#if HEXFREE_DEGREE == 1
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
+#define HEXFREE_INSTANTIATE_SHARED(dim, Number, Functor) \
+  HEXFREE_DIAGONAL_TERMS(dim, Number, Functor)           \
+  template std::shared_ptr<const PointPhysics<Number>> builtin_physics<dim>(const Engine<Number>&, const Functor&);
+// NOLINTEND(bugprone-macro-parentheses)
+HEXFREE_FUNCTORS(HEXFREE_INSTANTIATE_SHARED)
+#endif
 
 }  // namespace hexfree::detail

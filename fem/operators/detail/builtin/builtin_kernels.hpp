@@ -1,23 +1,26 @@
 #pragma once
 
-// Which kernels the library holds. A file for each degree instantiates them, so that the degrees build side by side.
+// Which kernels the library holds. Two files for each degree instantiate them, so that the degrees build side by side.
 #include <memory>
 
 #include <hexfree/fem/operators/operator.hpp>
 
-// Calls X(dim, Number, Functor) for every built-in operator.
-#define HEXFREE_SCALAR_BUILTINS(X, dim, Number) X(dim, Number, Mass) X(dim, Number, Laplace) X(dim, Number, Helmholtz)
-#define HEXFREE_BUILTINS_IN(X, Number)  \
-  HEXFREE_SCALAR_BUILTINS(X, 1, Number) \
-  HEXFREE_SCALAR_BUILTINS(X, 2, Number) \
-  HEXFREE_SCALAR_BUILTINS(X, 3, Number) \
-  X(2, Number, LinearElasticity<2>)     \
-  X(3, Number, LinearElasticity<3>) X(2, Number, VectorMass<2>) X(3, Number, VectorMass<3>)
-#define HEXFREE_BUILTINS(X) HEXFREE_BUILTINS_IN(X, float) HEXFREE_BUILTINS_IN(X, double)
+// These two call X(dim, Number, Functor), and between them for every built-in operator.
+#define HEXFREE_IN_BOTH_PRECISIONS(X, dim, Functor) X(dim, float, Functor) X(dim, double, Functor)
+#define HEXFREE_FOR_SCALARS(X, Functor)     \
+  HEXFREE_IN_BOTH_PRECISIONS(X, 1, Functor) \
+  HEXFREE_IN_BOTH_PRECISIONS(X, 2, Functor) HEXFREE_IN_BOTH_PRECISIONS(X, 3, Functor)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a template.
+#define HEXFREE_FOR_VECTORS(X, Functor) \
+  HEXFREE_IN_BOTH_PRECISIONS(X, 2, Functor<2>) HEXFREE_IN_BOTH_PRECISIONS(X, 3, Functor<3>)
+#define HEXFREE_HELMHOLTZ(X) HEXFREE_FOR_SCALARS(X, Helmholtz)
+#define HEXFREE_OTHER_BUILTINS(X)          \
+  HEXFREE_FOR_VECTORS(X, LinearElasticity) \
+  HEXFREE_FOR_VECTORS(X, VectorMass) HEXFREE_FOR_SCALARS(X, Mass) HEXFREE_FOR_SCALARS(X, Laplace)
 
 namespace hexfree::detail {
 
-/// Null if the engine's rule has no kernel.
+/// Null if the engine's rule has no kernel. Only the file of each degree defines it, so no other compiles its kernels.
 template <int degree, int dim, Real Number, class Functor>
 std::shared_ptr<const PointPhysics<Number>> builtin_kernel(const Engine<Number>& engine, const Functor& functor);
 
@@ -26,7 +29,8 @@ std::shared_ptr<const PointPhysics<Number>> builtin_kernel(const Engine<Number>&
   template void queue_diagonal_terms<dim, Number>(const Context&, const Functor&, const Samples&, Number*);
 // NOLINTEND(bugprone-macro-parentheses)
 #define HEXFREE_DECLARE(dim, Number, Functor) extern HEXFREE_DIAGONAL_TERMS(dim, Number, Functor)
-HEXFREE_BUILTINS(HEXFREE_DECLARE)
+HEXFREE_HELMHOLTZ(HEXFREE_DECLARE)
+HEXFREE_OTHER_BUILTINS(HEXFREE_DECLARE)
 #undef HEXFREE_DECLARE
 
 }  // namespace hexfree::detail

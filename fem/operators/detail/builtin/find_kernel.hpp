@@ -1,13 +1,12 @@
+#pragma once
+
 #include <memory>
-#include <span>
 #include <type_traits>
 
 #include <hexfree/config.hpp>
 #include <hexfree/fem/operators/detail/builtin/builtin_kernels.hpp>
 
-namespace hexfree {
-namespace detail {
-namespace {
+namespace hexfree::detail {
 
 template <int dim, int... degrees, class Number, class Functor>
 std::shared_ptr<const PointPhysics<Number>> find_kernel(const Engine<Number>& engine, const Functor& functor) {
@@ -23,8 +22,6 @@ std::shared_ptr<const PointPhysics<Number>> find_kernel(const Engine<Number>& en
   return physics;
 }
 
-}  // namespace
-
 template <int dim, Real Number, class Functor>
 std::shared_ptr<const PointPhysics<Number>> builtin_physics(const Engine<Number>& engine, const Functor& functor) {
   if constexpr (std::is_same_v<Functor, Mass> && dim > 1)
@@ -32,18 +29,4 @@ std::shared_ptr<const PointPhysics<Number>> builtin_physics(const Engine<Number>
   return find_kernel<dim, HEXFREE_BUILT_DEGREES>(engine, functor);
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
-#define HEXFREE_INSTANTIATE(dim, Number, Functor) \
-  HEXFREE_DIAGONAL_TERMS(dim, Number, Functor)    \
-  template std::shared_ptr<const PointPhysics<Number>> builtin_physics<dim>(const Engine<Number>&, const Functor&);
-// NOLINTEND(bugprone-macro-parentheses)
-HEXFREE_BUILTINS(HEXFREE_INSTANTIATE)
-
-}  // namespace detail
-
-std::span<const int> builtin_degrees() {
-  static constexpr int degrees[] = {HEXFREE_BUILT_DEGREES};
-  return degrees;
-}
-
-}  // namespace hexfree
+}  // namespace hexfree::detail
