@@ -48,3 +48,14 @@ function(hexfree_group target name)
   # GCC takes the members of a group for headers.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
+
+# hexfree_plain_group(<target> <name> <file>...) does the same for PLAIN files, and for the standard library's headers.
+# CMake's own groups cannot take the flag that bypasses nvcc.
+function(hexfree_plain_group target name)
+  list(TRANSFORM ARGN REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n"
+       OUTPUT_VARIABLE lines)
+  string(JOIN "" content ${lines})
+  file(CONFIGURE OUTPUT group_${name}.cpp CONTENT "@content@" @ONLY)
+  hexfree_sources(${target} PLAIN ${CMAKE_CURRENT_BINARY_DIR}/group_${name}.cpp)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endfunction()

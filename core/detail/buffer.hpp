@@ -1,25 +1,45 @@
 #pragma once
 
-#include <exception>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
-#include <typeinfo>
 #include <utility>
 #include <vector>
 
 #include <hexfree/core/context.hpp>
 #include <hexfree/core/detail/host_memory.hpp>
-#include <hexfree/core/detail/huge_pages.hpp>
 #include <hexfree/core/detail/recycling.hpp>
 #include <hexfree/core/error.hpp>
+#include <hexfree/core/types.hpp>
 
 namespace hexfree::detail {
 
 template <class T>
 using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+
+/// Each type of View takes a compiler about a second in each file that allocates or copies it. So buffer.cpp does both
+/// for all files, and keeps as bytes whatever users never get as a View.
+template <class T>
+using StoredAs =
+    std::conditional_t<Real<T> || std::is_same_v<T, LocalIndex> || std::is_same_v<T, std::int64_t>, T, char>;
+
+template <class Stored, bool pinned>
+const ArrayType& array_type();
+
+/// Each queues a copy on the context's instance.
+void queue_copy_to_device(const Context& context, const void* host, void* device, std::size_t bytes);
+void queue_copy_to_host(const Context& context, const void* device, void* host, std::size_t bytes);
+
+/// A copy of the View that frees nothing if Kokkos has ended by then.
+template <class View>
+std::shared_ptr<const void> shared_view(const View& view) {
+  return {new View(view), [](const View* owned) {
+            if (!kokkos_has_ended()) delete owned;
+          }};
+}
 
 /// The View that hexfree's objects hold. Copies share it. If Kokkos has ended before the last copy, the memory is
 /// left alone: freeing it then would abort.
@@ -30,20 +50,26 @@ class Buffer {
 
   Buffer() = default;
 
-  explicit Buffer(const View& view) : view_(shared(view)), data_(view.data()), size_(view.size()) {}
+  explicit Buffer(const View& view) : view_(shared_view(view)), data_(view.data()), size_(view.size()) {}
+
+  /// Borrows memory, which must outlive all copies.
+  Buffer(T* data, std::size_t size) : data_(data), size_(size) {}
 
   /// Leaves the entries unset. Throws an Error with the bytes asked for if they cannot be had.
   Buffer(const Context& context, const std::string& label, std::size_t size) : size_(size) {
     if (size == 0) return;
-    static const ArrayType type{typeid(View), sizeof(T), &allocate, &use_count};
+    const ArrayType& type = array_type<StoredAs<T>, !std::is_same_v<Space, MemorySpace>>();
+    const std::size_t stored = bytes() / type.entry_bytes;
     BufferPool* pool = Recycling::pool();
-    view_ = pool != nullptr ? pool->take(context, type, label, size) : allocate(context, label, size);
-    data_ = whole().data();
+    view_ = pool != nullptr ? pool->take(context, type, label, stored) : type.allocate(context, label, stored);
+    data_ = static_cast<T*>(type.data(view_.get()));
   }
 
+  /// It keeps the memory alive, unless that is borrowed or stored as bytes.
   View view() const {
-    if (!view_) return {};
-    return whole().size() == size_ ? whole() : View(whole(), std::pair<std::size_t, std::size_t>(0, size_));
+    if (!view_ || !std::is_same_v<StoredAs<T>, T>) return View(data_, size_);
+    const View& whole = *static_cast<const View*>(view_.get());  // One from a pool may be longer than the Buffer.
+    return whole.size() == size_ ? whole : View(whole, std::pair<std::size_t, std::size_t>(0, size_));
   }
   T* data() const { return data_; }
   std::size_t size() const { return size_; }
@@ -51,41 +77,6 @@ class Buffer {
   std::size_t bytes() const { return size_ * sizeof(T); }
 
  private:
-  /// A View from a pool may be longer than the Buffer.
-  const View& whole() const { return *static_cast<const View*>(view_.get()); }
-
-  static int use_count(const void* view) { return static_cast<const View*>(view)->use_count(); }
-
-  static std::shared_ptr<const void> shared(const View& view) {
-    return {new View(view), [](const View* owned) {
-              if (!kokkos_has_ended()) delete owned;
-            }};
-  }
-
-  static std::shared_ptr<const void> allocate(const Context& context, const std::string& label, std::size_t size) {
-    const View view = unset_view(context, label, size);
-    if (runs_on_host) {
-      advise_huge_pages(view.data(), size * sizeof(T));
-      claim_host_pages(context.communicator(), label, view.data(), size * sizeof(T));
-    }
-    return shared(view);
-  }
-
-  static View unset_view([[maybe_unused]] const Context& context, const std::string& label, std::size_t size) {
-    if (runs_on_host) require_host_bytes("allocate", label, static_cast<double>(size) * sizeof(T));
-    try {
-#if KOKKOS_VERSION >= 40000
-      if constexpr (std::is_same_v<Space, MemorySpace>)
-        return View(Kokkos::view_alloc(context.execution_space(), label, Kokkos::WithoutInitializing), size);
-      else
-#endif
-        return View(Kokkos::view_alloc(label, Kokkos::WithoutInitializing), size);
-    } catch (const std::exception&) {
-      throw Error("allocate", "out of memory: ", label, " asks for ", size * sizeof(T), " bytes in ", Space::name(),
-                  " on rank ", context.rank(), ". Use more ranks or a smaller problem.");
-    }
-  }
-
   std::shared_ptr<const void> view_;
   T* data_ = nullptr;
   std::size_t size_ = 0;
@@ -95,8 +86,7 @@ class Buffer {
 template <class T>
 void copy_to_device(const Context& context, std::span<const T> values, T* device) {
   if (values.empty()) return;
-  Kokkos::deep_copy(context.execution_space(), DeviceView<T>(device, values.size()),
-                    HostSpan<const T>(values.data(), values.size()));
+  queue_copy_to_device(context, values.data(), device, values.size_bytes());
   context.fence("hexfree::copy_to_device: the host array may go away");
 }
 
@@ -111,7 +101,7 @@ template <class T>
 std::vector<T> to_host(const Context& context, const T* device, std::size_t size) {
   std::vector<T> values(size);
   if (size == 0) return values;
-  Kokkos::deep_copy(context.execution_space(), HostSpan<T>(values.data(), size), DeviceView<const T>(device, size));
+  queue_copy_to_host(context, device, values.data(), size * sizeof(T));
   context.fence("hexfree::to_host: the host reads the values");
   return values;
 }
@@ -140,7 +130,7 @@ std::vector<T> host_copy(std::string_view function, const Context& context, cons
 /// Host values where kernels can read them. A host backend reads them in place, so they must outlive the result.
 template <class T>
 Buffer<T> readable_on_device(const Context& context, const std::string& label, const std::vector<T>& values) {
-  if (runs_on_host) return Buffer<T>(DeviceView<T>(const_cast<T*>(values.data()), values.size()));
+  if (runs_on_host) return Buffer<T>(const_cast<T*>(values.data()), values.size());
   return to_device(context, label, values);
 }
 

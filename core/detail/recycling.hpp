@@ -20,6 +20,7 @@ struct ArrayType {
   std::size_t entry_bytes;
   std::shared_ptr<const void> (*allocate)(const Context& context, const std::string& label, std::size_t size);
   int (*use_count)(const void* view);
+  void* (*data)(const void* view);
 };
 
 /// Arrays for the work of one context. Kernels that still use an array are queued before those of its next user.

@@ -1,1 +1,1 @@
-hexfree_sources(hexfree_mesh PLAIN quadrature.cpp lagrange.cpp detail/basis_matrices.cpp)
+hexfree_plain_group(hexfree_mesh element quadrature.cpp lagrange.cpp detail/basis_matrices.cpp)

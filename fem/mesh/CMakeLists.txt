@@ -1,12 +1,15 @@
-hexfree_sources(hexfree_mesh PLAIN
-  detail/adapt/adaptation.cpp detail/adapt/balance.cpp detail/adapt/refinement.cpp detail/adapt/selection.cpp
-  detail/checks/boundary_contacts.cpp detail/search/box_tree.cpp detail/checks/chords.cpp
-  detail/checks/collapsed_cells.cpp detail/checks/contact_tolerance.cpp detail/checks/curved_faces.cpp
-  detail/checks/face_contact.cpp detail/checks/face_patch.cpp detail/checks/findings.cpp detail/checks/overlaps.cpp
-  detail/search/point_tree.cpp
+hexfree_sources(hexfree_mesh PLAIN detail/adapt/adaptation.cpp)
+hexfree_plain_group(hexfree_mesh checks
+  detail/checks/boundary_contacts.cpp detail/checks/chords.cpp detail/checks/collapsed_cells.cpp
+  detail/checks/contact_tolerance.cpp detail/checks/curved_faces.cpp detail/checks/face_contact.cpp
+  detail/checks/face_patch.cpp detail/checks/findings.cpp detail/checks/overlaps.cpp detail/search/box_tree.cpp
+  detail/search/point_tree.cpp)
+hexfree_plain_group(hexfree_mesh coarse
   detail/coarse/assemble_mesh.cpp detail/coarse/curve_order.cpp detail/coarse/face_labels.cpp
-  detail/coarse/part_labels.cpp detail/coarse/periodic_faces.cpp detail/coarse/simple_shapes.cpp
-  detail/data/cell_maps.cpp detail/data/group_names.cpp detail/data/jacobian_check.cpp detail/data/mesh_data.cpp
+  detail/coarse/part_labels.cpp detail/coarse/periodic_faces.cpp detail/coarse/simple_shapes.cpp)
+hexfree_plain_group(hexfree_mesh data
+  detail/adapt/balance.cpp detail/adapt/refinement.cpp detail/adapt/selection.cpp detail/data/cell_maps.cpp
+  detail/data/group_names.cpp detail/data/jacobian_check.cpp detail/data/mesh_data.cpp
   detail/topology/material_layers.cpp detail/topology/periodicity.cpp)
 hexfree_group(hexfree_mesh cells
   detail/cells/cell_set.cpp detail/cells/coloring.cpp detail/cells/device_maps.cpp detail/cells/entity_search.cpp

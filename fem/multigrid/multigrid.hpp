@@ -163,12 +163,13 @@ std::shared_ptr<const Cycle<Number>> build_cycle(const MultigridHierarchy<dim, N
 /// Stands in for the degree where the library holds the kernels.
 inline constexpr int built_in = -1;
 
-/// The level's degree is `degree` or one of its halvings.
-template <int degree, int dim, Real Number, class Functor>
+/// The level's degree is `degree` or one of its halvings. The kernels of the halvings have the threads `below`.
+template <int degree, Threads below = Threads::automatic, Threads threads = Threads::automatic, int dim, Real Number,
+          class Functor>
 Operator<Number> level_operator(const MatrixFree<dim, Number>& level, const Functor& functor,
                                 const BoundaryTerms<dim>& terms, LevelData& data) {
   if constexpr (degree > 1)
-    if (level.degree() < degree) return level_operator<degree / 2>(level, functor, terms, data);
+    if (level.degree() < degree) return level_operator<degree / 2, below, below>(level, functor, terms, data);
   const StoreVisitor on_level = [&](const SharedStore& given) {
     return data.on_level(given, internals(level)->restriction().schedule, level.quadrature());
   };
@@ -178,10 +179,11 @@ Operator<Number> level_operator(const MatrixFree<dim, Number>& level, const Func
   if constexpr (degree == built_in)
     return make_operator(level, functor, level_terms);
   else if constexpr (Rebinds<Functor, dim>)
-    return make_operator<degree>(level, with_stores(rebound(functor, level), on_level), level_terms);
+    return make_operator<degree, Gauss<degree + 1>, threads>(level, with_stores(rebound(functor, level), on_level),
+                                                             level_terms);
   else
-    return compile_operator<degree, Gauss<degree + 1>, Threads::automatic>(
-        level, with_stores(functor, on_level), level_terms, internals(level)->finest_points.pointers());
+    return compile_operator<degree, Gauss<degree + 1>, threads>(level, with_stores(functor, on_level), level_terms,
+                                                                internals(level)->finest_points.pointers());
 }
 
 /// The cycle of a functor and its boundary terms.
@@ -192,12 +194,13 @@ std::shared_ptr<const Cycle<Number>> cycle_of(const MultigridHierarchy<dim, Numb
   static_assert(sizeof(Level) <= sizeof(Number), "hexfree: levels in double need a MatrixFree in double");
   // Below a MatrixFree in float, only the coarsest operator is in double. The minimum keeps `built_in`.
   constexpr int highest_in_double = sizeof(Number) == sizeof(double) ? degree : std::min(degree, 1);
+  constexpr Threads spare = sizeof(Level) == sizeof(double) ? Threads::automatic : tuning::threads_of_spare_kernels;
   LevelData data(internals(hierarchy.matrix_free())->restriction().schedule);
   return build_cycle<dim, Level>(
       hierarchy,
       [&](const MatrixFree<dim, Level>& level) { return level_operator<degree>(level, functor, terms, data); },
       [&](const MatrixFree<dim, double>& level) {
-        return level_operator<highest_in_double>(level, functor, terms, data);
+        return level_operator<highest_in_double, spare>(level, functor, terms, data);
       },
       options, request);
 }

@@ -172,8 +172,7 @@ struct CgQueue {
   /// Waits for the queued kernels.
   CgScalars look() const {
     CgScalars seen;
-    Kokkos::deep_copy(context.execution_space(), HostSpan<char>(reinterpret_cast<char*>(&seen), sizeof(seen)),
-                      DeviceView<const char>(reinterpret_cast<const char*>(scalars), sizeof(seen)));
+    queue_copy_to_host(context, scalars, &seen, sizeof(seen));
     context.fence("hexfree::ConjugateGradient: the host checks for convergence");
     return seen;
   }

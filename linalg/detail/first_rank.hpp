@@ -48,19 +48,13 @@ class FirstRank {
   std::size_t bytes() const { return message_.bytes() + whole_b_.bytes() + whole_x_.bytes(); }
 
  private:
-  using MessageView = Kokkos::View<Number*, PinnedSpace>;
-
   void to_message(const Number* values, std::size_t size) const {
-    if (size > 0)
-      Kokkos::deep_copy(context_.execution_space(), MessageView(message_.data(), size),
-                        DeviceView<const Number>(values, size));
+    queue_copy_to_host(context_, values, message_.data(), size * sizeof(Number));
     context_.fence("hexfree::first_rank: MPI uses the message");
   }
 
   void from_message(Number* values, std::size_t size) const {
-    if (size > 0)
-      Kokkos::deep_copy(context_.execution_space(), DeviceView<Number>(values, size),
-                        MessageView(message_.data(), size));
+    queue_copy_to_device(context_, message_.data(), values, size * sizeof(Number));
   }
 
   Context context_;

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <hexfree/core/detail/huge_pages.hpp>
 #include <hexfree/fem/mesh/detail/data/cell_maps.hpp>
 
 namespace hexfree::detail {

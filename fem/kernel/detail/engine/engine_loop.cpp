@@ -88,8 +88,7 @@ class PassFailure {
   /// The neighbours of a rank that has failed must not take its incomplete sums for a result.
   template <class Number>
   void spoil_ghosts(const Vector<Number>& sums) const {
-    if (failure_)
-      Kokkos::deep_copy(sums.context().execution_space(), sums.ghost_view(), std::numeric_limits<Number>::quiet_NaN());
+    if (failure_) fill(sums.context(), Buffer<Number>(sums.ghost_view()), std::numeric_limits<Number>::quiet_NaN());
   }
 
   void rethrow() const {
@@ -210,10 +209,10 @@ void Engine<Number>::run_with_dependents(const CellWork<Number>& work, const Vec
 template <Real Number>
 void Engine<Number>::start_sums(const Number* copied, Vector<Number>& dst, LoopMode mode) const {
   if (mode != LoopMode::add) return set_unmarked(*restriction_, copied, dst.data(), team_counters_);
-  if (!team_counters_.empty()) Kokkos::deep_copy(context().execution_space(), team_counters_.view(), 0U);
+  fill(context(), team_counters_, 0);
   dst.zero_out_ghosts();
   // A cell functor need not write.
-  if (!cell_results_.empty()) Kokkos::deep_copy(context().execution_space(), cell_results_.view(), Number(0));
+  fill(context(), cell_results_, 0);
 }
 
 template <Real Number>

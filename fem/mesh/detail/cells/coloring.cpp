@@ -41,9 +41,10 @@ struct CellCorners {
 /// Links each root to the least root that a cell joins it with. `links` all end at roots. Returns whether any was.
 bool join_trees(const Context& context, LocalIndex cells, const CellCorners& corners, const Buffer<ParityLink>& links,
                 const Buffer<ParityLink>& joined) {
-  Kokkos::deep_copy(context.execution_space(), joined.view(), links.view());
   const ParityLink* link = links.data();
   ParityLink* next = joined.data();
+  for_each_index(
+      context, "hexfree::coloring::copy", links.size(), KOKKOS_LAMBDA(std::int64_t i) { next[i] = link[i]; });
   return 0 < sum_of(
                  context, "hexfree::coloring::join", cells, KOKKOS_LAMBDA(LocalIndex cell) {
                    if (corners.classes[cell] != unknown_class) return 0;
