@@ -4,6 +4,7 @@
 
 #include "core/recorder.hpp"
 #include "fem/comparisons.hpp"
+#include "support/views.hpp"
 
 namespace hexfree::test {
 
@@ -15,21 +16,16 @@ struct OwnArrays {
         for (const double x : space.mesh().map(cell, {k % 3 / 2.0, k / 3 % 3 * 0.5})) nodes.push_back(x);
   }
 
-  template <class T>
-  static DeviceView<T> view(const std::vector<T>& values) {
-    return detail::to_device(world(), "application", values).view();
-  }
-
   MatrixFree<2, double> matrix_free(const Constraints& constraints = {}) const {
     return {world(),
             {.degree = cells.degree,
              .geometry_degree = 2,
              .partitioner = cells.partitioner,
-             .dof_indices = view(cells.dof_indices),
-             .nodes = view(nodes),
-             .dirichlet_dofs = view(fixed),
-             .hanging_codes = view(cells.hanging_codes),
-             .boundary_faces = view(cells.boundary_faces)},
+             .dof_indices = view_of(cells.dof_indices),
+             .nodes = view_of(nodes),
+             .dirichlet_dofs = view_of(fixed),
+             .hanging_codes = view_of(cells.hanging_codes),
+             .boundary_faces = view_of(cells.boundary_faces)},
             constraints};
   }
 

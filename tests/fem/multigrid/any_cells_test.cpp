@@ -9,6 +9,7 @@
 #include <hexfree/fem/mesh/detail/adapt/balance.hpp>
 
 #include "fem/multigrid/problems.hpp"
+#include "support/views.hpp"
 
 namespace hexfree::test {
 
@@ -40,15 +41,14 @@ MatrixFree<dim, double> shuffled_views(const Space<dim>& space, int unused = 0) 
   const std::vector<Coordinates<dim>> nodes = space.owned_node_coordinates();
   for (LocalIndex dof = 0; dof < cells.partitioner->owned_size(); ++dof)
     if (nodes[dof / space.components()][0] < 1e-9) fixed.push_back(local[dof]);
-  const auto view = [](const auto& values) { return detail::to_device(world(), "application", values).view(); };
   return {world(),
           {.degree = space.degree(),
            .components = space.components(),
            .partitioner = std::make_shared<Partitioner>(world().communicator(), owned.end - owned.begin, ghosts),
-           .dof_indices = view(dofs),
-           .nodes = view(corners),
-           .dirichlet_dofs = view(fixed),
-           .hanging_codes = view(cells.hanging_codes)}};
+           .dof_indices = view_of(dofs),
+           .nodes = view_of(corners),
+           .dirichlet_dofs = view_of(fixed),
+           .hanging_codes = view_of(cells.hanging_codes)}};
 }
 
 /// The levels of the arrays must be those of the space down to degree 1, and serve as well.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fem/nonlinear/problems.hpp"
+#include "support/views.hpp"
 
 namespace hexfree::test {
 namespace {
@@ -319,11 +320,6 @@ TEST(Newton, IgnoresTheLoadInADeclaredNullSpaceWithANote) {
   EXPECT_THAT(report.notes(), ElementsAre(HasSubstr("of the load lies in the null space")));
 }
 
-template <class T>
-DeviceView<T> view_of(const std::vector<T>& values) {
-  return detail::to_device(world(), "test", values).view();
-}
-
 TEST(Newton, GivesTheSameOnAnApplicationsOwnViews) {
   const Space<2> space(irregular(warped_cube<2>(world(), 6)), {.degree = 2, .components = 2});
   const detail::CellSet& set = *detail::internals(space)->cells;
@@ -339,8 +335,8 @@ TEST(Newton, GivesTheSameOnAnApplicationsOwnViews) {
                         .partitioner = space.partitioner(),
                         .dof_indices = view_of(dofs),
                         .nodes = view_of(corners),
-                        .hanging_codes = set.hanging_codes.view(),
-                        .boundary_faces = set.boundary_faces.view()};
+                        .hanging_codes = view_of(detail::to_host(world(), set.hanging_codes)),
+                        .boundary_faces = view_of(detail::to_host(world(), set.boundary_faces))};
   const auto solution = [](const MatrixFree<2, double>& cells) {
     const auto F = make_nonlinear<2>(cells, NeoHooke<2>{1, 2}, {{{4}, FollowerPressure<2>{0.05}}});
     Vector<double> u(world(), cells.partitioner(), DeviceView<double>("own", cells.partitioner()->local_size()));

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fem/system/systems.hpp"
+#include "support/views.hpp"
 
 namespace hexfree::test {
 namespace {
@@ -233,7 +234,6 @@ TEST(TaylorHood, OnAnApplicationsViewsEqualsTheHostMatrix) {
   host::Matrix expected(spaces);
   expected.add_cells(host::gauss_rule(3), Oseen<2>::on_host);
   expected.fix(3, 2);
-  const auto view = [](const auto& values) { return detail::to_device(world(), "application", values).view(); };
   std::vector<double> nodes;
   for (LocalIndex cell = 0; cell < spaces[0].mesh().local_cells(); ++cell)
     for (int k = 0; k < 4; ++k)
@@ -243,16 +243,16 @@ TEST(TaylorHood, OnAnApplicationsViewsEqualsTheHostMatrix) {
   const CellViews velocity{.degree = 2,
                            .components = 2,
                            .partitioner = u.partitioner,
-                           .dof_indices = view(u.dof_indices),
-                           .nodes = view(nodes),
-                           .hanging_codes = view(u.hanging_codes),
-                           .boundary_faces = view(u.boundary_faces)};
-  CellViews pressure{.partitioner = p.partitioner, .dof_indices = view(p.dof_indices)};
+                           .dof_indices = view_of(u.dof_indices),
+                           .nodes = view_of(nodes),
+                           .hanging_codes = view_of(u.hanging_codes),
+                           .boundary_faces = view_of(u.boundary_faces)};
+  CellViews pressure{.partitioner = p.partitioner, .dof_indices = view_of(p.dof_indices)};
 
   const System<2, double> system(world(), {{velocity}, {pressure, {.boundaries = {{{3}}}}}});
 
   expect_whole_and_blocks(make_operator<2, 1>(system, Oseen<2>{}), expected);
-  if (world().rank() == 0) pressure.dof_indices = view(std::vector(p.dof_indices.begin(), p.dof_indices.end() - 4));
+  if (world().rank() == 0) pressure.dof_indices = view_of(std::vector(p.dof_indices.begin(), p.dof_indices.end() - 4));
   EXPECT_THAT(error_of([&] {
                 System<2, double>(world(), {{velocity}, {pressure}});
               }),
