@@ -65,10 +65,10 @@ class Buffer {
     data_ = static_cast<T*>(type.data(view_.get()));
   }
 
-  /// It keeps the memory alive, unless that is borrowed.
+  /// A View that keeps the memory alive. It is empty if the Buffer owns none: if it borrows, or was moved from.
   View view() const {
     static_assert(std::is_same_v<StoredAs<T>, T>, "no View of this type owns the memory");
-    if (!view_) return View(data_, size_);
+    if (!view_) return {};
     const View& whole = *static_cast<const View*>(view_.get());  // One from a pool may be longer than the Buffer.
     return whole.size() == size_ ? whole : View(whole, std::pair<std::size_t, std::size_t>(0, size_));
   }

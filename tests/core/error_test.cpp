@@ -131,6 +131,14 @@ TEST(Communicator, RefusesTheNullCommunicator) {
   EXPECT_THAT(error_of([] { return Communicator(MPI_COMM_NULL); }), HasSubstr("MPI_COMM_NULL"));
 }
 
+TEST(Buffer, GivesNoViewOfMemoryThatMovedAway) {
+  std::vector<detail::Buffer<double>> buffers{{world(), "hexfree::moved", 5}};
+  const detail::Buffer<double> owner = std::move(buffers[0]);
+
+  EXPECT_EQ(owner.view().size(), 5U);
+  EXPECT_EQ(buffers[0].view().data(), nullptr);
+}
+
 TEST(Buffer, SaysHowManyBytesItCouldNotGet) {
   const std::string message =
       error_of([] { return detail::Buffer<double>(world(), "hexfree::huge", 125000000000000); });

@@ -157,8 +157,9 @@ constexpr LocalIndex least_cells_per_launch(GeometryKind kind, LocalIndex cells)
 /// Multigrid levels with fewer cell entries than this scatter in two passes, where waits cost more than bytes.
 inline constexpr int most_entries_for_two_passes = runs_on_host ? 0 : 1 << 21;
 
-/// A multigrid in float needs its lower degrees in double only to assemble, or where float fails. nvcc compiles a
-/// kernel with a thread for each line in a third of the time of one with a thread for each cell.
+/// A multigrid in float needs its lower degrees in double only to assemble, for lines around the coarse solver, and
+/// where float fails. nvcc compiles a kernel with a thread for each line in a third of the time of one with a thread
+/// for each cell.
 inline constexpr Threads threads_of_spare_kernels = runs_on_host ? Threads::automatic : Threads::per_line;
 
 /// Set-up and post-processing work through the cells in batches of about this many points.

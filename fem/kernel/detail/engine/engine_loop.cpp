@@ -88,7 +88,9 @@ class PassFailure {
   /// The neighbours of a rank that has failed must not take its incomplete sums for a result.
   template <class Number>
   void spoil_ghosts(const Vector<Number>& sums) const {
-    if (failure_) fill(sums.context(), Buffer<Number>(sums.ghost_view()), std::numeric_limits<Number>::quiet_NaN());
+    if (!failure_) return;
+    const Buffer<Number> ghosts(sums.data() + sums.owned_size(), sums.local_size() - sums.owned_size());
+    fill(sums.context(), ghosts, std::numeric_limits<Number>::quiet_NaN());
   }
 
   void rethrow() const {
