@@ -2,6 +2,7 @@
 
 // Finds, in a kernel, where a point of space lies in a cell, or the nearest place in it.
 #include <cmath>
+#include <cstdint>
 #include <limits>
 
 #include <hexfree/core/tensor.hpp>
