@@ -1,7 +1,8 @@
 # The optional component hexfree::petsc. Nothing else in hexfree links PETSc, apart from hexfree-solve.
 hexfree_library(petsc hexfree_fem)
 add_library(hexfree::petsc ALIAS hexfree_petsc)
-target_include_directories(hexfree_petsc SYSTEM PUBLIC ${HEXFREE_PETSC_INCLUDE_DIRS})
+# CMake exports no path that lies inside the project, as a PETSc may. So the package's config file adds these itself.
+target_include_directories(hexfree_petsc SYSTEM PUBLIC "$<BUILD_INTERFACE:${HEXFREE_PETSC_INCLUDE_DIRS}>")
 target_link_libraries(hexfree_petsc PUBLIC ${HEXFREE_PETSC_LIBRARIES})
 
 set(eigen detail/eigen/without_slepc.cpp)
