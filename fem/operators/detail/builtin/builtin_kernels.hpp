@@ -10,9 +10,10 @@
 #define HEXFREE_FOR_SCALARS(X, Functor)     \
   HEXFREE_IN_BOTH_PRECISIONS(X, 1, Functor) \
   HEXFREE_IN_BOTH_PRECISIONS(X, 2, Functor) HEXFREE_IN_BOTH_PRECISIONS(X, 3, Functor)
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a template.
+// NOLINTBEGIN(bugprone-macro-parentheses): a template's name cannot stand in parentheses.
 #define HEXFREE_FOR_VECTORS(X, Functor) \
   HEXFREE_IN_BOTH_PRECISIONS(X, 2, Functor<2>) HEXFREE_IN_BOTH_PRECISIONS(X, 3, Functor<3>)
+// NOLINTEND(bugprone-macro-parentheses)
 #define HEXFREE_HELMHOLTZ(X) HEXFREE_FOR_SCALARS(X, Helmholtz)
 #define HEXFREE_OTHER_BUILTINS(X)          \
   HEXFREE_FOR_VECTORS(X, LinearElasticity) \
