@@ -163,13 +163,11 @@ class QuadraturePoint {
   KOKKOS_FORCEINLINE_FUNCTION Gradient get_gradient() const { return detail::unwrap_single(gradient()); }
   /// Its divergence. The field has dim components.
   KOKKOS_FORCEINLINE_FUNCTION Scalar get_divergence() const {
-    require_vector_field();
-    return trace(gradient());
+    return trace(vector_gradient());
   }
   /// The mean of its gradient and the transpose. The field has dim components.
   KOKKOS_FORCEINLINE_FUNCTION Matrix<Scalar, dim> get_symmetric_gradient() const {
-    require_vector_field();
-    return hexfree::symmetric_part(gradient());
+    return hexfree::symmetric_part(vector_gradient());
   }
 
   /// Adds to what multiplies the test function.
@@ -251,13 +249,24 @@ class QuadraturePoint {
       : site_(site), field_(field), submitted_(detail::empty_sums<Scalar, dim, components>()) {}
 
   KOKKOS_FORCEINLINE_FUNCTION static void require_vector_field() {
-    static_assert(components == dim, "hexfree: divergence and symmetric gradient need `components` equal to dim");
+    static_assert(components == dim,
+                  "hexfree: divergence and symmetric gradient need dim components. A functor declares `static "
+                  "constexpr int components = 3;`, and a call names them, as in point_data<3>(matrix_free, u, f)");
   }
 
   KOKKOS_FORCEINLINE_FUNCTION const Matrix<Scalar, components, dim>& gradient() const {
     static_assert(Traits::reads_gradients,
                   "hexfree: reading a gradient needs hexfree::gradients in the functor's `evaluate`");
     return field_.gradient;
+  }
+
+  /// For another number of components it gives zeros, so that no error follows the one that says what is wrong.
+  KOKKOS_FORCEINLINE_FUNCTION decltype(auto) vector_gradient() const {
+    require_vector_field();
+    if constexpr (components == dim)
+      return gradient();
+    else
+      return Matrix<Scalar, dim>{};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Matrix<Scalar, components, dim>& submitted_gradient() {

@@ -2,10 +2,10 @@
 
 #include <cstdint>
 #include <functional>
-#include <type_traits>
 #include <vector>
 
 #include <hexfree/fem/operators/boundary_term.hpp>
+#include <hexfree/fem/operators/detail/point_function.hpp>
 
 namespace hexfree {
 
@@ -17,6 +17,8 @@ class BoundarySample : public BoundaryPoint<dim, double, (components > 0 ? compo
  public:
   /// The coordinates.
   KOKKOS_FUNCTION operator Tensor<double, dim>() const { return this->coordinates(); }
+  /// Coordinate d of the point, so that a function with an `auto` parameter can read x[0].
+  KOKKOS_FUNCTION double operator[](int d) const { return this->coordinates()[d]; }
 
  private:
   friend struct detail::Access;
@@ -48,17 +50,14 @@ SharedStore make_face_store(const Engine<Number>& engine, const std::vector<int>
 
 template <int dim, int components, class Function>
 struct FillFaceStore {
-  static_assert(std::is_invocable_v<const Function&, const BoundarySample<dim, components>&>,
-                "hexfree: the function must take a hexfree::Tensor<double, dim> or a hexfree::BoundarySample, and be "
-                "const");
-  using Result = std::decay_t<std::invoke_result_t<const Function&, const BoundarySample<dim, components>&>>;
+  using Result = ResultOf<Function, BoundarySample<dim, components>>;
   Function function;
   FacePoints<double> points;
   PointArray array;
 
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
     const auto point = Access::make_in_kernel<BoundarySample<dim, components>>(points, item);
-    write_value<Result>(function(point), array, item / array.points, static_cast<int>(item % array.points));
+    write_value<Result>(call_at(function, point), array, item / array.points, static_cast<int>(item % array.points));
   }
 };
 

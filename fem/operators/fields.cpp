@@ -55,6 +55,12 @@ void require_components(std::string_view function, const Element& element, int c
                 ".");
 }
 
+void require_named_components(std::string_view function, const Element& element, int components) {
+  if (components != element.components)
+    throw Error(function, "the call is for a field of ", components, " components, but the MatrixFree has ",
+                element.components, ". Write ", function, "<", element.components, ">(...).");
+}
+
 template <Real Number>
 void refuse_views_of_other_rules(std::string_view caller, const Engine<Number>& engine, const Quadrature& rule,
                                  FunctionBytes function, const PointValues& values) {

@@ -8,7 +8,6 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <vector>
 
 #include <hexfree/fem/operators/detail/view_rules.hpp>
@@ -30,7 +29,7 @@ struct EvaluateFunction {
 
   KOKKOS_FUNCTION void operator()(int item) const {
     const auto point = Access::make_in_kernel<SamplePoint<dim>>(samples, item);
-    const auto result = function(point);
+    const auto result = call_at(function, point);
     for (int c = 0; c < components; ++c)
       values[samples.place(item, 0, c, components)] = number_at(result, c) * (times_JxW ? point.JxW() : 1);
   }
@@ -69,7 +68,7 @@ struct FillPointData {
 
   KOKKOS_FUNCTION void operator()(int item) const {
     const auto point = Access::make_in_kernel<SamplePoint<dim, components>>(samples, item);
-    const auto result = function(point);
+    const auto result = call_at(function, point);
     for (int k = 0; k < numbers; ++k) data[k * size + point.index()] = static_cast<Number>(number_at(result, k));
   }
 };
@@ -114,7 +113,7 @@ auto make_point_view(const MatrixFree<dim, Number>& matrix_free, const Vector<Nu
 
 template <int dim, int components, class Function>
 struct FillPointStore {
-  using Result = std::decay_t<std::invoke_result_t<const Function&, const SamplePoint<dim, components>&>>;
+  using Result = ResultOf<Function, SamplePoint<dim, components>>;
   Function function;
   Samples samples;
   PointArray array;
@@ -122,13 +121,12 @@ struct FillPointStore {
 
   KOKKOS_FUNCTION void operator()(int item) const {
     const auto point = Access::make_in_kernel<SamplePoint<dim, components>>(samples, item);
-    write_value<Result>(function(point), array, first_place + item / array.points, item % array.points);
+    write_value<Result>(call_at(function, point), array, first_place + item / array.points, item % array.points);
   }
 };
 
 template <int components, int dim, Real Number, class Function>
 auto fill_point_store(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>* u, const Function& function) {
-  static_assert(numbers_of<Function, dim, components>() > 0);  // It says what is wrong with a function.
   using Fill = FillPointStore<dim, components, Function>;
   constexpr const char* caller = "make_point_data";
   const Engine<Number>& engine = *detail::internals(matrix_free);
@@ -198,7 +196,7 @@ auto make_point_data(const MatrixFree<dim, Number>& matrix_free, const Function&
 /// The same for a function of a SamplePoint<dim, components> that has the field of u.
 template <int components = 1, int dim, Real Number, class Function>
 auto make_point_data(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u, const Function& function) {
-  detail::require_components("make_point_data", detail::internals(matrix_free)->element(), components);
+  detail::require_named_components("make_point_data", detail::internals(matrix_free)->element(), components);
   return detail::fill_point_store<components>(matrix_free, &u, function);
 }
 
@@ -213,7 +211,7 @@ auto point_data(const MatrixFree<dim, Number>& matrix_free, const Function& func
 /// The same for a function of a SamplePoint<dim, components> that has the field of u.
 template <int components = 1, int dim, Real Number, class Function>
 auto point_data(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u, const Function& function) {
-  detail::require_components("point_data", detail::internals(matrix_free)->element(), components);
+  detail::require_named_components("point_data", detail::internals(matrix_free)->element(), components);
   return detail::make_point_view<components>(matrix_free, &u, function);
 }
 

@@ -21,7 +21,7 @@ struct SumOverPoints {
 
   KOKKOS_FUNCTION void operator()(int item, double& sum) const {
     const auto point = Access::make_in_kernel<SamplePoint<dim, components>>(samples, item);
-    sum += function(point) * point.JxW();
+    sum += number_at(call_at(function, point), 0) * point.JxW();
   }
 };
 
@@ -57,8 +57,15 @@ template <int dim, int components, class Exact>
 struct SquaredError {
   Exact exact;
 
+  KOKKOS_FUNCTION auto exact_at(const SamplePoint<dim, components>& q) const {
+    if constexpr (can_be_called<Exact, SamplePoint<dim, components>>)
+      return call_at(exact, q);
+    else
+      return call_at(exact, Access::make_in_kernel<SamplePoint<dim>>(Access::site(q)));
+  }
+
   KOKKOS_FUNCTION double operator()(const SamplePoint<dim, components>& q) const {
-    const auto expected = exact(q);
+    const auto expected = exact_at(q);
     double sum = 0;
     for (int c = 0; c < components; ++c) {
       const double difference = number_at(q.get_value(), c) - number_at(expected, c);
@@ -83,7 +90,7 @@ double integral(const MatrixFree<dim, Number>& matrix_free, const Function& func
 template <int components = 1, int dim, Real Number, class Function>
 double integral(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u, const Function& function,
                 const Quadrature& rule = {}) {
-  detail::require_components("integral", detail::internals(matrix_free)->element(), components);
+  detail::require_named_components("integral", detail::internals(matrix_free)->element(), components);
   return detail::sum_over_points<components>(matrix_free, &u, function, rule);
 }
 
@@ -98,6 +105,7 @@ template <int dim, Real Number, class Function>
 double l2_error(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u, const Function& exact,
                 const Quadrature& rule = {}) {
   constexpr int components = detail::numbers_of<Function, dim>();
+  detail::require_components("l2_error", detail::internals(matrix_free)->element(), components);
   return std::sqrt(integral<components>(matrix_free, u, detail::SquaredError<dim, components, Function>{exact}, rule));
 }
 

@@ -4,10 +4,10 @@
 #include <functional>
 #include <limits>
 #include <string_view>
-#include <type_traits>
 
 #include <hexfree/fem/kernel/detail/sampling/sampler.hpp>
 #include <hexfree/fem/kernel/matrix_free.hpp>
+#include <hexfree/fem/operators/detail/point_function.hpp>
 
 namespace hexfree {
 namespace detail {
@@ -44,6 +44,8 @@ class SamplePoint
  public:
   /// The coordinates.
   KOKKOS_FUNCTION operator Tensor<double, dim>() const { return this->coordinates(); }
+  /// Coordinate d of the point, so that a function with an `auto` parameter can read x[0].
+  KOKKOS_FUNCTION double operator[](int d) const { return this->coordinates()[d]; }
 
  private:
   friend struct detail::Access;
@@ -53,6 +55,10 @@ class SamplePoint
 
   // NOLINTNEXTLINE(bugprone-branch-clone): the branches differ for other template arguments.
   using Field = detail::FieldAtPoint<double, dim, (components > 0 ? components : 1)>;
+
+  KOKKOS_FUNCTION explicit SamplePoint(const detail::PointSite<double, dim>& site)
+      : SamplePoint::QuadraturePoint(
+            detail::Access::make_in_kernel<typename SamplePoint::QuadraturePoint>(site, Field{})) {}
 
   KOKKOS_FUNCTION SamplePoint(const detail::Samples& samples, int item, const detail::PointSite<double, dim>& site)
       : SamplePoint::QuadraturePoint(
@@ -73,32 +79,16 @@ class SamplePoint
 
 namespace detail {
 
-/// How many numbers a function's result holds: one, or those of a Tensor.
-template <class Result>
-inline constexpr int numbers_in = 1;
-template <class T, int n>
-inline constexpr int numbers_in<Tensor<T, n>> = n* numbers_in<T>;
-
-/// Number k of such a result, row by row.
-template <class T>
-KOKKOS_FUNCTION double number_at(const T& value, int /*k*/) {
-  return value;
-}
-template <class T, int n>
-KOKKOS_FUNCTION double number_at(const Tensor<T, n>& tensor, int k) {
-  return number_at(tensor[k / numbers_in<T>], k % numbers_in<T>);
-}
-
 template <class Function, int dim, int components = 0>
 constexpr int numbers_of() {
-  static_assert(
-      std::is_invocable_v<const Function&, const SamplePoint<dim, components>&>,
-      "hexfree: the function must take a hexfree::Tensor<double, dim> or a hexfree::SamplePoint, and be const");
-  return numbers_in<std::decay_t<std::invoke_result_t<const Function&, const SamplePoint<dim, components>&>>>;
+  return numbers_in<ResultOf<Function, SamplePoint<dim, components>>>;
 }
 
-/// Throws an Error of `function` unless a function's result, or a field, has the space's components.
+/// Throws an Error of `function` unless the result of a user's function has a number for each component of the space.
 void require_components(std::string_view function, const Element& element, int components);
+
+/// Throws an Error of `function` unless its template argument is the number of the space's components.
+void require_named_components(std::string_view function, const Element& element, int components);
 
 /// A copy of the function whose PointData can be read at the SamplePoints of this rule. Collective.
 template <Real Number, class Function>

@@ -4,7 +4,6 @@
 // number or a Tensor. A face that has several of the ids counts once. All calls are collective.
 #include <cstdint>
 #include <functional>
-#include <type_traits>
 #include <vector>
 
 #include <hexfree/fem/operators/boundary_data.hpp>
@@ -23,9 +22,6 @@ std::vector<double> sum_over_faces(const Engine<Number>& engine, const std::vect
 
 template <int dim, int components, class Function>
 struct TermsOnFaces {
-  static_assert(std::is_invocable_v<const Function&, const BoundarySample<dim, components>&>,
-                "hexfree: the function must take a hexfree::Tensor<double, dim> or a hexfree::BoundarySample, and be "
-                "const");
   using Result = ResultAt<Function, BoundarySample<dim, components>>;
   Function function;
   FacePoints<double> points;
@@ -33,7 +29,7 @@ struct TermsOnFaces {
 
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
     const auto point = Access::make_in_kernel<BoundarySample<dim, components>>(points, item);
-    const auto value = function(point);
+    const auto value = call_at(function, point);
     for (int k = 0; k < numbers_in<Result>; ++k) terms[k * points.size + item] = number_at(value, k) * point.JxW();
   }
 };

@@ -39,7 +39,7 @@ struct DeriveAtNodes {
 
   KOKKOS_FUNCTION void operator()(int item) const {
     const auto result =
-        function(Access::make_in_kernel<SamplePoint<dim, components>>(samples, item_with_gradient(item)));
+        call_at(function, Access::make_in_kernel<SamplePoint<dim, components>>(samples, item_with_gradient(item)));
     for (int k = 0; k < numbers; ++k) values[samples.place(item, 0, k, numbers)] = number_at(result, k);
   }
 };
@@ -58,7 +58,7 @@ template <int components, int dim, Real Number, class Function>
 DerivedField<dim> derive_on(const Mesh<dim>& mesh, const Engine<Number>& engine, const Vector<Number>& u,
                             const Function& function, const DeriveOptions& options) {
   using Kernel = DeriveAtNodes<dim, components, Function>;
-  require_components("derive", engine.element(), components);
+  require_named_components("derive", engine.element(), components);
   const int degree = engine.element().degree;
   const Space<dim> space(mesh, {degree, Kernel::numbers});
   const Function bound = with_stores(function, stores_at_nodes(engine.restriction()));

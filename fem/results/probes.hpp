@@ -29,7 +29,7 @@ struct EvaluateAtProbes {
   double* values;
 
   KOKKOS_FUNCTION void operator()(int item) const {
-    const auto result = function(Access::make_in_kernel<SamplePoint<dim, components>>(samples, item));
+    const auto result = call_at(function, Access::make_in_kernel<SamplePoint<dim, components>>(samples, item));
     for (int k = 0; k < numbers; ++k) values[std::size_t(item) * numbers + k] = number_at(result, k);
   }
 };
@@ -95,7 +95,7 @@ class Probes {
     using Kernel = detail::EvaluateAtProbes<dim, components, Function>;
     constexpr const char* caller = "Probes::evaluate";
     const detail::Engine<Number>& engine = *set_->engine;
-    detail::require_components(caller, engine.element(), components);
+    detail::require_named_components(caller, engine.element(), components);
     const Function bound = detail::sampled_with(caller, engine, engine.options().quadrature, function);
     const std::vector<double> numbers =
         set_->evaluate(caller, u, Kernel::numbers, [&](const detail::Samples& samples, double* out) {

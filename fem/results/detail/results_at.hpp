@@ -1,14 +1,12 @@
 #pragma once
 
-#include <type_traits>
-
 #include <hexfree/fem/operators/sample_point.hpp>
 
 namespace hexfree::detail {
 
 /// What a function of this type returns for a point, in double.
 template <class Function, class Point>
-using ResultAt = WithScalar<std::decay_t<std::invoke_result_t<const Function&, const Point&>>, double>;
+using ResultAt = WithScalar<ResultOf<Function, Point>, double>;
 
 /// The inverse of number_at.
 inline void set_numbers(const double* numbers, double& result) { result = *numbers; }

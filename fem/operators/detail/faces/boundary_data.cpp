@@ -24,7 +24,7 @@ void use_face_points(const char* function, const Engine<Number>& engine, const s
                      const Vector<Number>* u, int components, const UseFaces& use) {
   const Context& context = engine.context();
   if (u != nullptr) {
-    require_components(function, engine.element(), components);
+    require_named_components(function, engine.element(), components);
     engine.check_vector(function, "u", u->partitioner().get());
     u = &engine.update_ghosts(*u);
   }
