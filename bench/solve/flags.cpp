@@ -1,9 +1,9 @@
 #include "flags.hpp"
 
 #include <CLI/CLI.hpp>
-#include <array>
 #include <charconv>
 #include <cmath>
+#include <cstddef>
 #include <limits>
 #include <string>
 #include <system_error>
@@ -22,16 +22,18 @@ template <class... Parts>
   throw Exit{bad_flags, detail::join(parts..., "\nRun with --help for the flags.")};
 }
 
-/// CLI11 would read 010 as octal, and an empty text as zero.
+/// CLI11 would read 010 as octal, and an empty text as zero. A whole number may have an exponent, as in 1e4.
 template <class T>
 T parse_number(const std::string& flag, const std::string& text) {
-  T value{};
+  double value = 0;
   const char* first = text.data() + (text.starts_with('+') ? 1 : 0);
   const auto result = std::from_chars(first, text.data() + text.size(), value);
-  if (result.ec != std::errc() || result.ptr != text.data() + text.size() || !std::isfinite(static_cast<double>(value)))
+  const bool fits = std::abs(value) <= std::numeric_limits<T>::max() &&  // False for NaN too.
+                    (!std::is_integral_v<T> || value == std::trunc(value));
+  if (result.ec != std::errc() || result.ptr != text.data() + text.size() || !fits)
     refuse(flag, " is '", text, "', but must be ",
            std::is_integral_v<T> ? "a whole number of 32 bits." : "a finite number.");
-  return value;
+  return static_cast<T>(value);
 }
 
 template <class Target, class T>
@@ -54,12 +56,13 @@ void add_choice(CLI::App& app, const std::string& flag, std::string& target, con
   app.add_option(flag, target, help)->check(CLI::IsMember(choices))->capture_default_str();
 }
 
-std::array<double, 3> parse_point(const std::string& text) {
+std::vector<double> parse_point(const std::string& text) {
   const std::vector<std::string> parts = CLI::detail::split(text, ',');
-  if (parts.size() != 3 || text.ends_with(','))
-    refuse("--at is '", text, "', but must be three numbers, as in 0.5,-1,0.");
-  return {parse_number<double>("--at", parts[0]), parse_number<double>("--at", parts[1]),
-          parse_number<double>("--at", parts[2])};
+  if (parts.size() < 2 || parts.size() > 3 || text.ends_with(','))
+    refuse("--at is '", text, "', but must be two or three numbers, as in 0.5,-1,0.");
+  std::vector<double> point(parts.size());
+  for (std::size_t d = 0; d < parts.size(); ++d) point[d] = parse_number<double>("--at", parts[d]);
+  return point;
 }
 
 void check_together(const CLI::App& app, Flags& flags) {
@@ -101,7 +104,7 @@ Flags parse_flags(int argc, char** argv) {
   add_number(app, "--refine", flags.refine, "Uniform refinements. Default: 0", 0);
   add_number(app, "--adapt", flags.adapt, "Then this many rounds of refinement inside a sphere", 0);
   app.add_option_function<std::string>(
-      "--at", [&](const std::string& text) { flags.at = parse_point(text); }, "The sphere's centre, as x,y,z");
+      "--at", [&](const std::string& text) { flags.at = parse_point(text); }, "The sphere's centre, as x,y or x,y,z");
   add_number(app, "--radius", flags.radius, "The sphere's radius", 0.0);
   add_number(app, "--degree", flags.degree, "From 1 to 10. Default: 3", 1, max_degree);
   add_number(app, "--quadrature", flags.quadrature, "Gauss points: degree + 1 (default) or degree + 2", 1);

@@ -1,19 +1,19 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace hexfree::solve {
 
-/// The command line. docs/getting-started.md explains each flag.
+/// The command line. docs/hexfree-solve.md explains each flag.
 struct Flags {
   std::string mesh = "cube";
   std::optional<int> dim;
   int cells = 1;
   int refine = 0;
   int adapt = 0;
-  std::array<double, 3> at{};
+  std::vector<double> at;  // A 2D mesh ignores a third number.
   double radius = 0;
   int degree = 3;
   int quadrature = 0;

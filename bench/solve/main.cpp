@@ -89,6 +89,7 @@ class Run {
   Mesh<dim> adapted(const Mesh<dim>& start) const {
     if (flags_.adapt == 0) return start;
     if (dim == 1) throw Exit{bad_flags, detail::join("--adapt is ", flags_.adapt, ", but it needs 2 or 3 dimensions.")};
+    if (flags_.at.size() < dim) throw Exit{bad_flags, "--at has two numbers, but a 3D mesh needs three numbers."};
     Forest<dim> forest(start);
     for (int round = 0; round < flags_.adapt; ++round) {
       const Mesh<dim> mesh = forest.mesh();

@@ -87,10 +87,22 @@ class Programs(unittest.TestCase):
                       "--precision double", "--scatter atomic", "--scatter two_pass", "--geometry stored"):
             self.assert_same_answer(solve(*mesh, *flags.split()), expected)
 
+    def test_a_whole_number_may_have_an_exponent(self):
+        self.assertEqual(solve("--dim", 1, "--degree", 2, "--cells", "1e1", "--max-iterations", "1e4")["cells"], 10)
+
+    def test_a_point_in_2d_takes_two_numbers_or_three(self):
+        for point in (".25,.25", ".25,.25,7"):
+            result = run("--dim", 2, "--degree", 2, "--cells", 2, "--adapt", 1, "--at", point, "--radius", 0.1, "--json")
+            if "p4est" in result.stderr:
+                self.skipTest("This build has no adaptive meshes.")
+            self.assertEqual(json.loads(result.stdout)["cells"], 7)
+
     def test_bad_flags_are_named_once(self):
         for flags, cause in [("--degree 0", "--degree is 0"), ("--cells 2.5", "'2.5'"), ("--sigma inf", "finite"),
                              ("--rtol -1", "--rtol is -1"), ("--quadrature 9", "4 or 5"), ("--scatter fast", "fast"),
                              ("--adapt 1", "needs --at"), ("--adapt 1 --at 1,2 --radius 1", "three numbers"),
+                             ("--max-iterations 1e10", "32 bits"), ("--cells 1e-1", "whole"), ("--refine nan", "whole"),
+                             ("--adapt 1 --dim 2 --at 1 --radius 1", "two or three numbers"),
                              ("--mesh shell --dim 1", "shell"), ("--degre 3", "--degre")]:
             result = run(*flags.split(), ranks=2 if flags == "--degree 0" else 1)
             self.assertEqual((result.returncode, result.stdout, result.stderr.count(cause)), (2, "", 1), result.stderr)
