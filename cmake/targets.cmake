@@ -28,15 +28,15 @@ function(hexfree_library name)
   target_link_libraries(hexfree_${name} PUBLIC ${ARGN})
 endfunction()
 
-# hexfree_sources(<target> [KOKKOS <file>...] [PLAIN <file>...])
-# PLAIN files include no Kokkos header. They bypass nvcc, which takes several times as long.
+# hexfree_sources(<target> [KOKKOS <file>...] [WITHOUT_KOKKOS <file>...])
+# WITHOUT_KOKKOS files include no Kokkos header. They bypass nvcc, which takes several times as long.
 function(hexfree_sources target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "KOKKOS;PLAIN")
-  target_sources(${target} PRIVATE ${arg_KOKKOS} ${arg_PLAIN})
-  if(arg_PLAIN AND Kokkos_COMPILE_LANGUAGE MATCHES "^(CUDA|HIP)$")
-    set_source_files_properties(${arg_PLAIN} TARGET_DIRECTORY ${target} PROPERTIES HEXFREE_PLAIN ON)
-  elseif(arg_PLAIN AND Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
-    set_source_files_properties(${arg_PLAIN} TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS --host-only)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "KOKKOS;WITHOUT_KOKKOS")
+  target_sources(${target} PRIVATE ${arg_KOKKOS} ${arg_WITHOUT_KOKKOS})
+  if(arg_WITHOUT_KOKKOS AND Kokkos_COMPILE_LANGUAGE MATCHES "^(CUDA|HIP)$")
+    set_source_files_properties(${arg_WITHOUT_KOKKOS} TARGET_DIRECTORY ${target} PROPERTIES HEXFREE_WITHOUT_KOKKOS ON)
+  elseif(arg_WITHOUT_KOKKOS AND Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
+    set_source_files_properties(${arg_WITHOUT_KOKKOS} TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS --host-only)
   endif()
 endfunction()
 
@@ -49,13 +49,13 @@ function(hexfree_group target name)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
-# hexfree_plain_group(<target> <name> <file>...) does the same for PLAIN files, and for the standard library's headers.
-# CMake's own groups cannot take the flag that bypasses nvcc.
-function(hexfree_plain_group target name)
+# hexfree_group_without_kokkos(<target> <name> <file>...) does the same for files that include no Kokkos header, and so
+# for the standard library's headers. CMake's own groups cannot take the flag that bypasses nvcc.
+function(hexfree_group_without_kokkos target name)
   list(TRANSFORM ARGN REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n"
        OUTPUT_VARIABLE lines)
   string(JOIN "" content ${lines})
   file(CONFIGURE OUTPUT group_${name}.cpp CONTENT "@content@" @ONLY)
-  hexfree_sources(${target} PLAIN ${CMAKE_CURRENT_BINARY_DIR}/group_${name}.cpp)
+  hexfree_sources(${target} WITHOUT_KOKKOS ${CMAKE_CURRENT_BINARY_DIR}/group_${name}.cpp)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()

@@ -1,2 +1,2 @@
 hexfree_library(comm hexfree_core)
-hexfree_sources(hexfree_comm KOKKOS ghost_exchange.cpp PLAIN partitioner.cpp)
+hexfree_sources(hexfree_comm KOKKOS ghost_exchange.cpp WITHOUT_KOKKOS partitioner.cpp)

@@ -8,4 +8,4 @@ target_include_directories(hexfree_core PUBLIC
   $<BUILD_INTERFACE:${HEXFREE_INCLUDE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 hexfree_group(hexfree_core context
   context.cpp detail/buffer.cpp detail/recycling.cpp detail/sparse_rows.cpp detail/user_code.cpp)
-hexfree_plain_group(hexfree_core ranks communicator.cpp detail/agreement.cpp detail/host_memory.cpp)
+hexfree_group_without_kokkos(hexfree_core ranks communicator.cpp detail/agreement.cpp detail/host_memory.cpp)

@@ -11,9 +11,9 @@ add_library(hexfree_operators OBJECT)
 hexfree_own_target(hexfree_operators)
 target_link_libraries(hexfree_operators PUBLIC hexfree_mesh hexfree_linalg)
 target_sources(hexfree_fem PRIVATE $<TARGET_OBJECTS:hexfree_operators>)
-hexfree_sources(hexfree_operators PLAIN kernel/detail/schedule/run_order.cpp)
+hexfree_sources(hexfree_operators WITHOUT_KOKKOS kernel/detail/schedule/chunk_order.cpp)
 hexfree_group(hexfree_operators schedule
-  kernel/detail/schedule/cell_schedule.cpp kernel/detail/schedule/restriction.cpp kernel/detail/schedule/run_graph.cpp
+  kernel/detail/schedule/cell_schedule.cpp kernel/detail/schedule/restriction.cpp kernel/detail/schedule/chunk_graph.cpp
   kernel/detail/engine/cell_views.cpp)
 hexfree_group(hexfree_operators engine
   kernel/detail/engine/cell_geometry.cpp kernel/detail/engine/engine_loop.cpp kernel/detail/engine/engine_set_up.cpp

@@ -48,7 +48,7 @@ void check_rows(const Context& context, LocalIndex rows, const Buffer<std::int64
   if (bad.row >= rows) return;
   const auto places = to_host(context, find.start + bad.row, 2);
   if (!find.has_places(bad.row, places[0], places[1]))
-    throw Error("SparseMatrix", "row ", bad.row, " on rank ", context.rank(), " has the places [", places[0], ", ",
+    throw Error("SparseMatrix", "row ", bad.row, " on rank ", context.rank(), " has the entries [", places[0], ", ",
                 places[1], "), but row_starts must rise from 0 to ", find.entries, ".");
   LocalIndex last = -1;
   for (const LocalIndex column : to_host(context, find.column + places[0], places[1] - places[0])) {

@@ -12,14 +12,14 @@ set(HEXFREE_TEST_ENVIRONMENT
   OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 
-# hexfree_test(<name> LINK <target>... [KOKKOS <file>...] [PLAIN <file>...] [RANKS <count>...])
+# hexfree_test(<name> LINK <target>... [KOKKOS <file>...] [WITHOUT_KOKKOS <file>...] [RANKS <count>...])
 # Makes the program test-<name> and runs it on each rank count, by default 1 to 4.
 # The KOKKOS files are compiled as one, since most of the time goes into Kokkos's headers.
 function(hexfree_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK;KOKKOS;PLAIN;RANKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK;KOKKOS;WITHOUT_KOKKOS;RANKS")
   add_executable(test-${name})
   hexfree_own_target(test-${name})
-  hexfree_sources(test-${name} KOKKOS ${arg_KOKKOS} PLAIN ${arg_PLAIN})
+  hexfree_sources(test-${name} KOKKOS ${arg_KOKKOS} WITHOUT_KOKKOS ${arg_WITHOUT_KOKKOS})
   set_target_properties(test-${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(test-${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   target_link_libraries(test-${name} PRIVATE hexfree_test_main ${arg_LINK})

@@ -4,7 +4,7 @@ find_library(HEXFREE_CEED_LIBRARY ceed HINTS ${CEED_ROOT} $ENV{CEED_ROOT} PATH_S
 if(HEXFREE_CEED_INCLUDE_DIR AND HEXFREE_CEED_LIBRARY)
   add_executable(peer-libceed)
   hexfree_own_target(peer-libceed)
-  hexfree_sources(peer-libceed PLAIN libceed.cpp)
+  hexfree_sources(peer-libceed WITHOUT_KOKKOS libceed.cpp)
   target_include_directories(peer-libceed SYSTEM PRIVATE ${HEXFREE_CEED_INCLUDE_DIR})
   target_link_libraries(peer-libceed PRIVATE hexfree_mesh ${HEXFREE_CEED_LIBRARY})
 endif()

@@ -56,11 +56,12 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr auto in_precision_of(const T& number) {
 /// All precisions share one instance, so that the compiler prints the message once.
 template <bool allowed>
 struct LosesDerivative {
-  static_assert(allowed,
-                "hexfree: the functor cannot be differentiated, since it turns the field into a plain number. Keep it "
-                "in `auto` or `typename Point::Scalar`, make helper functions templates, and call exp, sqrt and the "
-                "others without std:: or Kokkos::. Some functions have no form for dual numbers. Where the derivative "
-                "is not wanted, call value_of.");
+  static_assert(
+      allowed,
+      "hexfree: the functor cannot be differentiated, since it turns the field into an ordinary number. Keep it "
+      "in `auto` or `typename Point::Scalar`, make helper functions templates, and call exp, sqrt and the "
+      "others without std:: or Kokkos::. Some functions have no form for dual numbers. Where the derivative "
+      "is not wanted, call value_of.");
   static constexpr double value = 0;
 };
 

@@ -1,1 +1,1 @@
-hexfree_plain_group(hexfree_mesh element quadrature.cpp lagrange.cpp detail/basis_matrices.cpp)
+hexfree_group_without_kokkos(hexfree_mesh element quadrature.cpp lagrange.cpp detail/basis_matrices.cpp)

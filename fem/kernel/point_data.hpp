@@ -110,7 +110,7 @@ template <class T>
 class PointData {
   using Value = detail::PointValue<T>;
   static_assert(std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T>,
-                "hexfree: a PointData holds numbers, Tensors or a plain struct of them");
+                "hexfree: a PointData holds numbers, Tensors or a trivially copyable struct of them");
 
  public:
   /// Holds nothing, and must not be read.

@@ -1,4 +1,5 @@
-hexfree_sources(hexfree_operators PLAIN detail/levels/coarse_formulas.cpp KOKKOS detail/levels/transfer_kernel.cpp)
+hexfree_sources(hexfree_operators WITHOUT_KOKKOS detail/levels/coarse_formulas.cpp
+                KOKKOS detail/levels/transfer_kernel.cpp)
 hexfree_group(hexfree_operators levels
   detail/levels/coarse_constraints.cpp detail/levels/coarse_cover.cpp detail/levels/hierarchy.cpp
   detail/data/coarser_faces.cpp detail/data/level_data.cpp detail/data/point_origins.cpp detail/levels/lower_degree.cpp

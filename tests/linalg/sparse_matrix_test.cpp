@@ -92,8 +92,8 @@ TEST(SparseMatrix, RaisesOneRanksBadArraysOnAll) {
   EXPECT_EQ(refusal({0, 1, 3}, {0, 0, 1}), "no error");
   EXPECT_THAT(refusal({0, 3}, {0, 0, 1}), HasSubstr("row_starts has 2 entries"));
   EXPECT_THAT(refusal({0, 1, 2}, {0, 1}), HasSubstr("columns has 2 entries"));
-  EXPECT_THAT(refusal({0, 9, 3}, {0, 0, 1}), HasSubstr("has the places [0, 9)"));
-  EXPECT_THAT(refusal({0, 1, 2}, {0, 0, 1}), HasSubstr("has the places [1, 2)"));
+  EXPECT_THAT(refusal({0, 9, 3}, {0, 0, 1}), HasSubstr("has the entries [0, 9)"));
+  EXPECT_THAT(refusal({0, 1, 2}, {0, 0, 1}), HasSubstr("has the entries [1, 2)"));
   EXPECT_THAT(refusal({0, 1, 3}, {0, 1, 0}), HasSubstr("row 1 on rank"));
   EXPECT_THAT(refusal({0, 1, 3}, {2, 0, 1}), HasSubstr("has the column 2"));
 }

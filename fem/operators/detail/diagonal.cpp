@@ -56,8 +56,9 @@ struct SumOfSweeps {
   }
 };
 
-/// In a plain cell each node is one DoF. Its entry is the sum, over the terms of PointPhysics and the points, of the
-/// term times a squared basis function in each direction. A term has 0, 1 or 2 slopes there.
+/// In an independent cell, where no node hangs or follows from others, each node is one DoF. Its entry is the sum, over
+/// the terms of PointPhysics and the points, of the term times a squared basis function in each direction. A term has
+/// 0, 1 or 2 slopes there.
 ///
 /// Sum factorization takes one direction after another, from the last. Terms that then agree in the remaining
 /// directions are added at once, so that in 3D ten arrays become six, then three, and then one.
@@ -129,7 +130,8 @@ class DiagonalSums {
 };
 
 template <class Number>
-void add_diagonal_of_plain_cells(const Engine<Number>& engine, const PointPhysics<Number>& physics, Number* diagonal) {
+void add_diagonal_of_independent_cells(const Engine<Number>& engine, const PointPhysics<Number>& physics,
+                                       Number* diagonal) {
   const CellSchedule& schedule = engine.schedule();
   const Sampler sampler(engine.restriction(), engine.options().quadrature);
   const DiagonalSums<Number> sums(engine, physics, sampler.capacity());
@@ -137,7 +139,7 @@ void add_diagonal_of_plain_cells(const Engine<Number>& engine, const PointPhysic
                                 std::size_t(sampler.capacity()) * engine.element().entries_per_cell());
   std::vector<CellBatch> batches;
   for (int g = 0; g < static_cast<int>(schedule.groups.size()); ++g)
-    schedule.split(g, 0, schedule.groups[g].plain, sampler.capacity(), batches);
+    schedule.split(g, 0, schedule.groups[g].independent, sampler.capacity(), batches);
   for (const CellBatch& batch : batches)
     if (sums.run(sampler.sample(batch), at_nodes.data()))
       sampler.scatter(batch, at_nodes.data(), diagonal, dirichlet_mark);
@@ -150,13 +152,13 @@ void add_diagonal_of_other_cells(const Engine<Number>& engine, const CellWork<Nu
   const CellSchedule& schedule = engine.schedule();
   for (int g = 0; g < static_cast<int>(schedule.groups.size()); ++g) {
     const CellGroup& group = schedule.groups[g];
-    const LocalIndex plain = engine.dofs().fields.empty() ? group.plain : 0;
-    if (plain == group.size) continue;
+    const LocalIndex independent = engine.dofs().fields.empty() ? group.independent : 0;
+    if (independent == group.size) continue;
     std::vector<CellBatch> batches;
-    schedule.split(g, plain / schedule.block * schedule.block, group.size, cells_per_probe(engine.restriction()),
+    schedule.split(g, independent / schedule.block * schedule.block, group.size, cells_per_probe(engine.restriction()),
                    batches);
     for (const CellBatch& batch : batches)
-      add_entries(engine.context(), cell_matrices(engine, work, batch, group.first + plain - batch.first),
+      add_entries(engine.context(), cell_matrices(engine, work, batch, group.first + independent - batch.first),
                   {nullptr, nullptr, diagonal});
   }
 }
@@ -171,7 +173,7 @@ Vector<Number> Operator<Number>::diagonal() const {
   const detail::Engine<Number>& engine = *terms_->engine;
   Vector<Number> result = make_vector();
   engine.context().communicator().fail_together("Operator::diagonal", [&] {
-    if (engine.dofs().fields.empty()) detail::add_diagonal_of_plain_cells(engine, *terms_->cells, result.data());
+    if (engine.dofs().fields.empty()) detail::add_diagonal_of_independent_cells(engine, *terms_->cells, result.data());
     detail::add_diagonal_of_other_cells(engine, *terms_, result.data());
     for (const auto& term : terms_->faces)
       detail::add_entries(engine.context(), term.matrices(), {nullptr, nullptr, result.data()});

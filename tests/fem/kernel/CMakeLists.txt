@@ -1,5 +1,5 @@
 hexfree_test(kernel LINK hexfree::hexfree KOKKOS cell_loop_test.cpp contraction_test.cpp embedding_test.cpp
-             failure_test.cpp run_order_test.cpp set_up_test.cpp)
+             failure_test.cpp chunk_order_test.cpp set_up_test.cpp)
 
 hexfree_compile_error(NO_FLAGS "hexfree: a functor must be copyable and declare")
 hexfree_compile_error(CHANGES_MEMBER "hexfree: a pointwise functor needs")

@@ -69,8 +69,8 @@ class KernelOnTeams : public detail::CellWork<Number> {
     constexpr KernelForm form = Shape::host_form ? KernelForm::host : KernelForm::gpu;
     const int concurrency = form == KernelForm::gpu ? 2048 : 3;
     const detail::OrderTuning order{.block = Shape::block,
-                                    .run_size = Shape::cells_per_run,
-                                    .spacing = detail::tuning::run_spacing(Shape::size, concurrency, form),
+                                    .chunk_size = Shape::cells_per_chunk,
+                                    .spacing = detail::tuning::chunk_spacing(Shape::size, concurrency, form),
                                     .concurrent = true,
                                     .shares_geometry = Shape::shares_geometry};
     const detail::Engine<Number> engine(detail::internals(matrix_free_)->restriction().field(), matrix_free_.options(),
@@ -80,7 +80,7 @@ class KernelOnTeams : public detail::CellWork<Number> {
   }
 
   void note(const detail::Launch<Number>& launch) {
-    coverage_.most_teams = std::max(coverage_.most_teams, detail::TeamTurn<Shape>::teams(launch));
+    coverage_.most_teams = std::max(coverage_.most_teams, detail::TeamAssignment<Shape>::teams(launch));
     coverage_.waits |= launch.order.width > 0;
     coverage_.atomics |= launch.shared_dofs;
     coverage_.irregular_cells |= launch.first_irregular < launch.size;

@@ -107,7 +107,7 @@ std::string first_difference(const MeshData& stored, const MeshData& given) {
   const Trees& b = *given.trees;
   for (GlobalIndex tree = b.first; tree < b.range().end; ++tree) {
     if (!have_one_shape(a, b, tree))
-      return join("the coarse cell at ", place({tree}), " has another shape or place in the order");
+      return join("the coarse cell at ", place({tree}), " has another shape, or comes elsewhere in the order");
     if (!std::equal(a.vertices_of(tree), a.vertices_of(tree) + a.vertices_per_tree(), b.vertices_of(tree)))
       return join("the coarse cell at ", place({tree}), " has other vertex numbers");
     for (int face = 0; face < a.faces_per_tree(); ++face)

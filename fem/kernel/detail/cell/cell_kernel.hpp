@@ -35,24 +35,24 @@ class CellKernel {
   }
 
   /// The number of teams. Each has Shape::team_size threads and Shape::scratch_bytes of scratch.
-  int teams() const { return TeamTurn<Shape>::teams(launch_); }
+  int teams() const { return TeamAssignment<Shape>::teams(launch_); }
 
   /// The work of one thread. `member` is a TeamMember, or has the same functions.
   template <class Member>
   KOKKOS_FORCEINLINE_FUNCTION void run_thread(const Member& member) const {
     using Team = CellTeam<Shape, Member>;
-    typename Team::Turn turn(member, launch_);
-    if constexpr (!Shape::host_form) prefetch_cells(turn, member.rank());
+    typename Team::Assignment assignment(member, launch_);
+    if constexpr (!Shape::host_form) prefetch_cells(assignment, member.rank());
     if constexpr (Shape::per_cell) {
       // A thread without a cell would miss the wait in the functor.
-      if (!turn.has_cell(Shape::team_size - 1)) turn.wait();
+      if (!assignment.has_cell(Shape::team_size - 1)) assignment.wait();
       Value registers[Shape::scratch_values];
       const auto scratch = scratch_array(registers, Shape::scratch_values);
-      if (turn.has_cell(member.rank())) functor_(Team(member, launch_, basis_, scratch, turn), src_, dst_);
-    } else if (turn.has_cell(0)) {
-      functor_(Team(member, launch_, basis_, team_scratch(member), turn), src_, dst_);
+      if (assignment.has_cell(member.rank())) functor_(Team(member, launch_, basis_, scratch, assignment), src_, dst_);
+    } else if (assignment.has_cell(0)) {
+      functor_(Team(member, launch_, basis_, team_scratch(member), assignment), src_, dst_);
     }
-    turn.finish();
+    assignment.finish();
   }
 
   /// Queues all teams as one Kokkos launch.
@@ -75,11 +75,11 @@ class CellKernel {
 
   /// A team would otherwise wait for memory three times in a row: for indices, for DoFs, and for geometry and data. So
   /// it asks at once for its own geometry and data, and for the indices of a team that starts a little later.
-  template <class Turn>
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch_cells(const Turn& turn, unsigned thread) const {
+  template <class Assignment>
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_cells(const Assignment& assignment, unsigned thread) const {
     constexpr unsigned cells = Shape::cells_per_team < Shape::block ? Shape::block : Shape::cells_per_team;
     constexpr int rounds = Shape::per_cell ? 2 : 1;
-    const unsigned first = unsigned(turn.first_cell()) / Shape::block * Shape::block;
+    const unsigned first = unsigned(assignment.first_cell()) / Shape::block * Shape::block;
     const unsigned later = first + launch_.prefetch_distance;
     if (first + cells > unsigned(launch_.size)) return;
     const unsigned entries = launch_.geometry_entries;

@@ -98,7 +98,7 @@ struct CellShape {
   static constexpr bool by_planes = interleaved && dim == 3 && !underintegrated;
   static constexpr int slots = cooperative ? team.cells : 1;
   static constexpr int cells_per_team = host_form ? lanes : team.cells;
-  static constexpr int cells_per_run = tuning::cells_per_run(size, form);
+  static constexpr int cells_per_chunk = tuning::cells_per_chunk(size, form);
   static constexpr int team_size = host_form ? 1 : per_cell ? team.cells : slots * power(width, dim - 1);
   static_assert(team_size <= 1024,
                 "hexfree: a cell with more than 32 points per direction exceeds the limit of 1024 "

@@ -3,7 +3,7 @@
 #include <hexfree/fem/kernel/detail/cell/basis.hpp>
 #include <hexfree/fem/kernel/detail/cell/cell_shape.hpp>
 #include <hexfree/fem/kernel/detail/cell/line_geometry.hpp>
-#include <hexfree/fem/kernel/detail/cell/team_turn.hpp>
+#include <hexfree/fem/kernel/detail/cell/team_assignment.hpp>
 
 namespace hexfree::detail {
 
@@ -24,13 +24,13 @@ class CellTeam {
   using Number = typename Shape::Number;
   using Value = typename Shape::Value;
   using Scratch = typename Shape::Scratch;
-  using Turn = TeamTurn<Shape, Member>;
+  using Assignment = TeamAssignment<Shape, Member>;
   using Tables = Basis<Number, Shape::nodes, Shape::points>;
   static constexpr int dim = Shape::dim;
 
   KOKKOS_FORCEINLINE_FUNCTION CellTeam(const Member& member, const Launch<Number>& launch, const Tables& basis,
-                                       Scratch scratch, Turn& turn)
-      : member_(member), launch_(launch), basis_(basis), scratch_(scratch), turn_(turn) {
+                                       Scratch scratch, Assignment& assignment)
+      : member_(member), launch_(launch), basis_(basis), scratch_(scratch), assignment_(assignment) {
     if constexpr (Shape::shares_vertices && Shape::per_cell)
       if (launch.geometry_kind == GeometryKind::multilinear) early_corners_ = load_corners(0);
   }
@@ -38,7 +38,7 @@ class CellTeam {
   KOKKOS_FORCEINLINE_FUNCTION const Launch<Number>& launch() const { return launch_; }
   KOKKOS_FORCEINLINE_FUNCTION const Tables& basis() const { return basis_; }
   KOKKOS_FORCEINLINE_FUNCTION Scratch scratch() const { return scratch_; }
-  KOKKOS_FORCEINLINE_FUNCTION Turn& turn() const { return turn_; }
+  KOKKOS_FORCEINLINE_FUNCTION Assignment& assignment() const { return assignment_; }
 
   /// The same cells and threads, with the scratch and the indices of one field of a system.
   template <class FieldShape>
@@ -46,17 +46,17 @@ class CellTeam {
       const typename CellTeam<FieldShape, Member>::Tables& basis) const {
     constexpr int size = FieldShape::components * FieldShape::arrays_per_component * Shape::array_size;
     return {member_, launch_, basis, scratch_part(scratch_, FieldShape::Company::first_array * Shape::array_size, size),
-            turn_};
+            assignment_};
   }
 
   /// The place in the launch of a slot's first lane.
   KOKKOS_FORCEINLINE_FUNCTION int cell(int slot) const {
-    return turn_.first_cell() + (Shape::per_cell ? member_.rank() : slot);
+    return assignment_.first_cell() + (Shape::per_cell ? member_.rank() : slot);
   }
-  KOKKOS_FORCEINLINE_FUNCTION bool is_filled(int slot) const { return Shape::slots == 1 || turn_.has_cell(slot); }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_filled(int slot) const { return Shape::slots == 1 || assignment_.has_cell(slot); }
 
   /// The same for all threads of a team, so barriers may stand in a branch on it.
-  KOKKOS_FORCEINLINE_FUNCTION bool is_irregular() const { return turn_.is_irregular(); }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_irregular() const { return assignment_.is_irregular(); }
 
   /// The index of a node lies Shape::block * (component * nodes_per_cell + node) further on, and its lanes after it.
   KOKKOS_FORCEINLINE_FUNCTION const MarkedIndex* indices(const MarkedIndex* array, int slot) const {
@@ -224,7 +224,7 @@ class CellTeam {
   const Launch<Number>& launch_;
   const Tables& basis_;
   Scratch scratch_;
-  Turn& turn_;
+  Assignment& assignment_;
   Corners early_corners_;  // A thread with a whole cell asks for them first, so that they arrive with the DoFs.
 };
 

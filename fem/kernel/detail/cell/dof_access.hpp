@@ -118,7 +118,7 @@ class DofAccess {
       for (int k = 0; k < nodes; ++k) targets[column.index % held][c][k] = index[k * columns * Shape::block];
       lines[column.index % held][c] = result(column, c);
     });
-    team_.turn().wait();
+    team_.assignment().wait();
     for_each_column([&](const Column& column, int c) {
       HEXFREE_UNROLL
       for (int k = 0; k < nodes; ++k)
@@ -128,7 +128,7 @@ class DofAccess {
 
   template <class Result>
   KOKKOS_FORCEINLINE_FUNCTION void write_column_by_column(Number* dst, const Result& result) const {
-    team_.turn().wait();
+    team_.assignment().wait();
     for_each_column([&](const Column& column, int c) {
       const MarkedIndex* index = indices(team_.launch().result_indices, column, c);
       const Line line = result(column, c);
@@ -143,7 +143,7 @@ class DofAccess {
 
   /// Keeps the order of the sums fixed where a cell lists a DoF twice.
   KOKKOS_FORCEINLINE_FUNCTION void write_with_one_thread_per_cell(Number* dst) const {
-    team_.turn().wait();
+    team_.assignment().wait();
     team_.template for_each_column<1>([&](const Column& corner) {
       HEXFREE_UNROLL_IF(false)
       for (int entry = 0; entry < Shape::components * Shape::nodes_per_cell; ++entry) {

@@ -6,7 +6,7 @@
 #include <hexfree/core/types.hpp>
 #include <hexfree/fem/element/detail/geometry_kind.hpp>
 #include <hexfree/fem/element/detail/hanging_nodes.hpp>
-#include <hexfree/fem/kernel/detail/cell/cell_run.hpp>
+#include <hexfree/fem/kernel/detail/cell/cell_chunk.hpp>
 
 namespace hexfree::detail {
 
@@ -23,12 +23,12 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr std::size_t interleaved_start(unsigned cel
   return std::size_t{cell / block} * (entries * block) + cell % block;
 }
 
-/// A RunOrder on the device, and the counters of a launch, which are zero before it.
+/// A ChunkOrder on the device, and the counters of a launch, which are zero before it.
 struct LaunchOrder {
-  const CellRun* runs = nullptr;  // Null if the teams take the cells as they lie, and do not wait.
+  const CellChunk* chunks = nullptr;  // Null if the teams take the cells as they lie, and do not wait.
   const LocalIndex* predecessors = nullptr;
   unsigned* started = nullptr;   // Teams. Null where they start in order.
-  unsigned* finished = nullptr;  // [run]: its teams.
+  unsigned* finished = nullptr;  // [chunk]: its teams.
   LocalIndex size = 0;
   int width = 0;
 };

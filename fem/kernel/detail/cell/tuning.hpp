@@ -9,7 +9,7 @@
 #include <hexfree/core/detail/lanes.hpp>
 #include <hexfree/fem/element/detail/geometry_kind.hpp>
 #include <hexfree/fem/element/lagrange.hpp>
-#include <hexfree/fem/kernel/detail/cell/cell_run.hpp>
+#include <hexfree/fem/kernel/detail/cell/cell_chunk.hpp>
 #include <hexfree/fem/kernel/options.hpp>
 
 namespace hexfree::detail::tuning {
@@ -128,7 +128,7 @@ constexpr Team per_line_team(const Load& load, int block, int cell_scratch_bytes
 }
 
 /// The cells of one color that wait for others as one: whole blocks, and whole teams of the usual kernel.
-constexpr int cells_per_run(const CellSize& cell, KernelForm form = native_form) {
+constexpr int cells_per_chunk(const CellSize& cell, KernelForm form = native_form) {
   const int block = block_size(cell, form);
   if (form == KernelForm::host) return 2 * block;
   if (block == 1) return 2 * wanted_cells(cell.dim, cell.width);
@@ -137,14 +137,15 @@ constexpr int cells_per_run(const CellSize& cell, KernelForm form = native_form)
              : block;
 }
 
-/// Shorter distances make teams wait, and longer ones overflow the cache. Both follow from the runs under way at once.
-constexpr RunSpacing run_spacing(const CellSize& cell, int concurrency, KernelForm form = native_form) {
+/// Shorter distances make teams wait, and longer ones overflow the cache. Both follow from the chunks under way at
+/// once.
+constexpr ChunkSpacing chunk_spacing(const CellSize& cell, int concurrency, KernelForm form = native_form) {
   if (form == KernelForm::host) return {2 * concurrency, concurrency - 1};
   const bool per_cell = fits_one_thread(cell.dim, cell.width, cell.components);
   const Load load{cell.dim, cell.width, cell.components, false, true, true};
   const Team team = per_cell ? per_cell_team(load) : per_line_team(load, block_size(cell, form), 1);
-  const int at_once =
-      std::max(1, concurrency / built_multiprocessor.threads) * team.resident * team.cells / cells_per_run(cell, form);
+  const int at_once = std::max(1, concurrency / built_multiprocessor.threads) * team.resident * team.cells /
+                      cells_per_chunk(cell, form);
   return {at_once * (per_cell ? 15 : 24) / 20, at_once * 11 / 20};
 }
 

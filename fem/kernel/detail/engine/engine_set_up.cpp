@@ -46,7 +46,7 @@ OrderTuning tuning_for(const DofMap& dofs, const Quadrature& rule) {
   const int components = dofs.fields.empty() ? dofs.element.components : tuning::components_of_system(dim, width);
   const int concurrency = dofs.context().execution_space().concurrency();
   const tuning::CellSize size{dim, dofs.element.degree + 1, width, components};
-  return {tuning::block_size(size), tuning::cells_per_run(size), tuning::run_spacing(size, concurrency),
+  return {tuning::block_size(size), tuning::cells_per_chunk(size), tuning::chunk_spacing(size, concurrency),
           concurrency > 1, tuning::shares_geometry(size)};
 }
 
@@ -144,7 +144,7 @@ void Engine<Number>::plan_launches(const OrderTuning& tuning) {
   }
   const bool ordered = options_.scatter == Scatter::colored;
   std::size_t counters = 0;
-  for (const GroupRange& range : schedule.launches) counters += ordered ? 1 + range.order.runs.size() : 0;
+  for (const GroupRange& range : schedule.launches) counters += ordered ? 1 + range.order.chunks.size() : 0;
   team_counters_ = {context(), "hexfree::cells::team_counters", counters};
 
   const bool tickets = teams_draw_tickets(context());
@@ -161,15 +161,15 @@ void Engine<Number>::plan_launches(const OrderTuning& tuning) {
       all.repeats_dofs = !two_pass && (all.repeats_dofs || group.repeats_dofs);
     }
     // The gap spans about half of the teams under way. With an order, each color has its share of them.
-    const LocalIndex half = tuning.spacing.gap * tuning.run_size;
+    const LocalIndex half = tuning.spacing.gap * tuning.chunk_size;
     all.prefetch_distance = schedule.padded(ordered ? 2 * half / (range.end - range.begin) : half);
     if (two_pass) all.result_indices = result_indices_.data() + (all.dof_indices - indices.data());
     if (ordered) {
-      const auto runs = static_cast<LocalIndex>(range.order.runs.size());
+      const auto chunks = static_cast<LocalIndex>(range.order.chunks.size());
       all.order = {
-          range.order.runs.data(), range.order.predecessors.data(), tickets ? counter : nullptr, counter + 1, runs,
+          range.order.chunks.data(), range.order.predecessors.data(), tickets ? counter : nullptr, counter + 1, chunks,
           range.order.width};
-      counter += 1 + runs;
+      counter += 1 + chunks;
     }
     launches_.emplace_back(first.phase, all);
   }

@@ -15,7 +15,7 @@ namespace hexfree::detail {
 namespace {
 
 /// The order of the cells within a group.
-enum CellPart { plain_cells, dependent_cells, hanging_cells, repeating_cells, parts_of_group };
+enum CellPart { independent_cells, dependent_cells, hanging_cells, repeating_cells, parts_of_group };
 
 constexpr int phase_count = 3;
 
@@ -72,7 +72,7 @@ Buffer<int> sort_keys(const CellSchedule& schedule, const CellNeeds& needs) {
         const int part = repeats[cell]                                     ? repeating_cells
                          : code_or_zero(codes, cell) != 0                  ? hanging_cells
                          : has_dependent != nullptr && has_dependent[cell] ? dependent_cells
-                                                                           : plain_cells;
+                                                                           : independent_cells;
         return ((phase * geometry_kinds + kind) * color_count + (colors != nullptr ? colors[cell] : 0)) *
                    parts_of_group +
                part;
@@ -90,7 +90,7 @@ std::vector<LocalIndex> form_groups(CellSchedule& schedule, const std::vector<Lo
                           .kind = static_cast<GeometryKind>(g / schedule.colors % geometry_kinds),
                           .first = places,
                           .size = start[parts_of_group] - start[0],
-                          .plain = start[dependent_cells] - start[0],
+                          .independent = start[dependent_cells] - start[0],
                           .regular = start[hanging_cells] - start[0],
                           .repeats_dofs = start[parts_of_group] > start[repeating_cells]};
     shifts.push_back(places - start[0]);
@@ -151,7 +151,7 @@ void sort_cells(CellSchedule& schedule, const CellNeeds& needs) {
       });
 }
 
-/// Also sets write_order as it is without runs, where the groups write one after another.
+/// Also sets write_order as it is without chunks, where the groups write one after another.
 void pad_groups(CellSchedule& schedule) {
   constexpr const char* label = "hexfree::schedule::write_order";
   std::vector<LocalIndex> ends;
@@ -173,22 +173,22 @@ void pad_groups(CellSchedule& schedule) {
       });
 }
 
-void follow_runs(const CellSchedule& schedule, const RunOrder& order, LocalIndex first_place,
-                 std::uint32_t first_position) {
-  const CellRun* runs = order.runs.data();
+void follow_chunks(const CellSchedule& schedule, const ChunkOrder& order, LocalIndex first_place,
+                   std::uint32_t first_position) {
+  const CellChunk* chunks = order.chunks.data();
   std::uint32_t* write_order = schedule.write_order.data() + first_place;
   for_each_entry(
-      schedule.context(), "hexfree::schedule::write_order", static_cast<LocalIndex>(order.runs.size()),
-      schedule.run_size, KOKKOS_LAMBDA(LocalIndex position, int k) {
-        if (k >= runs[position].size) return;
-        std::uint32_t& entry = write_order[runs[position].first + k];
+      schedule.context(), "hexfree::schedule::write_order", static_cast<LocalIndex>(order.chunks.size()),
+      schedule.chunk_size, KOKKOS_LAMBDA(LocalIndex position, int k) {
+        if (k >= chunks[position].size) return;
+        std::uint32_t& entry = write_order[chunks[position].first + k];
         entry = 2 * (first_position + position) + entry % 2;
       });
 }
 
 void plan_launches(CellSchedule& schedule, const OrderTuning& tuning) {
   const std::vector<CellGroup>& groups = schedule.groups;
-  std::uint32_t runs_before = 0;
+  std::uint32_t chunks_before = 0;
   for (int begin = 0, end = 0; begin < std::ssize(groups); begin = end) {
     while (end < std::ssize(groups) && groups[end].phase == groups[begin].phase &&
            groups[end].kind == groups[begin].kind)
@@ -196,15 +196,15 @@ void plan_launches(CellSchedule& schedule, const OrderTuning& tuning) {
     GroupRange& launch = schedule.launches.emplace_back(GroupRange{begin, end});
     if (!schedule.ordered) continue;
     const LocalIndex start = groups[begin].first;
-    std::vector<CellRun> runs;
+    std::vector<CellChunk> chunks;
     for (const CellGroup& group : std::span(groups).subspan(begin, end - begin))
-      for (LocalIndex k = 0; k < group.size; k += schedule.run_size)
-        runs.push_back(
-            {group.first - start + k, std::min(schedule.run_size, group.size - k), group.regular - k, group.color});
+      for (LocalIndex k = 0; k < group.size; k += schedule.chunk_size)
+        chunks.push_back(
+            {group.first - start + k, std::min(schedule.chunk_size, group.size - k), group.regular - k, group.color});
     launch.order =
-        plan_runs(schedule.context(), runs, schedule.cell_ids.data() + start, schedule.cells->contacts, tuning);
-    follow_runs(schedule, launch.order, start, runs_before);
-    runs_before += runs.size();
+        plan_chunks(schedule.context(), chunks, schedule.cell_ids.data() + start, schedule.cells->contacts, tuning);
+    follow_chunks(schedule, launch.order, start, chunks_before);
+    chunks_before += chunks.size();
   }
 }
 
@@ -229,7 +229,7 @@ CellSchedule::CellSchedule(std::shared_ptr<const CellSet> cell_set, const CellNe
       geometry(options.geometry),
       overlap(options.overlap),
       block(tuning.block),
-      run_size(tuning.run_size),
+      chunk_size(tuning.chunk_size),
       shared_dofs(!colored && tuning.concurrent) {
   if (cells->size == 0) return;
   colors = colored ? cells->coloring().count : 1;
@@ -245,14 +245,14 @@ CellSchedule::CellSchedule(std::shared_ptr<const CellSet> cell_set, const CellNe
 }
 
 bool CellSchedule::suits(const MatrixFreeOptions& options, const OrderTuning& tuning) const {
-  const bool scatters_so = options.scatter == Scatter::colored ? ordered && run_size == tuning.run_size
+  const bool scatters_so = options.scatter == Scatter::colored ? ordered && chunk_size == tuning.chunk_size
                                                                : colored == (options.scatter == Scatter::two_pass);
   return scatters_so && geometry == options.geometry && overlap == options.overlap && block == tuning.block;
 }
 
 std::size_t CellSchedule::launch_bytes() const {
   std::size_t bytes = cell_ids.bytes() + material_ids.bytes() + hanging_codes.bytes();
-  for (const GroupRange& launch : launches) bytes += launch.order.runs.bytes() + launch.order.predecessors.bytes();
+  for (const GroupRange& launch : launches) bytes += launch.order.chunks.bytes() + launch.order.predecessors.bytes();
   return bytes;
 }
 

@@ -1,17 +1,17 @@
 #pragma once
 
-// This folder puts cells and their DoF indices in the order of the launches. A cell's position in that order is its
-// place:
+// This folder puts cells and their DoF indices in the order of the launches. A cell's index in that order is called its
+// place, to tell it from the cell's number in the mesh:
 //
-//   places  | launch: one phase and one kind of geometry                   | next launch ...
-//           | group: color 0                             | group: color 1  |
-//           | plain | dependent | irregular | padding    | plain ...       |
-//           | run   | run    | run    | run |            | run    | ...    |
+//   places  | launch: one phase and one kind of geometry                          | next launch ...
+//           | group: color 0                                | group: color 1      |
+//           | independent | dependent | irregular | padding | independent ...     |
+//           | chunk  | chunk  | chunk  | chunk    |         | chunk  | ...        |
 #include <cstdint>
 #include <memory>
 #include <vector>
 
-#include <hexfree/fem/kernel/detail/schedule/run_graph.hpp>
+#include <hexfree/fem/kernel/detail/schedule/chunk_graph.hpp>
 #include <hexfree/fem/kernel/options.hpp>
 #include <hexfree/fem/mesh/detail/cells/cell_set.hpp>
 
@@ -20,16 +20,17 @@ namespace hexfree::detail {
 /// When a cell runs. Only cells of the middle phase touch ghosts, so messages travel during the other two.
 enum class Phase : std::uint8_t { during_update, with_ghosts, during_add };
 
-/// The cells of one phase, geometry and color. They take the places from `first` on: plain cells, then those with a
-/// dependent DoF, then irregular ones, which hang or list a DoF twice, then padding to a whole block.
+/// The cells of one phase, geometry and color. They take the places from `first` on: first the independent cells, then
+/// those with a DoF that an affine constraint makes dependent, then irregular ones, which have hanging nodes or list a
+/// DoF twice, then padding to a whole block.
 struct CellGroup {
   Phase phase;
   int color;
   GeometryKind kind;
   LocalIndex first = 0;
   LocalIndex size = 0;
-  LocalIndex plain = 0;
-  LocalIndex regular = 0;
+  LocalIndex independent = 0;
+  LocalIndex regular = 0;  // The independent and the dependent cells.
   bool repeats_dofs = false;
 };
 
@@ -40,12 +41,12 @@ struct CellBatch {
   LocalIndex size;
 };
 
-/// The groups of one phase and geometry, which share a launch. With Scatter::colored it has a RunOrder, whose places
+/// The groups of one phase and geometry, which share a launch. With Scatter::colored it has a ChunkOrder, whose places
 /// count from its first group.
 struct GroupRange {
   int begin;
   int end;
-  RunOrder order{};
+  ChunkOrder order{};
 };
 
 /// All that the order must know of the fields on the cells. Each array is empty if no cell would have it set.
@@ -66,18 +67,18 @@ struct CellSchedule {
   CellSchedule(std::shared_ptr<const CellSet> cell_set, const CellNeeds& needs, const MatrixFreeOptions& options,
                const OrderTuning& tuning);
 
-  /// Whether it serves for these arguments, given the same CellNeeds. The spacing of the runs affects only speed, so it
-  /// may differ.
+  /// Whether it serves for these arguments, given the same CellNeeds. The spacing of the chunks affects only speed, so
+  /// it may differ.
   bool suits(const MatrixFreeOptions& options, const OrderTuning& tuning) const;
 
   std::shared_ptr<const CellSet> cells;
   bool follows_needs;  // If not, it serves every field whose CellNeeds are empty.
   bool colored;
-  bool ordered;  // The launches have a RunOrder.
+  bool ordered;  // The launches have a ChunkOrder.
   Geometry geometry;
   bool overlap;
   int block;
-  int run_size;
+  int chunk_size;
   int colors = 0;
   bool shared_dofs;  // Several threads may add to one entry at a time.
   std::vector<CellGroup> groups;

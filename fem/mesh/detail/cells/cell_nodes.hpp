@@ -12,7 +12,8 @@ namespace hexfree::detail {
 inline constexpr double shape_tolerance = 1e-13;
 
 /// The nodes of the cells' maps, as a kernel sees them. Offsets from an origin keep their digits in a small cell far
-/// from zero. Straight-sided cells that need no such care share their vertices, which takes a ninth of the memory.
+/// from zero. Straight-sided cells that lose no digits without it share their vertices, which takes a ninth of the
+/// memory.
 struct CellNodes {
   int dim = 0;
   int degree = 0;

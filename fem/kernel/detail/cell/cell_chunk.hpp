@@ -6,17 +6,17 @@
 namespace hexfree::detail {
 
 /// Cells of one color, at the places [first, first + size).
-struct alignas(16) CellRun {
+struct alignas(16) CellChunk {
   LocalIndex first;
   LocalIndex size;
   LocalIndex regular;  // So many come before the first irregular one.
   int color;
 };
 
-/// Distances in the order of a launch, counted in runs.
-struct RunSpacing {
+/// Distances in the order of a launch, counted in chunks.
+struct ChunkSpacing {
   LocalIndex lag;  // By which each color trails the one before it.
-  LocalIndex gap;  // That a run keeps from its predecessors, where it can.
+  LocalIndex gap;  // That a chunk keeps from its predecessors, where it can.
 };
 
 }  // namespace hexfree::detail
