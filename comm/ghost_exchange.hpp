@@ -8,16 +8,16 @@
 
 namespace hexfree {
 
-/// Where the buffers that MPI sees live.
+/// Which memory holds the message buffers that are passed to MPI.
 enum class MpiBuffers {
-  detect,  ///< What mpi_buffers() returns.
+  detect,  ///< Whichever of the other two mpi_buffers() returns.
   device,  ///< In device memory. The MPI library must accept that.
   host     ///< In pinned host memory, which the kernels read and write in place.
 };
 
-/// What MpiBuffers::detect resolves to: the variable HEXFREE_MPI_BUFFERS (`device` or `host`) if it is set, else
-/// `device` if MPI reports at run time that it accepts CUDA memory and Kokkos does not use cudaMallocAsync, else
-/// `host`. Throws Error for any other value.
+/// What MpiBuffers::detect resolves to: the environment variable HEXFREE_MPI_BUFFERS (`device` or `host`) if it is set,
+/// else `device` if MPI reports at run time that it accepts CUDA memory and Kokkos does not use cudaMallocAsync, else
+/// `host`. Throws Error for any other value of the variable.
 MpiBuffers mpi_buffers();
 
 /// The options of a GhostExchange.
@@ -27,14 +27,15 @@ struct ExchangeOptions {
 
 /// Moves values between the owners of entries and their ghosts, one exchange at a time.
 ///
-/// A `begin` packs, waits for the context's instance and posts the messages. Kernels queued after it run while they
-/// travel. An `end` waits for MPI and queues the unpacking. All four are collective and allocate nothing. On a rank
-/// with no neighbour they do no work. They throw Error if a View has the wrong size or if the calls are out of order.
+/// A `begin` function packs the values, waits for the context's execution space instance and posts the messages.
+/// Kernels that are queued after it run while the messages travel. An `end` function waits for MPI and queues the
+/// unpacking. All four are collective and allocate nothing. On a rank with no neighbour they do no work. They throw
+/// Error if a View has the wrong size or if the calls are out of order.
 template <Real Number>
 class GhostExchange {
  public:
-  /// Its messages have tags of their own, on a duplicate of the partitioner's communicator that exchanges share.
-  /// Collective.
+  /// Prepares exchanges for the partitioner's layout. The messages have tags of their own, on a duplicate of the
+  /// partitioner's communicator that all exchanges share. Collective.
   GhostExchange(const Context& context, std::shared_ptr<const Partitioner> partitioner, ExchangeOptions options = {});
   /// Takes over the buffers, and an exchange in flight.
   GhostExchange(GhostExchange&&) noexcept;
@@ -43,14 +44,14 @@ class GhostExchange {
   /// Waits for messages in flight. While an exception unwinds the stack, it gives up after a second.
   ~GhostExchange();
 
-  /// Sends the owned values that other ranks hold. `owned` may change after the call.
+  /// Starts to send the owned values that other ranks have as ghosts. `owned` may change after the call. Collective.
   void begin_update(DeviceView<const Number> owned);
-  /// Overwrites each ghost with its owner's value.
+  /// Completes begin_update(): overwrites each ghost with its owner's value. Collective.
   void end_update(DeviceView<Number> ghosts);
 
-  /// Sends the ghost values to their owners. `ghosts` may change after the call.
+  /// Starts to send the ghost values to their owners. `ghosts` may change after the call. Collective.
   void begin_add(DeviceView<const Number> ghosts);
-  /// Adds them to the owned values, in the order of the sending ranks.
+  /// Completes begin_add(): adds the received ghost values to `owned`, in the order of the sending ranks. Collective.
   void end_add(DeviceView<Number> owned);
 
   /// The buffers in use: `device` or `host`.

@@ -13,22 +13,23 @@ namespace hexfree {
 /// The global indices [begin, end).
 struct IndexRange {
   GlobalIndex begin = 0;  ///< The first index.
-  GlobalIndex end = 0;    ///< One past the last.
+  GlobalIndex end = 0;    ///< One past the last index.
 };
 
 /// How the entries of a vector are spread over the ranks. Rank r owns the range after that of rank r - 1.
 /// Locally the owned entries come first, then the ghosts: copies of entries that other ranks own.
 class Partitioner {
  public:
-  /// A neighbour and its part [begin, end) of a list.
+  /// A rank that this one exchanges values with, and its part [begin, end) of ghost_order() or shared_entries().
   struct Neighbour {
     int rank;          ///< The other rank.
-    LocalIndex begin;  ///< Its first entry.
-    LocalIndex end;    ///< One past its last.
+    LocalIndex begin;  ///< The index of the neighbour's first entry in that list.
+    LocalIndex end;    ///< One past the index of the neighbour's last entry.
   };
 
-  /// Ghost k, with the global index ghosts[k], has the local index owned_size + k. Any order will do.
-  /// Collective. Throws Error on all ranks if a ghost is out of range, repeated or owned by this rank.
+  /// Makes a layout in which this rank owns `owned_size` entries. `ghosts` lists global indices in any order, and
+  /// ghosts[k] gets the local index owned_size + k. Collective. Throws Error on all ranks if a ghost is out of range,
+  /// repeated or owned by this rank.
   Partitioner(const Communicator& communicator, GlobalIndex owned_size, std::vector<GlobalIndex> ghosts = {});
 
   /// The ranks that share the vector.
@@ -43,34 +44,34 @@ class Partitioner {
   LocalIndex owned_size() const { return static_cast<LocalIndex>(owned_range().end - owned_range().begin); }
   /// The number of ghosts on this rank.
   LocalIndex ghost_size() const { return static_cast<LocalIndex>(ghosts_.size()); }
-  /// Owned entries and ghosts.
+  /// The number of owned entries and ghosts on this rank.
   LocalIndex local_size() const { return owned_size() + ghost_size(); }
   /// The global index of each ghost.
   std::span<const GlobalIndex> ghosts() const { return ghosts_; }
 
-  /// Whether this rank owns the entry.
+  /// Whether this rank owns the entry with this global index.
   bool owns(GlobalIndex global) const { return global >= owned_range().begin && global < owned_range().end; }
-  /// Whether this rank owns the entry or holds it as a ghost.
+  /// Whether this rank owns the entry with this global index, or has it as a ghost.
   bool holds(GlobalIndex global) const;
-  /// The rank that owns the entry. Throws Error if it is out of range.
+  /// The rank that owns the entry with this global index. Throws Error if the index is out of range.
   int owner(GlobalIndex global) const;
-  /// Throws Error if this rank does not hold the entry.
+  /// The local index of the entry with this global index. Throws Error unless this rank owns it or has it as a ghost.
   LocalIndex global_to_local(GlobalIndex global) const;
-  /// Throws Error if the index is out of range.
+  /// The global index of the owned entry or ghost with this local index. Throws Error if the index is out of range.
   GlobalIndex local_to_global(LocalIndex local) const;
 
-  /// Whether every rank owns the same range in both. All ranks get the same answer, with no message.
+  /// Whether every rank owns the same range in both partitioners. All ranks get the same answer, without communication.
   bool same_ranges(const Partitioner& other) const { return this == &other || rank_starts_ == other.rank_starts_; }
-  /// Whether both have the same owned range and the same ghosts on this rank.
+  /// Whether both partitioners have the same owned range and the same ghosts on this rank.
   bool same_layout(const Partitioner& other) const;
 
-  /// Positions in ghosts(), by rising global index and so by owner.
+  /// Indices into ghosts(), sorted by the ghosts' global indices, and so by their owners.
   std::span<const LocalIndex> ghost_order() const { return ghost_order_; }
-  /// The owners of this rank's ghosts, by rank, each with its part of ghost_order().
+  /// The owners of this rank's ghosts, sorted by rank, each with its part of ghost_order().
   std::span<const Neighbour> ghost_owners() const { return ghost_owners_; }
-  /// The local indices of the owned entries that other ranks hold, once for each holder.
+  /// The local indices of the owned entries that other ranks have as ghosts, once for each such rank.
   std::span<const LocalIndex> shared_entries() const { return shared_entries_; }
-  /// Those other ranks, by rank, each with its part of shared_entries().
+  /// The ranks that have this rank's entries as ghosts, sorted by rank, each with its part of shared_entries().
   std::span<const Neighbour> ghost_holders() const { return ghost_holders_; }
 
  private:
@@ -78,7 +79,7 @@ class Partitioner {
 
   const std::uint64_t& internals() const { return hash_; }
 
-  /// The position in ghosts(), or -1.
+  /// The index in ghosts(), or -1.
   LocalIndex find_ghost(GlobalIndex global) const;
 
   Communicator communicator_;

@@ -20,33 +20,33 @@ struct Ranks;
 /// An MPI error on the duplicate ends the job, whatever the error handler of the original.
 class Communicator {
  public:
-  /// Collective. Throws Error if MPI is not running, or if `comm` is null.
+  /// Duplicates `comm`. Collective. Throws Error if MPI is not running, or if `comm` is null.
   explicit Communicator(MPI_Comm comm);
 
-  /// The duplicate.
+  /// The MPI handle of the duplicate. Do not free it.
   MPI_Comm get() const { return comm_; }
   /// This process's rank.
   int rank() const { return rank_; }
   /// The number of ranks.
   int size() const { return size_; }
 
-  /// The sum over all ranks. Collective.
+  /// The sum of `value` over all ranks. T is a floating-point or signed integer type. Collective.
   template <class T>
   T sum(T value) const {
     return reduce(value, MPI_SUM);
   }
-  /// The least value of all ranks. Collective.
+  /// The least `value` of all ranks. T is a floating-point or signed integer type. Collective.
   template <class T>
   T min(T value) const {
     return reduce(value, MPI_MIN);
   }
-  /// The greatest value of all ranks. Collective.
+  /// The greatest `value` of all ranks. T is a floating-point or signed integer type. Collective.
   template <class T>
   T max(T value) const {
     return reduce(value, MPI_MAX);
   }
 
-  /// Every rank's value, in rank order. Collective.
+  /// Every rank's value, in rank order. T must be trivially copyable. Collective.
   template <class T>
   std::vector<T> all_gather(const T& value) const {
     static_assert(std::is_trivially_copyable_v<T>);
@@ -55,9 +55,10 @@ class Communicator {
     return values;
   }
 
-  /// Runs `work`, which must not communicate. If it throws on any rank, all ranks throw the Error of the lowest.
-  /// Other standard exceptions become an Error of `function`. An exception of any other type goes on as it is where it
-  /// was thrown, and is an Error on the other ranks. Collective.
+  /// Calls `work`, which must not communicate, so that either all ranks throw or none does. If `work` throws on any
+  /// rank, all ranks throw the Error of the lowest such rank. Other standard exceptions become an Error that names
+  /// `function`. An exception of any other type propagates unchanged on its own rank, and is an Error on the others.
+  /// Collective.
   void fail_together(std::string_view function, const std::function<void()>& work) const;
 
  private:

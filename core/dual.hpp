@@ -1,7 +1,7 @@
 #pragma once
 
 // The C header declares exp, abs and the others for float and double outside namespace std. So one unqualified call
-// serves plain and dual numbers, on the host and on a device.
+// serves ordinary and dual numbers, on the host and on a device.
 #include <math.h>
 
 #include <type_traits>
@@ -10,27 +10,31 @@
 
 namespace hexfree {
 
-/// A value and its derivative in one direction. Arithmetic and the functions below carry the derivative along by the
-/// chain rule. T is float or double, or a Dual for second derivatives.
+/// A dual number: a value and its derivative in one direction. Arithmetic and the mathematical functions carry the
+/// derivative along by the chain rule. T is float or double, or a Dual for second derivatives.
 ///
-/// Call the functions without a namespace, as in `exp(x)`. A plain number that meets a Dual takes its precision, so a
-/// constant in double does not slow a kernel in float. Comparisons look at the values alone.
+/// The functions are abs, fabs, min, max, fmin, fmax, sqrt, cbrt, pow, hypot, exp, expm1, log, log1p, log10, erf, sin,
+/// cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, asinh, acosh, atanh, isnan and isfinite.
+///
+/// Call the functions without a namespace, as in `exp(x)`. An ordinary number that is combined with a Dual takes the
+/// Dual's precision, so a constant in double does not slow a kernel in float. Comparisons look at the values alone.
 template <class T>
 struct Dual {
-  using Number = detail::PrecisionOf<T>;  ///< float or double.
+  using Number = detail::PrecisionOf<T>;  ///< The precision: float or double.
 
   T value;  ///< The value.
   T slope;  ///< The derivative.
 
-  /// Unset, like a plain number. `Dual<double>{}` is zero.
+  /// Leaves both members uninitialized, like an ordinary number. `Dual<double>{}` is zero.
   Dual() = default;
-  /// A constant.
+  /// Converts an ordinary number to a constant, whose derivative is zero.
   template <detail::Plain A>
   KOKKOS_FORCEINLINE_FUNCTION constexpr Dual(A constant) : value(static_cast<Number>(constant)), slope(0) {}
-  /// A value and its derivative.
+  /// The dual number with the value `at` and this derivative.
   KOKKOS_FORCEINLINE_FUNCTION constexpr Dual(const T& at, const T& derivative) : value(at), slope(derivative) {}
 
-  /// Does not compile, since it would lose the derivative. It exists to give that mistake a message.
+  /// A conversion to an ordinary number does not compile, since it would lose the derivative. Use value_of() to drop
+  /// the derivative on purpose.
   KOKKOS_FUNCTION operator double() const { return detail::LosesDerivative<std::is_void_v<T>>::value; }
 
   /// @cond
@@ -183,7 +187,7 @@ struct Dual {
   }
 };
 
-/// 1 / cbrt(x), for a plain or a dual number. On a GPU it needs no division, and so is much faster than pow.
+/// 1 / cbrt(x), for an ordinary or a dual number. On a GPU it needs no division, and so is much faster than pow.
 template <detail::AnyScalar T>
 KOKKOS_FORCEINLINE_FUNCTION T reciprocal_cbrt(const T& x) {
   if constexpr (detail::DualNumber<T>) {

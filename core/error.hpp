@@ -20,19 +20,20 @@ std::string join(const Parts&... parts) {
 
 }  // namespace detail
 
-/// What hexfree throws. what() reads "hexfree::<function>: <cause>", and the cause names the argument and its value.
+/// The exception that hexfree throws. `what()` reads `hexfree::<function>: <cause>`, and the cause names the argument
+/// and its value.
 class Error : public std::runtime_error {
  public:
-  /// The cause is the parts, printed one after another.
+  /// Makes the error of `function`. Its cause is the other arguments, printed one after another as by a stream.
   template <class First, class... Parts>
   Error(std::string_view function, const First& first, const Parts&... parts)
       : std::runtime_error(detail::join("hexfree::", function, ": ", first, parts...)),
         function_length_(function.size()) {}
 
-  /// The function that refused, without the namespace.
+  /// The name of the function that threw, without the namespace.
   std::string_view function() const { return std::string_view(what()).substr(prefix.size(), function_length_); }
 
-  /// The message without the function.
+  /// The message without the function's name.
   std::string_view cause() const { return std::string_view(what()).substr(prefix.size() + function_length_ + 2); }
 
  private:

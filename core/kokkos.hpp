@@ -12,10 +12,11 @@ namespace hexfree {
 /// Where kernels run: the default execution space of the Kokkos build.
 using ExecutionSpace = Kokkos::DefaultExecutionSpace;
 
-/// Where vectors and operators live.
+/// The memory that holds vectors and operators: that of ExecutionSpace. This reference calls it device memory, also
+/// with a host backend.
 using MemorySpace = ExecutionSpace::memory_space;
 
-/// A one-dimensional View in MemorySpace.
+/// A one-dimensional Kokkos View in MemorySpace.
 template <class T>
 using DeviceView = Kokkos::View<T*, MemorySpace>;
 

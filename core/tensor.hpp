@@ -45,8 +45,8 @@ concept Mixed = AnyScalar<ScalarOf<A>> && AnyScalar<ScalarOf<B>> && !std::is_sam
 
 }  // namespace detail
 
-/// A small vector for use in kernels, or a matrix if T is a Tensor itself. `Tensor<double, 3>{}` is zero.
-/// tensor_algebra.hpp has more operations.
+/// A small vector of n entries for use in kernels, or a matrix of n rows if T is a Tensor itself. `Tensor<double, 3>{}`
+/// is zero.
 template <class T, int n>
 struct Tensor {
   T entries[n];  ///< The entries, or the rows of a matrix.
@@ -69,7 +69,7 @@ struct Tensor {
     return *this;
   }
 
-  /// Converts as its entries do: between precisions, and from plain to dual numbers.
+  /// Converts each entry: between precisions, and from ordinary to dual numbers.
   template <detail::Mixed<T> Other>
   KOKKOS_FORCEINLINE_FUNCTION constexpr operator Tensor<Other, n>() const {
     Tensor<Other, n> result{};
@@ -82,25 +82,25 @@ struct Tensor {
   }
 };
 
-/// A small matrix, row by row.
+/// A small dense matrix for use in kernels: a Tensor of rows, so `A[r][c]` is the entry in row r and column c.
 template <class T, int rows, int columns = rows>
 using Matrix = Tensor<Tensor<T, columns>, rows>;
 
-/// The sum.
+/// The sum a + b, entry by entry.
 template <class T, int n>
 KOKKOS_FORCEINLINE_FUNCTION constexpr Tensor<T, n> operator+(const Tensor<T, n>& a, const Tensor<T, n>& b) {
   Tensor<T, n> sum = a;
   return sum += b;
 }
 
-/// The difference.
+/// The difference a - b, entry by entry.
 template <class T, int n>
 KOKKOS_FORCEINLINE_FUNCTION constexpr Tensor<T, n> operator-(const Tensor<T, n>& a, const Tensor<T, n>& b) {
   Tensor<T, n> difference = a;
   return difference -= b;
 }
 
-/// A multiple.
+/// The Tensor with each entry multiplied by `factor`, which is first converted to the Tensor's type of number.
 template <class T, int n>
 KOKKOS_FORCEINLINE_FUNCTION constexpr Tensor<T, n> operator*(const detail::ScalarOf<T>& factor, const Tensor<T, n>& a) {
   Tensor<T, n> product{};
@@ -109,26 +109,26 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr Tensor<T, n> operator*(const detail::Scala
   return product;
 }
 
-/// A multiple.
+/// The Tensor with each entry multiplied by `factor`, which is first converted to the Tensor's type of number.
 template <class T, int n>
 KOKKOS_FORCEINLINE_FUNCTION constexpr Tensor<T, n> operator*(const Tensor<T, n>& a, const detail::ScalarOf<T>& factor) {
   return factor * a;
 }
 
-/// The tensor times the reciprocal.
+/// The Tensor with each entry multiplied by 1 / divisor.
 template <class T, int n>
 KOKKOS_FORCEINLINE_FUNCTION constexpr Tensor<T, n> operator/(const Tensor<T, n>& a,
                                                              const detail::ScalarOf<T>& divisor) {
   return (1 / divisor) * a;
 }
 
-/// The negative.
+/// The Tensor with each entry negated.
 template <class T, int n>
 KOKKOS_FORCEINLINE_FUNCTION constexpr Tensor<T, n> operator-(const Tensor<T, n>& a) {
   return -1 * a;
 }
 
-/// The sum of the products of all entries.
+/// The sum of the products of corresponding entries: a . b for vectors, and A : B for matrices.
 template <class T, int n>
 KOKKOS_FORCEINLINE_FUNCTION constexpr detail::ScalarOf<T> dot(const Tensor<T, n>& a, const Tensor<T, n>& b) {
   const auto term = [&](int i) {
@@ -165,7 +165,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr Matrix<T, columns, rows> transpose(const M
   return result;
 }
 
-/// The sum of the diagonal.
+/// The sum of the diagonal entries.
 template <class T, int n>
 KOKKOS_FORCEINLINE_FUNCTION constexpr T trace(const Matrix<T, n>& matrix) {
   T sum = matrix[0][0];
@@ -174,7 +174,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T trace(const Matrix<T, n>& matrix) {
   return sum;
 }
 
-/// The cross product.
+/// The cross product a x b.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION constexpr Tensor<T, 3> cross(const Tensor<T, 3>& a, const Tensor<T, 3>& b) {
   return {{a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]}};

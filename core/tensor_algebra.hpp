@@ -1,7 +1,7 @@
 #pragma once
 
-// The algebra of mechanics, for Tensors of plain and of dual numbers. Operands may mix them, and their precisions: the
-// result is dual if one operand is, and else in float if one is.
+// The algebra of mechanics, for Tensors of ordinary and of dual numbers. Operands may mix them, and their precisions:
+// the result is dual if one operand is, and else in float if one is.
 //
 // A program may have its own det, norm or operator* for Tensors, and an unqualified call finds ours too. The program's
 // must win, so ours are as little special as can be: they take whatever a concept admits, and end with an empty pack.
@@ -68,13 +68,13 @@ KOKKOS_FORCEINLINE_FUNCTION auto multiple(const A& a, const B& factor) {
 
 }  // namespace detail
 
-/// The Tensor with another kind of number, as in `tensor_cast<float>(a)`. Assignment converts in the same way.
+/// Converts each entry to the type `Scalar`, as in `tensor_cast<float>(a)`. Assignment converts in the same way.
 template <detail::AnyScalar Scalar, detail::AnyTensor A, detail::Never... None>
 KOKKOS_FORCEINLINE_FUNCTION detail::WithScalar<A, Scalar> tensor_cast(const A& a, None...) {
   return a;
 }
 
-/// A number or a Tensor without its derivatives.
+/// The value of a dual number, or of a Tensor of them, without the derivatives. Ordinary numbers pass unchanged.
 template <class A, detail::AnyScalar Scalar = detail::ScalarOf<A>, detail::Never... None>
 KOKKOS_FORCEINLINE_FUNCTION detail::WithScalar<A, detail::PrecisionOf<Scalar>> value_of(const A& a, None...) {
   if constexpr (!detail::DualNumber<Scalar>) {
@@ -89,21 +89,21 @@ KOKKOS_FORCEINLINE_FUNCTION detail::WithScalar<A, detail::PrecisionOf<Scalar>> v
   }
 }
 
-/// The sum of Tensors of different numbers.
+/// The sum a + b of two Tensors that differ in their type of number.
 template <detail::AnyTensor A, detail::Mixed<A> B>
 KOKKOS_FORCEINLINE_FUNCTION auto operator+(const A& a, const B& b) {
   using Result = detail::WithScalar<A, detail::CommonOf<A, B>>;
   return detail::entrywise<Result>(a, b, [](const auto& x, const auto& y) { return x + y; });
 }
 
-/// Their difference.
+/// The difference a - b of two Tensors that differ in their type of number.
 template <detail::AnyTensor A, detail::Mixed<A> B>
 KOKKOS_FORCEINLINE_FUNCTION auto operator-(const A& a, const B& b) {
   using Result = detail::WithScalar<A, detail::CommonOf<A, B>>;
   return detail::entrywise<Result>(a, b, [](const auto& x, const auto& y) { return x - y; });
 }
 
-/// The sum of the products of their entries. For matrices this is A : B.
+/// The dot product a . b, or A : B for matrices, of two Tensors that differ in their type of number.
 template <detail::AnyTensor A, detail::Mixed<A> B>
 KOKKOS_FORCEINLINE_FUNCTION detail::CommonOf<A, B> dot(const A& a, const B& b) {
   const auto term = [&](int i) {
@@ -118,43 +118,43 @@ KOKKOS_FORCEINLINE_FUNCTION detail::CommonOf<A, B> dot(const A& a, const B& b) {
   return sum;
 }
 
-/// Their cross product.
+/// The cross product a x b of two vectors that differ in their type of number.
 template <detail::AnyVector A, detail::Mixed<A> B>
 KOKKOS_FORCEINLINE_FUNCTION auto cross(const A& a, const B& b) {
   return cross(tensor_cast<detail::CommonOf<A, B>>(a), tensor_cast<detail::CommonOf<A, B>>(b));
 }
 
-/// A multiple, where only one of the two is dual.
+/// The Tensor times a number, where one of the two is dual and the other is ordinary.
 template <class A, detail::MixedFactor<A> Factor>
 KOKKOS_FORCEINLINE_FUNCTION auto operator*(const Factor& factor, const A& a) {
   return detail::multiple(a, factor);
 }
 
-/// The same.
+/// The Tensor times a number, where one of the two is dual and the other is ordinary.
 template <class A, detail::MixedFactor<A> Factor>
 KOKKOS_FORCEINLINE_FUNCTION auto operator*(const A& a, const Factor& factor) {
   return detail::multiple(a, factor);
 }
 
-/// The Tensor times the reciprocal, where only one of the two is dual.
+/// The Tensor times 1 / divisor, where one of the two is dual and the other is ordinary.
 template <class A, detail::MixedFactor<A> Factor>
 KOKKOS_FORCEINLINE_FUNCTION auto operator/(const A& a, const Factor& divisor) {
   return detail::multiple(a, 1 / detail::in_precision_of<detail::CommonOf<A, Factor>>(divisor));
 }
 
-/// Multiplies each entry.
+/// Multiplies each entry of the Tensor by `factor`.
 template <detail::AnyTensor A, detail::AnyScalar Factor>
 KOKKOS_FORCEINLINE_FUNCTION A& operator*=(A& a, const Factor& factor) {
   return a = a * factor;
 }
 
-/// Divides each entry.
+/// Divides each entry of the Tensor by `divisor`.
 template <detail::AnyTensor A, detail::AnyScalar Factor>
 KOKKOS_FORCEINLINE_FUNCTION A& operator/=(A& a, const Factor& divisor) {
   return a = a / divisor;
 }
 
-/// A Matrix times a Matrix, or times a vector of other numbers.
+/// The product of a Matrix with a Matrix, or with a vector that has another type of number.
 template <class A, detail::RightFactor<A> B>
 KOKKOS_FORCEINLINE_FUNCTION auto operator*(const A& a, const B& b) {
   Tensor<detail::WithScalar<typename detail::TensorFacts<B>::Entry, detail::CommonOf<A, B>>, detail::rows_of<A>>
@@ -168,7 +168,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto operator*(const A& a, const B& b) {
   return product;
 }
 
-/// The Matrix with the entries a[r] b[c].
+/// The outer product: the Matrix with the entry a[r] b[c] in row r and column c.
 template <detail::AnyVector A, detail::AnyVector B, detail::Never... None>
 KOKKOS_FORCEINLINE_FUNCTION auto outer(const A& a, const B& b, None...) {
   Matrix<detail::CommonOf<A, B>, detail::rows_of<A>, detail::rows_of<B>> product;
@@ -183,14 +183,14 @@ KOKKOS_FORCEINLINE_FUNCTION detail::ScalarOf<A> squared_norm(const A& a, None...
   return dot(a, a);
 }
 
-/// Its root: the length of a vector, and the Frobenius norm of a Matrix. At zero its derivatives count as zero,
-/// so write a square as squared_norm.
+/// The length of a vector, or the Frobenius norm of a Matrix. At zero the norm's derivatives count as zero, so use
+/// squared_norm() for its square.
 template <detail::AnyTensor A, detail::Never... None>
 KOKKOS_FORCEINLINE_FUNCTION detail::ScalarOf<A> norm(const A& a, None...) {
   return sqrt(dot(a, a));
 }
 
-/// det(A) times the transposed inverse, which exists for a singular Matrix too. It has at most 3 rows.
+/// The cofactor matrix, det(A) times the transposed inverse, for at most 3 rows. It exists for a singular Matrix too.
 template <detail::SquareMatrix A, detail::Never... None>
 KOKKOS_FORCEINLINE_FUNCTION A cofactor(const A& a, None...) {
   static_assert(detail::rows_of<A> <= 3, "hexfree: det, inverse and cofactor take a Matrix of at most 3 rows");
@@ -204,19 +204,19 @@ KOKKOS_FORCEINLINE_FUNCTION A cofactor(const A& a, None...) {
   return result;
 }
 
-/// The determinant, for at most 3 rows.
+/// The determinant of a Matrix of at most 3 rows.
 template <detail::SquareMatrix A, detail::Never... None>
 KOKKOS_FORCEINLINE_FUNCTION detail::ScalarOf<A> det(const A& a, None...) {
   return dot(a[0], hexfree::cofactor(a)[0]);
 }
 
-/// The inverse, for at most 3 rows.
+/// The inverse of a Matrix of at most 3 rows. Nothing checks that the Matrix is invertible.
 template <detail::SquareMatrix A, detail::Never... None>
 KOKKOS_FORCEINLINE_FUNCTION A inverse(const A& a, None...) {
   return transpose(hexfree::cofactor(a)) / hexfree::det(a);
 }
 
-/// (A + A^T) / 2.
+/// The symmetric part (A + A^T) / 2.
 template <detail::SquareMatrix A, detail::Never... None>
 KOKKOS_FORCEINLINE_FUNCTION A symmetric_part(const A& a, None...) {
   A result = a;
@@ -228,7 +228,7 @@ KOKKOS_FORCEINLINE_FUNCTION A symmetric_part(const A& a, None...) {
   return result;
 }
 
-/// A - trace(A) / n times the identity, for n rows. Plane strain needs that of the Matrix with 3 rows.
+/// The deviator: A - trace(A) / n times the identity, for n rows. In plane strain, pass the Matrix with 3 rows.
 template <detail::SquareMatrix A, detail::Never... None>
 KOKKOS_FORCEINLINE_FUNCTION A deviatoric_part(const A& a, None...) {
   const detail::ScalarOf<A> mean = trace(a) / detail::rows_of<A>;
@@ -238,12 +238,12 @@ KOKKOS_FORCEINLINE_FUNCTION A deviatoric_part(const A& a, None...) {
   return result;
 }
 
-/// A multiple of the identity, such as `2 * identity`. It takes the size of the Matrix that it meets.
+/// A multiple of the identity matrix, such as `2 * identity`. It takes the size of the Matrix that it is combined with.
 template <detail::AnyScalar T>
 struct ScaledIdentity {
-  T factor;  ///< Each entry of the diagonal.
+  T factor;  ///< The value of each diagonal entry.
 
-  /// The Matrix.
+  /// Converts to the square Matrix with `factor` on the diagonal.
   template <class Other, int n>
   KOKKOS_FORCEINLINE_FUNCTION operator Matrix<Other, n>() const {
     Matrix<Other, n> result{};
@@ -253,38 +253,38 @@ struct ScaledIdentity {
   }
 };
 
-/// The identity of any size, as in `identity + q.get_gradient()`.
+/// The identity matrix of any size, as in `identity + q.get_gradient()`.
 #ifdef __CUDA_ARCH__
 __device__ constexpr ScaledIdentity<double> identity{1};
 #else
 inline constexpr ScaledIdentity<double> identity{1};
 #endif
 
-/// A multiple of the identity.
+/// A multiple of the identity matrix, times a number.
 template <detail::AnyScalar Factor, class T>
 KOKKOS_FORCEINLINE_FUNCTION auto operator*(const Factor& factor, ScaledIdentity<T> a) {
   return ScaledIdentity<detail::CommonScalar<Factor, T>>{detail::multiple(factor, a.factor)};
 }
 
-/// The same.
+/// A multiple of the identity matrix, times a number.
 template <detail::AnyScalar Factor, class T>
 KOKKOS_FORCEINLINE_FUNCTION auto operator*(ScaledIdentity<T> a, const Factor& factor) {
   return factor * a;
 }
 
-/// The identity times the reciprocal.
+/// A multiple of the identity matrix, times 1 / divisor.
 template <detail::AnyScalar Factor, class T>
 KOKKOS_FORCEINLINE_FUNCTION auto operator/(ScaledIdentity<T> a, const Factor& divisor) {
   return 1 / detail::in_precision_of<detail::CommonScalar<Factor, T>>(divisor) * a;
 }
 
-/// The negative.
+/// A multiple of the identity matrix, negated.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION ScaledIdentity<T> operator-(ScaledIdentity<T> a) {
   return {-a.factor};
 }
 
-/// Adds to the diagonal.
+/// The Matrix a with b.factor added to each diagonal entry.
 template <detail::SquareMatrix A, class T>
 KOKKOS_FORCEINLINE_FUNCTION auto operator+(const A& a, ScaledIdentity<T> b) {
   using Scalar = detail::CommonOf<A, T>;
@@ -294,19 +294,19 @@ KOKKOS_FORCEINLINE_FUNCTION auto operator+(const A& a, ScaledIdentity<T> b) {
   return sum;
 }
 
-/// The same.
+/// The Matrix a with b.factor added to each diagonal entry.
 template <detail::SquareMatrix A, class T>
 KOKKOS_FORCEINLINE_FUNCTION auto operator+(ScaledIdentity<T> b, const A& a) {
   return a + b;
 }
 
-/// Subtracts from the diagonal.
+/// The Matrix a with b.factor subtracted from each diagonal entry.
 template <detail::SquareMatrix A, class T>
 KOKKOS_FORCEINLINE_FUNCTION auto operator-(const A& a, ScaledIdentity<T> b) {
   return a + -b;
 }
 
-/// Subtracts the Matrix.
+/// The Matrix -a with b.factor added to each diagonal entry.
 template <detail::SquareMatrix A, class T>
 KOKKOS_FORCEINLINE_FUNCTION auto operator-(ScaledIdentity<T> b, const A& a) {
   return -a + b;

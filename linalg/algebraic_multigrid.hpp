@@ -10,13 +10,13 @@ namespace hexfree {
 
 /// The options of an AlgebraicMultigrid. They must agree on all ranks.
 struct AlgebraicMultigridOptions {
-  /// The unknowns of a node. Row node * components + c belongs to component c.
+  /// The number of unknowns at each node. Row node * components + c belongs to component c.
   int components = 1;
-  /// Whether the matrix may have a null space, as it has without Dirichlet rows. The set-up finds it.
+  /// Whether the matrix may have a null space, as it has without Dirichlet rows. The set-up finds the null space.
   bool singular = false;
   /// Vectors of low energy besides the constant of each component. For elasticity, give the rotations.
   std::vector<Vector<double>> near_null_space = {};
-  /// The V-cycles of one apply.
+  /// The number of V-cycles in one apply.
   int cycles = 2;
   /// A level is inverted densely once at most this many of its rows couple to others.
   int dense_rows = 1000;
@@ -31,18 +31,19 @@ struct NullSpaceFacts {
 /// An approximate inverse of a symmetric positive (semi)definite sparse matrix, by smoothed aggregation. It is meant
 /// for the coarsest level of a geometric multigrid: rank 0 gathers the matrix and does all the work.
 ///
-/// It is a fixed symmetric linear operator, and gives the same bits in every run. Rows that couple to no other, such
-/// as those of Dirichlet DoFs, are solved exactly, and so is a small matrix. Copies share the work vectors, so they
-/// must not run at the same time.
+/// It is a fixed symmetric linear operator, and gives the same bits in every run. Rows that couple to no other, such as
+/// those of Dirichlet DoFs, are solved exactly, and so is a small matrix. Copies share the work vectors, so they must
+/// not be used at the same time.
 template <Real Number>
 class AlgebraicMultigrid {
  public:
-  /// Builds the levels on the context's instance. The matrix is not needed afterwards. Collective.
-  /// Throws Error on all ranks if it proves indefinite, or singular without that option, or if memory runs out.
+  /// Builds the levels on the context's execution space instance. The matrix is not needed afterwards. Collective.
+  /// Throws Error on all ranks if the matrix proves indefinite, or singular without the option `singular`, or if memory
+  /// runs out.
   explicit AlgebraicMultigrid(const SparseMatrix<double>& matrix, const AlgebraicMultigridOptions& options = {});
 
-  /// Overwrites x with an approximate solution of A x = b. Both need the matrix's owned ranges, and any ghosts.
-  /// Collective. It allocates nothing, and on one rank it does not fence.
+  /// Overwrites x with an approximate solution of A x = b. Both vectors need the matrix's owned ranges, and may have
+  /// any ghosts. Collective. It allocates nothing, and on one rank it does not fence.
   void apply(const Vector<Number>& b, Vector<Number>& x) const;
 
   /// The number of levels. With one, apply is exact and takes one launch.

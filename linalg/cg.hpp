@@ -10,13 +10,13 @@ namespace hexfree {
 /// Preconditioned conjugate gradients, for symmetric positive definite operators and preconditioners.
 /// It keeps three or four work vectors, so a second solve with the same layout allocates nothing.
 ///
-/// With Jacobi an iteration is one apply and 10.5 passes over a vector, and the host need not wait for each.
-/// Any other preconditioner is applied once an iteration, and never after the last. A Multigrid may first
-/// improve the start with its coarser levels, which counts as no iteration unless it is enough.
+/// With Jacobi an iteration is one apply and 10.5 passes over a vector, and the host need not wait for each iteration.
+/// Any other preconditioner is applied once an iteration, and never after the last. A Multigrid may first improve the
+/// start with its coarser levels, which counts as no iteration unless that alone meets the tolerance.
 template <Real Number>
 class ConjugateGradient {
  public:
-  /// The first solve allocates the work vectors.
+  /// Makes a solver without work vectors. The first solve allocates them.
   ConjugateGradient();
   /// Takes over the work vectors.
   ConjugateGradient(ConjugateGradient&&) noexcept;
@@ -42,7 +42,9 @@ class ConjugateGradient {
   std::unique_ptr<Work> work_;
 };
 
-/// One ConjugateGradient::solve, with work vectors of its own.
+/// Solves A x = b by preconditioned conjugate gradients, starting from the given x. A and the preconditioner must be
+/// symmetric positive definite. Collective. This is one ConjugateGradient::solve(), with its errors, and allocates work
+/// vectors in each call.
 template <Real Number, LinearOperator<Number> Operator, LinearOperator<Number> Preconditioner = Identity>
 SolverReport conjugate_gradient(const Operator& A, Vector<Number>& x, const Vector<Number>& b,
                                 const Preconditioner& preconditioner = {}, const SolverOptions& options = {}) {

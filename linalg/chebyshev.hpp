@@ -7,10 +7,10 @@
 
 namespace hexfree {
 
-/// The family of the polynomial that multiplies the error.
+/// The family of the Chebyshev polynomial that multiplies the error.
 enum class ChebyshevKind {
-  first,  ///< Least on the top of the spectrum, whose width smoothing_range gives.
-  fourth  ///< Least when weighted by the root of the eigenvalue, as a V-cycle needs. It has no range to tune.
+  first,  ///< Minimal on the upper part of the spectrum, whose width ChebyshevOptions::smoothing_range gives.
+  fourth  ///< Minimal when weighted by the square root of the eigenvalue, as a V-cycle needs. It has no range to tune.
 };
 
 /// The options of a Chebyshev iteration. The defaults suit a preconditioner; a smoother may want a lower degree.
@@ -19,22 +19,23 @@ struct ChebyshevOptions {
   int degree = 4;
   /// The first kind damps the eigenvalues in [largest / smoothing_range, largest].
   double smoothing_range = 20;
-  /// The applies that the estimate of the largest eigenvalue may take.
+  /// The most applies of A that the Lanczos estimate of the largest eigenvalue may take.
   int lanczos_iterations = 20;
   /// The polynomial's family.
   ChebyshevKind kind = ChebyshevKind::first;
-  /// An upper bound of the eigenvalues of A divided by its diagonal. If given, it replaces the estimate.
+  /// An upper bound of the eigenvalues of D^-1 A, with D the diagonal. If given, it replaces the Lanczos estimate.
   std::optional<double> largest_eigenvalue = {};
 };
 
-/// A fixed number of Chebyshev steps on a symmetric positive (semi)definite A, scaled by its diagonal.
-/// A step is one apply of A and one kernel of at most 6 passes over a vector, with no allocation and no fence.
-/// Copies share the work vectors, so they must not run at the same time.
+/// A fixed number of Chebyshev steps on a symmetric positive (semi)definite A, scaled by its diagonal. A step is one
+/// apply of A and one kernel of at most 6 passes over a vector, with no allocation and no fence. Copies share the work
+/// vectors, so they must not be used at the same time.
 template <Real Number>
 class Chebyshev {
  public:
-  /// Keeps a copy of A. The work vectors take the ghost layout of `diagonal`. Collective.
-  /// Throws Error on all ranks if the diagonal is not positive, or if an option is out of range.
+  /// Sets up the iteration for A and its diagonal, and keeps a copy of A. The work vectors take the ghost layout of
+  /// `diagonal`. Collective. Throws Error on all ranks if the diagonal is not positive, or if an option is out of
+  /// range.
   template <LinearOperator<Number> Operator>
   Chebyshev(const Operator& A, const Vector<Number>& diagonal, const ChebyshevOptions& options = {}) {
     const auto copy = std::make_shared<const Operator>(A);
@@ -48,7 +49,7 @@ class Chebyshev {
   /// Improves the given x as a solution of A x = b, which takes `degree` applies of A. Collective.
   void smooth(const Vector<Number>& b, Vector<Number>& x) const;
 
-  /// The bound in use: the given one, or 1.1 times the Lanczos estimate.
+  /// The upper bound of the eigenvalues of D^-1 A that is in use: the given one, or 1.1 times the Lanczos estimate.
   double largest_eigenvalue() const;
 
  private:

@@ -13,7 +13,8 @@ template <Real Number>
 using CrsMatrix =
     KokkosSparse::CrsMatrix<Number, LocalIndex, Kokkos::Device<ExecutionSpace, MemorySpace>, void, std::int64_t>;
 
-/// This rank's part, over its owned entries and ghosts. It shares the matrix's arrays.
+/// This rank's part of the matrix as a Kokkos Kernels matrix, over its owned entries and ghosts. The result shares the
+/// SparseMatrix's arrays. Include `<hexfree/linalg/crs_matrix.hpp>` for it.
 template <Real Number>
 CrsMatrix<Number> crs_matrix(const SparseMatrix<Number>& matrix) {
   const LocalIndex rows = matrix.partitioner()->local_size();

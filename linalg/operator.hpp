@@ -9,8 +9,9 @@
 
 namespace hexfree {
 
-/// What the solvers take as an operator or a preconditioner. `A.apply(x, y)` overwrites the owned entries of y, and
-/// may use the ghosts of both as work space. It is collective, and queues its work on the vectors' instance.
+/// What the solvers take as an operator or a preconditioner. `A.apply(x, y)` overwrites the owned entries of y, and may
+/// use the ghosts of both as work space. It is collective, and queues its work on the vectors' execution space
+/// instance.
 ///
 ///     struct Twice {
 ///       void apply(const Vector<double>& x, Vector<double>& y) const { y.equ(2, x); }
@@ -20,23 +21,24 @@ concept LinearOperator = Real<Number> && requires(const Operator& A, const Vecto
   A.apply(x, y);
 };
 
-/// No preconditioner.
+/// The identity operator, which stands for no preconditioner.
 struct Identity {
-  /// y = x.
+  /// Sets y = x.
   template <Real Number>
   void apply(const Vector<Number>& x, Vector<Number>& y) const {
     y.equ(1, x);
   }
 };
 
-/// The preconditioner that divides by a diagonal. Copies share its storage.
+/// The Jacobi preconditioner, which divides by a diagonal. Copies share its storage.
 template <Real Number>
 class Jacobi {
  public:
-  /// Keeps the reciprocals. Collective. Throws Error on all ranks if an entry or its reciprocal is not finite.
+  /// Stores the reciprocals of the diagonal's entries. Collective. Throws Error on all ranks if an entry or its
+  /// reciprocal is not finite.
   explicit Jacobi(const Vector<Number>& diagonal);
 
-  /// y_i = x_i / diagonal_i. Throws Error unless both have the diagonal's owned ranges.
+  /// Sets y_i = x_i / diagonal_i. Throws Error unless x and y have the diagonal's owned ranges.
   void apply(const Vector<Number>& x, Vector<Number>& y) const;
 
   /// The reciprocals of the diagonal.

@@ -14,7 +14,7 @@ namespace hexfree {
 /// Why a solver stopped.
 enum class StopReason {
   converged,       ///< The residual met rtol or atol.
-  max_iterations,  ///< The iterations ran out.
+  max_iterations,  ///< The solver reached SolverOptions::max_iterations.
   monitor,         ///< The monitor returned false.
   not_finite,      ///< A NaN or an infinity appeared.
   breakdown,       ///< The next step would divide by zero, as with a singular operator.
@@ -37,41 +37,43 @@ struct SolverOptions {
   /// Called after each iteration with its number, from 1, and the relative residual. The solve goes on if it returns
   /// true on every rank that has a monitor.
   std::function<bool(int iteration, double residual)> monitor = {};
-  /// CG only: stay sound if the preconditioner is inexact or changes between applies. Costs one more vector.
+  /// CG only: stay convergent if the preconditioner is inexact or changes between applies. Costs one more vector.
   bool flexible = false;
   /// Vectors that span the null space of a singular operator, such as the constant. They need not be orthogonal.
   /// The solver ignores the part of b in their span, and returns the solution that has no part in it.
   /// It throws Error if a vector is not in the null space and that spoils the solution.
   std::vector<Vector<double>> null_space = {};
-  /// GMRES only: the iterations between restarts. Each keeps two vectors.
+  /// GMRES only: the number of iterations between restarts. Each iteration stores two vectors.
   int restart = 30;
-  /// CG with Jacobi or Identity only: the iterations that are queued between two looks at the residual. The result
-  /// does not depend on it. 0 lets the solver choose; a monitor or a null space makes it 1.
+  /// CG with Jacobi or Identity only: the number of iterations that are queued between two checks of the residual on
+  /// the host. The result does not depend on it. 0 lets the solver choose; a monitor or a null space makes it 1.
   int check_interval = 0;
-  /// Check the result by its true residual, which takes one more apply. An operator that make_operator did not make
-  /// takes two more, which find its constrained rows. Turn this off for a short solve inside a preconditioner.
+  /// Whether to check the result by its true residual, which takes one more apply. An operator that make_operator did
+  /// not make takes two more, which find its constrained rows. Switch this off for a short solve inside a
+  /// preconditioner.
   bool verify = true;
 };
 
 /// How a solve ended.
 struct SolverReport {
-  /// The completed iterations.
+  /// The number of completed iterations.
   int iterations = 0;
   /// The 2-norm of the residual that the solver's recurrence gives, relative to the first residual.
   double residual = 0;
-  /// Why it stopped.
+  /// Why the solver stopped.
   StopReason reason = StopReason::converged;
   /// The 2-norm of b - A x, computed anew and relative to the first residual. Not a number if `verify` is off.
   double true_residual = 0;
   /// The relative residual that rtol and atol asked for.
   double tolerance = 0;
-  /// Whether rounding errors hold the true residual above ten times the tolerance. The solve has converged even so.
+  /// Whether rounding errors keep the true residual above ten times the tolerance. The solve has converged even so.
   bool at_rounding_floor = false;
   /// The norm of the part of b that was ignored since it lies in the null space, relative to that of b.
   double ignored_share = 0;
   /// With the reason `indefinite`, whether it is the preconditioner that CG found so, and not the operator.
   bool preconditioner_is_indefinite = false;
-  /// Whether the operator has proved not to be symmetric. Only a CG or MINRES that fails looks at that, with `verify`.
+  /// Whether the operator has proved not to be symmetric. This is tested only after CG or MINRES has failed, and only
+  /// with SolverOptions::verify.
   bool operator_is_nonsymmetric = false;
 
   /// Whether the residual met rtol or atol.
@@ -84,7 +86,7 @@ struct SolverReport {
   constexpr auto& get() {
     return std::get<k>(std::tie(iterations, residual, reason));
   }
-  /// The same for a const report.
+  /// Lets `const auto& [iterations, residual, reason] = report;` take the first three members.
   template <std::size_t k>
   constexpr const auto& get() const {
     return std::get<k>(std::tie(iterations, residual, reason));

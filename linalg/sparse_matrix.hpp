@@ -25,48 +25,49 @@ using MatrixFields = std::function<std::vector<MatrixField>()>;
 
 }  // namespace detail
 
-/// A square sparse matrix in device memory. Each rank holds compressed rows over its owned entries and ghosts, in
-/// local indices, and the matrix is the sum of these parts. Copies share the storage, and must not run at the same
-/// time on several ranks. crs_matrix.hpp hands a rank's part to Kokkos Kernels.
+/// A square sparse matrix in device memory. Each rank holds compressed rows over its owned entries and ghosts, in local
+/// indices, and the matrix is the sum of these parts. Copies share the storage, and on several ranks must not be used
+/// at the same time. crs_matrix() hands a rank's part to Kokkos Kernels.
 template <Real Number>
 class SparseMatrix {
  public:
   /// The type of an entry.
   using value_type = Number;
 
-  /// Takes the Views without a copy. Local row i has the places row_starts[i] to row_starts[i + 1], by rising column.
-  /// Collective. Throws Error on all ranks, and names the row, if the arrays do not form such a matrix.
+  /// Wraps compressed rows without a copy. The entries of local row i have the indices [row_starts[i],
+  /// row_starts[i + 1]) in `columns` and `values`, sorted by column. Collective. Throws Error on all ranks, and names
+  /// the row, if the arrays do not form such a matrix.
   SparseMatrix(const Context& context, std::shared_ptr<const Partitioner> partitioner,
                const DeviceView<std::int64_t>& row_starts, const DeviceView<LocalIndex>& columns,
                const DeviceView<Number>& values)
       : SparseMatrix(context, std::move(partitioner), detail::Buffer<std::int64_t>(row_starts),
                      detail::Buffer<LocalIndex>(columns), detail::Buffer<Number>(values)) {}
 
-  /// y = A x. It writes the ghosts of both. Collective.
-  /// Throws Error on all ranks if x or y does not have the matrix's layout, or if they share storage.
+  /// Sets y = A x, and overwrites the ghosts of both vectors. Collective. Throws Error on all ranks if x or y does not
+  /// have the matrix's layout, or if they share storage.
   void apply(const Vector<Number>& x, Vector<Number>& y) const;
 
-  /// The diagonal of the sum. Collective.
+  /// The diagonal of the whole matrix, summed over the ranks' parts. Collective.
   Vector<Number> diagonal() const;
   /// A vector with the matrix's layout and this value in every owned entry. Collective.
   Vector<Number> make_vector(Number value = 0) const;
 
-  /// The ranks and the instance.
+  /// The ranks and the execution space instance.
   const Context& context() const { return context_; }
   /// The layout of rows and columns.
   const std::shared_ptr<const Partitioner>& partitioner() const { return partitioner_; }
-  /// The number of rows of the sum.
+  /// The number of rows of the whole matrix.
   GlobalIndex size() const { return partitioner_->global_size(); }
-  /// The entries that this rank stores.
+  /// The number of entries that this rank stores.
   std::int64_t nonzeros() const { return static_cast<std::int64_t>(values_.size()); }
   /// The bytes of this rank's arrays and exchange buffers.
   std::size_t memory_consumption() const;
 
-  /// Where each local row begins, and where the last ends.
+  /// The index in columns() and values() at which each local row begins, and then the end of the last row.
   DeviceView<std::int64_t> row_starts() const { return row_starts_.view(); }
-  /// The local column of each entry.
+  /// The local column index of each stored entry.
   DeviceView<LocalIndex> columns() const { return columns_.view(); }
-  /// The value of each entry. They may be changed.
+  /// The value of each stored entry. You may change the values.
   DeviceView<Number> values() const { return values_.view(); }
 
  private:

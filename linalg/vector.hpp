@@ -20,69 +20,71 @@ namespace hexfree {
 template <Real Number>
 class VectorBlock;
 
-/// What a new vector holds.
+/// The initial contents of a new vector.
 enum class Init {
   zero,  ///< Zeros, in the ghosts too.
-  none   ///< Anything: the caller overwrites it.
+  none   ///< Uninitialized entries, which the caller overwrites.
 };
 
-/// What happens to the entry that a value arrives at.
+/// How Vector::import_from() and Vector::export_to() combine a value with its destination.
 enum class Combine {
-  insert,  ///< The value replaces it.
-  add      ///< The value is added to it.
+  insert,  ///< The value replaces the destination.
+  add      ///< The value is added to the destination.
 };
 
-/// A vector in device memory, spread over ranks. Each rank holds its owned entries, then its ghosts.
+/// A vector in device memory, spread over ranks. Each rank holds its owned entries, then its ghosts. In the formulas of
+/// the members, x is this vector.
 ///
-/// Operations read and write owned entries only. Their operands need the same owned ranges; the ghosts may differ.
-/// Work is queued on the context's instance, and only a result that returns to the host waits for it. Unequal sizes,
-/// a factor that is not finite and division by zero throw Error and leave the vector as it was.
-/// Whatever allocates or returns a sum or a norm is collective.
+/// Operations read and write owned entries only. Their operands need the same owned ranges; the ghosts may differ. Work
+/// is queued on the context's execution space instance, and only a result that returns to the host waits for it.
+/// Unequal sizes, a factor that is not finite and division by zero throw Error and leave the vector as it was. Whatever
+/// allocates or returns a sum or a norm is collective.
 template <Real Number>
 class Vector {
  public:
   /// The type of an entry.
   using value_type = Number;
-  /// The vector of the other precision.
+  /// The Vector type of the other precision: float for double, and double for float.
   using OtherPrecision = Vector<std::conditional_t<std::is_same_v<Number, double>, float, double>>;
 
   /// A vector with no context and no entries. Give it some with reinit or by assignment.
   Vector() = default;
-  /// This rank owns `owned_size` entries and has no ghosts.
+  /// Makes a vector of which this rank owns `owned_size` entries, with no ghosts. Collective.
   Vector(const Context& context, GlobalIndex owned_size, Init init = Init::zero);
-  /// A vector with the partitioner's layout.
+  /// Makes a vector with the partitioner's layout. Collective.
   Vector(const Context& context, std::shared_ptr<const Partitioner> partitioner, Init init = Init::zero);
   /// Wraps the caller's View of owned entries and ghosts, without a copy. An apply may write its ghosts. Collective.
   Vector(const Context& context, std::shared_ptr<const Partitioner> partitioner, const DeviceView<Number>& entries);
   /// Wraps the caller's View of owned entries, without a copy. Collective.
   Vector(const Context& context, const DeviceView<Number>& entries);
-  /// Copies the layout and the owned entries into new memory. The ghosts are zero.
+  /// Copies the layout and the owned entries into new memory. The ghosts are zero. Collective.
   Vector(const Vector& other);
-  /// As the copy constructor, and converts the entries.
+  /// Copies the layout and the owned entries of a vector of the other precision, and converts the entries. Collective.
   explicit Vector(const OtherPrecision& other);
   /// Takes the other's memory, and leaves it as a default-constructed vector.
   Vector(Vector&& other) noexcept { swap(other); }
   ~Vector() = default;
 
-  /// Copies the owned entries. If the owned ranges agree, this vector keeps its memory, be it a wrapped View, and its
-  /// own ghost list. If not, it takes the other's layout.
+  /// Copies the owned entries. If the owned ranges agree, this vector keeps its own ghost list and its memory, even if
+  /// that is a wrapped View. If not, it takes the other's layout, which is collective.
   Vector& operator=(const Vector& other);
-  /// As copy assignment, and converts the entries.
+  /// Assigns as copy assignment does, from a vector of the other precision, and converts the entries.
   Vector& operator=(const OtherPrecision& other);
-  /// Takes the other's memory. A wrapped View is let go, not written.
+  /// Takes the other's memory. A wrapped View is released without being written.
   Vector& operator=(Vector&& other) noexcept;
-  /// Copies the entries, so that this vector does not become a second name of the block.
+  /// Copies the block's entries, so that this vector does not share memory with the vector that the block is part of.
   Vector& operator=(VectorBlock<Number>&& block);
-  /// Sets every owned entry.
+  /// Sets every owned entry to `value`.
   Vector& operator=(Number value);
-  /// Exchanges memory and layout.
+  /// Exchanges the context, the memory and the layout of the two vectors.
   void swap(Vector& other) noexcept;
 
-  /// Takes a new size, with no ghosts.
+  /// Discards the entries, and gives this rank `owned_size` new ones, with no ghosts. Collective.
   void reinit(const Context& context, GlobalIndex owned_size, Init init = Init::zero);
-  /// Takes a layout. The memory is kept if the vector already has this partitioner.
+  /// Discards the entries, and takes the partitioner's layout. The memory is kept if the vector already has this
+  /// partitioner. Collective.
   void reinit(const Context& context, std::shared_ptr<const Partitioner> partitioner, Init init = Init::zero);
-  /// Takes the context and the layout of another vector.
+  /// Discards the entries, and takes the context and the layout of another vector, but not its values. Collective.
   template <Real Other>
   void reinit(const Vector<Other>& other, Init init = Init::zero) {
     if (other.partitioner())
@@ -91,7 +93,7 @@ class Vector {
       *this = Vector();
   }
 
-  /// Throws Error for a default-constructed vector.
+  /// The ranks and the execution space instance. Throws Error for a default-constructed vector.
   const Context& context() const;
   /// The layout. Null for a default-constructed vector.
   const std::shared_ptr<const Partitioner>& partitioner() const { return partitioner_; }
@@ -99,7 +101,7 @@ class Vector {
   GlobalIndex size() const { return partitioner_ ? partitioner_->global_size() : 0; }
   /// The number of entries that this rank owns.
   LocalIndex owned_size() const { return partitioner_ ? partitioner_->owned_size() : 0; }
-  /// Owned entries and ghosts.
+  /// The number of owned entries and ghosts on this rank.
   LocalIndex local_size() const { return static_cast<LocalIndex>(entries_.size()); }
   /// The global indices that this rank owns.
   IndexRange owned_range() const { return partitioner_ ? partitioner_->owned_range() : IndexRange{}; }
@@ -108,7 +110,8 @@ class Vector {
     return entries_.bytes() + (exchange_ ? exchange_->memory_consumption() : 0);
   }
 
-  /// The owned entries, then the ghosts. It is writable because an apply writes the ghosts of its const input.
+  /// A Kokkos View of the owned entries and then the ghosts. It is writable even for a const vector, because an apply
+  /// writes the ghosts of its const input.
   DeviceView<Number> view() const { return entries_.view(); }
   /// The owned entries, in a View that does not keep them alive.
   DeviceView<Number> owned_view() const { return DeviceView<Number>(data(), owned_size()); }
@@ -119,58 +122,60 @@ class Vector {
   /// The device address of view().
   Number* data() const { return entries_.data(); }
 
-  /// x = a x.
+  /// Sets x = a x.
   Vector& operator*=(double a);
-  /// x = x / a.
+  /// Sets x = x / a.
   Vector& operator/=(double a);
-  /// x = x + v.
+  /// Sets x = x + v.
   Vector& operator+=(const Vector& v);
-  /// x = x - v.
+  /// Sets x = x - v.
   Vector& operator-=(const Vector& v);
-  /// x_i = x_i + a.
+  /// Sets x_i = x_i + a, for each owned entry.
   void add(double a);
-  /// x = x + a v.
+  /// Sets x = x + a v.
   void add(double a, const Vector& v);
-  /// x = x + a v + b w.
+  /// Sets x = x + a v + b w.
   void add(double a, const Vector& v, double b, const Vector& w);
-  /// x = s x + a v.
+  /// Sets x = s x + a v.
   void sadd(double s, double a, const Vector& v);
-  /// x_i = x_i v_i.
+  /// Sets x_i = x_i v_i, for each owned entry.
   void scale(const Vector& v);
-  /// x = a v.
+  /// Sets x = a v.
   void equ(double a, const Vector& v);
 
-  /// The sum of x_i v_i. All sums are taken in double, and repeat bit for bit on the same ranks and threads.
+  /// The dot product, the sum of x_i v_i. All sums are taken in double, and repeat bit for bit on the same ranks and
+  /// threads. Collective.
   double dot(const Vector& v) const;
-  /// x = x + a v, and returns the dot product of the new x with w, in one pass.
+  /// Sets x = x + a v, and returns the dot product of the new x with w, in one pass. Collective.
   double add_and_dot(double a, const Vector& v, const Vector& w);
-  /// The sum of |x_i|. A NaN entry shows in every norm.
+  /// The sum of |x_i|. A NaN entry shows in every norm. Collective.
   double l1_norm() const;
-  /// The Euclidean norm, also where the squares would overflow or underflow.
+  /// The Euclidean norm, also where the squares would overflow or underflow. Collective.
   double l2_norm() const;
-  /// The largest |x_i|.
+  /// The largest |x_i|. Collective.
   double linfty_norm() const;
-  /// The mean of the entries, or 0 if there are none.
+  /// The mean of the entries, or 0 if there are none. Collective.
   double mean() const;
 
   /// Sets each ghost to its owner's value. Collective. The first exchange allocates the buffers.
   void update_ghost_values() const;
   /// Adds each ghost to its owner's value, then zeroes the ghosts. Collective.
   void compress();
-  /// Zeroes the ghosts.
+  /// Sets the ghosts to zero.
   void zero_out_ghosts() const;
 
-  /// This rank's owned entries.
+  /// A copy of this rank's owned entries on the host.
   std::vector<Number> to_host() const;
-  /// Takes a host value for each owned entry.
+  /// Writes or adds values[i], from the host, to owned entry i. Throws Error unless there are owned_size() values.
   void import_from(std::span<const Number> values, Combine combine = Combine::insert);
-  /// Takes values[k] to the entry with the global index indices[k], whichever rank owns it. Values for one entry
-  /// arrive by rank and then by k. Collective.
+  /// Writes or adds values[k], from the host, to the entry with the global index indices[k], whichever rank owns it.
+  /// Several values for one entry arrive in the order of the ranks, and then of k. Collective.
   void import_from(std::span<const Number> values, std::span<const GlobalIndex> indices,
                    Combine combine = Combine::insert);
-  /// Gives each owned entry to a host value.
+  /// Writes or adds owned entry i to values[i], on the host. Throws Error unless there are owned_size() values.
   void export_to(std::span<Number> values, Combine combine = Combine::insert) const;
-  /// Gives the entry with the global index indices[k], whichever rank owns it, to values[k]. Collective.
+  /// Writes or adds the entry with the global index indices[k], whichever rank owns it, to values[k], on the host.
+  /// Collective.
   void export_to(std::span<Number> values, std::span<const GlobalIndex> indices,
                  Combine combine = Combine::insert) const;
   /// Writes this rank's owned entries, one a line: the global index, then the value with all its digits.

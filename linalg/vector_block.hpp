@@ -6,18 +6,18 @@
 
 namespace hexfree {
 
-/// A Vector that shares its entries with a part of a larger one, as System::block returns it. An assignment to it or
-/// from it always copies the entries. A copy of it has entries of its own.
+/// A Vector that shares its entries with a part of a larger one, as System::block returns it. An assignment to or from
+/// a block always copies the entries. A copy of a block has entries of its own.
 template <Real Number>
 class VectorBlock : public Vector<Number> {
  public:
-  /// A copy with entries of its own.
+  /// Makes a copy with entries of its own.
   VectorBlock(const VectorBlock& other) = default;
-  /// Takes over the view.
+  /// Takes over the entries of `other`, which stay shared with the larger vector.
   VectorBlock(VectorBlock&& other) noexcept = default;
   ~VectorBlock() = default;
 
-  /// Copies the owned entries. Throws Error unless the owned ranges agree.
+  /// Copies a vector's owned entries into the block. Throws Error unless the owned ranges agree.
   template <Real Other>
   VectorBlock& operator=(const Vector<Other>& other) {
     detail::check_ranges("VectorBlock::operator=", "the right side", other.partitioner().get(), "the block",
@@ -25,12 +25,12 @@ class VectorBlock : public Vector<Number> {
     Vector<Number>::operator=(other);
     return *this;
   }
-  /// The same.
+  /// Copies another block's owned entries into this one. Throws Error unless the owned ranges agree.
   VectorBlock& operator=(const VectorBlock& other) {
     if (this != &other) *this = static_cast<const Vector<Number>&>(other);
     return *this;
   }
-  /// Sets every owned entry.
+  /// Sets every owned entry to `value`.
   VectorBlock& operator=(Number value) {
     Vector<Number>::operator=(value);
     return *this;
