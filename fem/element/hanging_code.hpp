@@ -12,7 +12,7 @@ namespace hexfree {
 /// | 3 + d | the face normal to d that lies in the parent's surface hangs |
 /// | 6 + d | the edge along d that lies on an edge of the parent hangs (3D; optional if it is in a hanging face) |
 ///
-/// The nodes of a hanging face or edge, its ends included, hold the DoFs of the parent's face or edge, in the same
+/// The nodes of a hanging face or edge, its ends included, list the DoFs of the parent's face or edge, in the same
 /// order. The kernel interpolates them to the cell's half.
 using HangingCode = std::uint16_t;
 

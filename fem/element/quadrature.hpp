@@ -7,30 +7,30 @@ namespace hexfree {
 
 /// The kinds of one-dimensional quadrature rule.
 enum class QuadratureFamily {
-  gauss,         ///< n points integrate degree 2n - 1.
-  gauss_lobatto  ///< n points, both ends among them, integrate degree 2n - 3.
+  gauss,         ///< n points integrate polynomials of degree 2n - 1 exactly.
+  gauss_lobatto  ///< n points, both ends among them, integrate polynomials of degree 2n - 3 exactly.
 };
 
-/// A rule on [0, 1]. Cells use its tensor product, with x fastest.
+/// A quadrature rule on [0, 1]. Cells use its tensor product, with x fastest.
 struct Quadrature {
-  QuadratureFamily family = QuadratureFamily::gauss;  ///< Where the points lie.
-  int size = 0;                                       ///< Points per direction.
+  QuadratureFamily family = QuadratureFamily::gauss;  ///< Gauss or Gauss-Lobatto.
+  int size = 0;                                       ///< The number of points in each direction.
 
-  /// The points, rising. Throws Error if the family has no rule of this size.
+  /// The points in [0, 1], in ascending order. Throws Error if the family has no quadrature rule of this size.
   std::vector<double> points() const;
-  /// The weights, which sum to 1.
+  /// The weight of each point. The weights sum to 1. Throws Error if the family has no quadrature rule of this size.
   std::vector<double> weights() const;
-  /// Such as "5 Gauss points".
+  /// A description for messages, such as "5 Gauss points".
   std::string name() const;
 
-  /// Equal in family and size.
+  /// Whether two quadrature rules have the same family and size.
   friend bool operator==(const Quadrature&, const Quadrature&) = default;
 };
 
-/// The Gauss rule of `size` points.
+/// The Gauss quadrature rule with `size` points in each direction.
 constexpr Quadrature gauss(int size) { return {QuadratureFamily::gauss, size}; }
 
-/// The Gauss-Lobatto rule of `size` points.
+/// The Gauss-Lobatto quadrature rule with `size` points in each direction.
 constexpr Quadrature gauss_lobatto(int size) { return {QuadratureFamily::gauss_lobatto, size}; }
 
 }  // namespace hexfree

@@ -16,7 +16,7 @@ struct Cells;
 struct GmshOptions {
   bool periodic = false;           ///< Joins the boundary faces that the file's `$Periodic` section pairs.
   bool allow_nonmatching = false;  ///< See MeshOptions::allow_nonmatching.
-  /// PeriodicOptions::tolerance, for the nodes that `$Periodic` pairs by a map and does not list.
+  /// The PeriodicOptions::tolerance for nodes that `$Periodic` pairs by a transformation, without listing them.
   double periodic_tolerance = 0;
 };
 
@@ -25,7 +25,8 @@ struct GmshOptions {
 /// Physical groups become material ids, boundary ids and parts. MeshFile reads other formats and shapes too.
 class GmshFile {
  public:
-  /// Rank 0 reads. Collective. Throws Error on all ranks, with the file, the line or the element, and the cause.
+  /// Reads the file on rank 0. Collective. Throws an Error on all ranks that names the file, the line or the element,
+  /// and the cause.
   GmshFile(const Context& context, const std::string& path);
 
   /// The dimension of the cells.
@@ -33,7 +34,7 @@ class GmshFile {
   /// Whether the file has a `$Periodic` section with a link in it.
   bool has_periodic_section() const { return has_periodic_section_; }
 
-  /// Collective. Throws Error unless `dimension` is dim(), and for cells that Mesh refuses.
+  /// Builds the file's mesh. Collective. Throws Error unless `dimension` is dim(), and for cells that Mesh refuses.
   template <int dimension>
   Mesh<dimension> mesh(const GmshOptions& options = {}) const;
 
@@ -52,7 +53,7 @@ class GmshFile {
   bool has_periodic_section_ = false;
 };
 
-/// The mesh in a Gmsh file. See GmshFile. Collective.
+/// Reads the mesh in a Gmsh file. GmshFile describes the formats and the errors. Collective.
 template <int dim>
 Mesh<dim> read_gmsh(const Context& context, const std::string& path, const GmshOptions& options = {}) {
   return GmshFile(context, path).mesh<dim>(options);

@@ -6,10 +6,11 @@
 
 namespace hexfree {
 
-/// How a file becomes a mesh.
+/// How a Gmsh or Exodus II file becomes a mesh.
 struct MeshFileOptions {
-  /// Cuts each triangle, tetrahedron and prism into a cell for each of its vertices. In a mesh that has any of them,
-  /// quadrilaterals and hexahedra are cut in the same way. The geometry, of order 1 or 2, and the groups are kept.
+  /// Cuts each triangle, tetrahedron and prism into one quadrilateral or hexahedron for each of its vertices. In a mesh
+  /// that has any of them, quadrilaterals and hexahedra are cut in the same way. The geometry, of order 1 or 2, and the
+  /// groups are kept.
   bool split = false;
   bool periodic = false;           ///< See GmshOptions::periodic.
   bool allow_nonmatching = false;  ///< See MeshOptions::allow_nonmatching.
@@ -19,11 +20,11 @@ struct MeshFileOptions {
 /// Whether hexfree was built with netCDF, which Exodus II files need.
 bool has_exodus();
 
-/// A Gmsh or Exodus II file that has been read, for programs that learn the dimension from it. Its content tells the
-/// format. Exodus's blocks become material ids, its side sets boundary ids, and its node sets parts.
+/// A Gmsh or Exodus II file that has been read, for programs that learn the dimension from it. The format is recognized
+/// from the file's content. Exodus's blocks become material ids, its side sets boundary ids, and its node sets parts.
 class MeshFile {
  public:
-  /// Rank 0 reads. Collective. Throws Error on all ranks, with the file and the cause.
+  /// Reads the file on rank 0. Collective. Throws an Error on all ranks that names the file and the cause.
   MeshFile(const Context& context, const std::string& path, const MeshFileOptions& options = {});
 
   /// The dimension of the cells.
@@ -31,7 +32,7 @@ class MeshFile {
   /// Whether the file pairs periodic boundaries.
   bool has_periodic_section() const { return file_.has_periodic_section(); }
 
-  /// Collective. Throws Error unless `dimension` is dim(), and for cells that Mesh refuses.
+  /// Builds the file's mesh. Collective. Throws Error unless `dimension` is dim(), and for cells that Mesh refuses.
   template <int dimension>
   Mesh<dimension> mesh() const {
     return file_.mesh<dimension>({options_.periodic, options_.allow_nonmatching, options_.periodic_tolerance});
@@ -42,7 +43,7 @@ class MeshFile {
   GmshFile file_;
 };
 
-/// The mesh in a Gmsh or Exodus II file. See MeshFile. Collective.
+/// Reads the mesh in a Gmsh or Exodus II file. MeshFile describes the ids and the errors. Collective.
 template <int dim>
 Mesh<dim> read_mesh(const Context& context, const std::string& path, const MeshFileOptions& options = {}) {
   return MeshFile(context, path, options).mesh<dim>();

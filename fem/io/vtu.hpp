@@ -23,23 +23,25 @@ std::string write_host_fields(const std::string& path, const std::shared_ptr<con
 
 }  // namespace detail::vtu
 
-/// Writes the mesh and the fields for ParaView, in high-order cells, with each cell's `material_id` and `rank`.
-/// `fields` hold the owned values of vectors on `space`, or on a space that differs only in its components.
-/// `cell_fields` hold the same number of values for each local cell. All ranks list the same names.
-/// In 2D a field of two components is a vector, and is written with a third that is zero, as ParaView needs.
-/// For other cases, see VtuField::kind.
+/// Writes the mesh and fields that are on the host for ParaView, in high-order cells, with each cell's `material_id`
+/// and `rank`. `fields` hold the owned values of vectors on `space`, or on a space that differs only in its components.
+/// `cell_fields` hold the same number of values for each local cell. All ranks list the same names. In 2D a field of
+/// two components is a vector, and is written with a third that is zero, as ParaView needs. For other cases, see
+/// VtuField::kind.
 ///
-/// One rank writes `path`. Several ranks, or a path that ends in .pvtu, give `<stem>_<rank>.vtu` and `<stem>.pvtu`.
-/// Returns the file to open. No earlier file is replaced until all new ones are complete.
-/// Collective. Throws Error on all ranks if their paths differ, a field does not fit or a file cannot be written.
+/// A program on one rank writes `path`. Several ranks, or a path that ends in .pvtu, give `<stem>_<rank>.vtu` and
+/// `<stem>.pvtu`. Returns the file to open. No earlier file is replaced until all new ones are complete. Collective.
+/// Throws Error on all ranks if their paths differ, a field does not fit or a file cannot be written.
 template <int dim>
 std::string write_vtu(const std::string& path, const Space<dim>& space, const std::vector<VtuField>& fields = {},
                       const std::vector<VtuField>& cell_fields = {}) {
   return detail::vtu::write_host_fields(path, detail::internals(space), fields, cell_fields);
 }
 
-/// The same for fields on the device, as in `write_vtu("flow.vtu", space, {{"u", u}, {"p", other_space, p}})`. `cells`
-/// is a Space, or a Mesh if each field has its space. The file has the highest degree of them all.
+/// Writes the mesh and fields that are on the device for ParaView, as in `write_vtu("flow.vtu", space, {{"u", u}, {"p",
+/// other_space, p}})`. `cells` is a Space, or a Mesh if each field names its own space. The file has the highest degree
+/// of the fields and the geometry. Collective. The cell fields, the file names, the result and the errors are those of
+/// the overload for VtuField.
 template <int dim, template <int> class SpaceOrMesh>
 std::string write_vtu(const std::string& path, const SpaceOrMesh<dim>& cells, const std::vector<OutputField>& fields,
                       const std::vector<VtuField>& cell_fields = {}) {
@@ -50,7 +52,8 @@ std::string write_vtu(const std::string& path, const SpaceOrMesh<dim>& cells, co
                                      fields, cell_fields);
 }
 
-/// The same for a list in braces, which may be empty.
+/// Writes fields that are on the device and listed in braces, as the overload for a std::vector of OutputField does.
+/// The list may be empty. Collective.
 template <int dim, template <int> class SpaceOrMesh>
 std::string write_vtu(const std::string& path, const SpaceOrMesh<dim>& cells, std::initializer_list<OutputField> fields,
                       const std::vector<VtuField>& cell_fields = {}) {

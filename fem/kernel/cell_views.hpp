@@ -7,22 +7,25 @@
 
 namespace hexfree {
 
-/// An application's own cells on one rank, in device memory. A MatrixFree checks the arrays and keeps its own copy,
-/// all on the device. Cells keep their numbers, and DoFs their indices.
+/// An application's own cells on one rank, in device memory. A MatrixFree checks the arrays and keeps its own copy, all
+/// on the device. Cells and DoFs keep their indices.
 struct CellViews {
-  int degree = 1;           ///< Of the Lagrange element, whose nodes are the Gauss-Lobatto points.
+  int degree = 1;           ///< The degree of the Lagrange element, whose nodes are the Gauss-Lobatto points.
   int components = 1;       ///< The number of values at each node.
   int geometry_degree = 1;  ///< The degree g of the cells' maps.
   /// The owned DoFs and the ghosts, which give the local indices their meaning.
   std::shared_ptr<const Partitioner> partitioner{};
-  /// [cell][component][(degree + 1)^dim nodes, x fastest]: local indices.
+  /// The local indices of the cells' DoFs, as [cell][component][(degree + 1)^dim nodes, x fastest].
   DeviceView<const LocalIndex> dof_indices{};
-  /// [cell][(g + 1)^dim Gauss-Lobatto nodes, x fastest][dim]: positions. The orientation must be positive.
+  /// The coordinates that define the cells' maps, as [cell][(g + 1)^dim Gauss-Lobatto nodes, x fastest][dim], with g
+  /// the geometry_degree. Each cell's orientation must be positive.
   DeviceView<const double> nodes{};
-  DeviceView<const LocalIndex> dirichlet_dofs{};    ///< Local indices. One rank that holds a DoF is enough.
-  DeviceView<const int> material_ids{};             ///< [cell], or empty for 0.
-  DeviceView<const HangingCode> hanging_codes{};    ///< [cell], or empty if nothing hangs.
-  DeviceView<const BoundaryFace> boundary_faces{};  ///< For boundary terms, and Dirichlet boundaries by id.
+  /// The local indices of the fixed DoFs. It is enough that one of the ranks that have a DoF lists it.
+  DeviceView<const LocalIndex> dirichlet_dofs{};
+  DeviceView<const int> material_ids{};           ///< The material id of each cell, or empty if all are 0.
+  DeviceView<const HangingCode> hanging_codes{};  ///< The HangingCode of each cell, or empty if no node hangs.
+  /// The boundary faces, which boundary terms and Dirichlet boundaries by id need.
+  DeviceView<const BoundaryFace> boundary_faces{};
 };
 
 namespace detail {

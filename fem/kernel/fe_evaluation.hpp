@@ -6,23 +6,25 @@
 
 namespace hexfree {
 
-/// One field on the cells that a cell functor is given.
+/// Gathers, evaluates, integrates and scatters one field, on the cells that a CellFunctor is given.
 ///
-/// Call the steps in the order in which they stand here, each at most once. A functor that only integrates leaves out
-/// the first two, and one that only reads leaves out the last two. All threads of a team must make the same calls.
-/// The functor's `evaluate` and `integrate` say what the steps compute.
+/// Call the steps in this order, each at most once: read_dof_values(), evaluate(), apply_quad_point_operations(),
+/// integrate(), distribute_local_to_global(). A functor that only integrates leaves out the first two, and one that
+/// only reads leaves out the last two. All threads of a team must make the same calls. The functor's flags `evaluate`
+/// and `integrate` say what the steps compute.
 template <class Cell>
 class FEEvaluation {
   using Shape = typename Cell::Shape;
 
  public:
-  using Number = typename Shape::Number;                  ///< float or double.
+  using Number = typename Shape::Number;                  ///< The precision: float or double.
   using Point = typename detail::PointLoop<Cell>::Point;  ///< The QuadraturePoint that operations get.
 
-  /// The first field.
+  /// Makes the evaluator of field 0. `cell` is the first argument of the CellFunctor.
   KOKKOS_FORCEINLINE_FUNCTION explicit FEEvaluation(const Cell& cell) : FEEvaluation(cell, 0) {}
 
-  /// Field number `field`, for a functor that declares more than one in `fields`.
+  /// The evaluator of the field with this index, from 1. The functor must declare `static constexpr int fields`, with a
+  /// value above the index.
   template <int field>
   KOKKOS_FORCEINLINE_FUNCTION FEEvaluation<Cell> other_field() const {
     static_assert(field > 0 && field < Shape::fields,
@@ -30,18 +32,18 @@ class FEEvaluation {
     return FEEvaluation(cell_, field);
   }
 
-  /// Reads the cells' DoFs, with zeros for the Dirichlet DoFs, and resolves hanging nodes.
+  /// Gathers the cells' DoFs from `src`, with zeros for the fixed DoFs, and interpolates at hanging nodes.
   KOKKOS_FORCEINLINE_FUNCTION void read_dof_values(const Number* src) const { read(src, cell_.launch().read_marks); }
 
-  /// The same, with the vector's own values for the Dirichlet DoFs. In the loop's own `src`, the DoFs with affine
-  /// constraints have lost their inhomogeneity by then, so read a state from a vector of its own.
+  /// Gathers as read_dof_values() does, but with the vector's own values for the fixed DoFs. In the loop's own `src`,
+  /// DoFs with affine constraints lack their inhomogeneity, so read a state from a separate vector.
   KOKKOS_FORCEINLINE_FUNCTION void read_dof_values_plain(const Number* src) const { read(src, 0); }
 
-  /// Computes the field at the quadrature points.
+  /// Computes the values or gradients at the quadrature points, from the gathered DoFs.
   KOKKOS_FORCEINLINE_FUNCTION void evaluate() const { detail::Sweeps<Cell>(cell_, field_).evaluate(); }
 
-  /// Calls operation(point) at each point, or operation(point, other points...) with other evaluated fields.
-  /// What is submitted to the first point replaces this field.
+  /// Calls `operation(point)` at each quadrature point, or `operation(point, other_points...)` if `others` are further
+  /// evaluated fields. What is submitted to the first point replaces this field's values and gradients.
   template <class Operation, class... Others>
   KOKKOS_FORCEINLINE_FUNCTION void apply_quad_point_operations(const Operation& operation,
                                                                const Others&... others) const {
@@ -49,11 +51,11 @@ class FEEvaluation {
     cell_.barrier();
   }
 
-  /// Tests what was submitted with each basis function.
+  /// Integrates the submitted values and gradients against each basis function of the cell.
   KOKKOS_FORCEINLINE_FUNCTION void integrate() const { detail::Sweeps<Cell>(cell_, field_).integrate(); }
 
-  /// Adds the result to the cells' DoFs, but not to the Dirichlet DoFs. Pass the functor's own `dst`, and use that
-  /// pointer for nothing else: it need not be the vector's.
+  /// Scatters the result of integrate(): adds it to the cells' DoFs, except the fixed ones. Pass the functor's own
+  /// `dst`. Never read or write `dst` yourself: with Scatter::two_pass it points to an internal buffer.
   KOKKOS_FORCEINLINE_FUNCTION void distribute_local_to_global(Number* dst) const {
     const detail::Sweeps<Cell> sweeps(cell_, field_);
     detail::DofAccess<Cell>(cell_, field_).write(dst, [&](const detail::Column& column, int component) {

@@ -7,7 +7,7 @@
 
 namespace hexfree {
 
-/// A functor that can go to the device and says what it uses:
+/// A functor that can be copied to the device, and that declares with Flags what it uses:
 ///
 ///     static constexpr auto evaluate = hexfree::values | hexfree::gradients;  // what it reads
 ///     static constexpr auto integrate = hexfree::gradients;  // what it submits; by default the same
@@ -66,7 +66,8 @@ inline constexpr bool takes_cell = std::is_invocable_v<const Functor&, const Cel
 
 }  // namespace detail
 
-/// The physics at one QuadraturePoint. It may be called more than once for a point.
+/// A functor that gives the physics at one QuadraturePoint. Its call operator must be const, since all threads share
+/// the functor, and may be called more than once for a point.
 ///
 ///     struct Mass {
 ///       static constexpr auto evaluate = hexfree::values;
@@ -76,7 +77,7 @@ inline constexpr bool takes_cell = std::is_invocable_v<const Functor&, const Cel
 template <class Functor, int dim, class Number>
 concept PointFunctor = DeclaresFlags<Functor> && detail::takes_point<Functor, detail::PointOf<Functor, dim, Number>>;
 
-/// The work on a team's cells, for MatrixFree::cell_loop.
+/// A functor for MatrixFree::cell_loop(), which works through FEEvaluation on the cells of one team of threads.
 ///
 ///     struct MassOnCells {
 ///       static constexpr auto evaluate = hexfree::values;

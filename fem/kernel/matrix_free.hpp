@@ -13,16 +13,17 @@
 
 namespace hexfree {
 
-/// All that a pass over the cells needs, on the device: DoF indices, geometry, colors and constraints.
-/// Copies, and operators made from it, share the data and one ghost exchange, so they must not run at the same time.
-/// Constructors are collective, and throw their errors on all ranks.
+/// All that a loop over the cells needs, on the device: DoF indices, geometry, colors and constraints.
+///
+/// Copies, and operators made from a MatrixFree, share its data and one ghost exchange, so they must not be used at the
+/// same time. Constructors are collective, and throw their errors on all ranks.
 template <int dim, Real Number>
 class MatrixFree {
  public:
-  /// Holds nothing until reinit.
+  /// Makes an empty object, to be filled by reinit() or by assignment.
   MatrixFree() = default;
 
-  /// For the cells of a space.
+  /// Sets up the cells of a space, with these constraints. Collective.
   explicit MatrixFree(const Space<dim>& space, const Constraints& constraints = {},
                       const MatrixFreeOptions& options = {})
       : space_(space), constraints_(constraints) {
@@ -31,7 +32,8 @@ class MatrixFree {
         detail::ConstrainedDofs{dofs, std::make_shared<detail::LocalConstraints>(*dofs, constraints)}, options);
   }
 
-  /// For an application's own cells. Throws an Error that names the cell and the entry if an index is out of range.
+  /// Sets up an application's own cells. Collective. Throws an Error that names the cell and the entry if an index is
+  /// out of range.
   MatrixFree(const Context& context, const CellViews& cells, const Constraints& constraints = {},
              const MatrixFreeOptions& options = {})
       : constraints_(constraints),
@@ -39,7 +41,8 @@ class MatrixFree {
     detail::require_positive_cells(engine_->restriction(), quadrature());
   }
 
-  /// The same cells and constraints in this precision and with these options. What the two have in common is shared.
+  /// Sets up the cells and constraints of `other` in the precision Number, with new options. The two objects share the
+  /// data that they have in common. Collective.
   template <Real Other>
   MatrixFree(const MatrixFree<dim, Other>& other, const MatrixFreeOptions& options)
       : space_(other.has_space() ? std::optional(other.space()) : std::nullopt),
@@ -47,46 +50,47 @@ class MatrixFree {
         engine_(std::make_shared<Engine>(detail::internals(other)->restriction().field(), options,
                                          detail::internals(other)->shared_restriction())) {}
 
-  /// Starts anew. If that throws, the old data stays.
+  /// Replaces the data by that of this space. Collective. If it throws, the old data stays.
   void reinit(const Space<dim>& space, const Constraints& constraints = {}, const MatrixFreeOptions& options = {}) {
     *this = MatrixFree(space, constraints, options);
   }
-  /// Lets go of the data. Operators that were made from it keep working.
+  /// Makes this object empty. Operators that were made from it keep working.
   void release() { *this = MatrixFree(); }
 
-  /// The ranks and the instance.
+  /// The ranks and the execution space instance.
   const Context& context() const { return internals()->context(); }
-  /// The element's degree.
+  /// The polynomial degree of the element.
   int degree() const { return internals()->element().degree; }
   /// The number of values at each node.
   int components() const { return internals()->element().components; }
-  /// The options, with the size of the rule filled in.
+  /// The options, with the size of the quadrature rule filled in.
   const MatrixFreeOptions& options() const { return internals()->options(); }
-  /// The rule in each direction.
+  /// The quadrature rule in each direction.
   Quadrature quadrature() const { return options().quadrature; }
   /// The number of cells on this rank.
   LocalIndex local_cells() const { return internals()->cells().size; }
   /// The number of quadrature points in a cell.
   int points_per_cell() const { return detail::power(quadrature().size, dim); }
-  /// The constraints that it was given.
+  /// The constraints that were passed to the constructor.
   const Constraints& constraints() const { return constraints_; }
-  /// Whether it was made from a Space.
+  /// Whether this object was made from a Space, and not from CellViews.
   bool has_space() const { return space_.has_value(); }
-  /// That space. Throws Error if there is none.
+  /// The Space that this object was made from. Throws Error unless has_space().
   const Space<dim>& space() const {
     if (!space_) throw Error("MatrixFree::space", "this MatrixFree was not made from a Space.");
     return *space_;
   }
-  /// The layout of its vectors. It is that of the cells, unless affine constraints need further ghosts.
+  /// The layout of the vectors: that of the Space or the CellViews, with more ghosts if affine constraints need them.
   const std::shared_ptr<const Partitioner>& partitioner() const { return internals()->partitioner(); }
-  /// A vector of zeros with that layout. Collective.
+  /// A vector of zeros with the layout of partitioner(). Collective.
   Vector<Number> make_vector() const { return {context(), partitioner()}; }
   /// The bytes of device memory on this rank, without those of the Space.
   std::size_t memory_consumption() const { return engine_ ? engine_->bytes() : 0; }
 
-  /// The number of colors on this rank. With Scatter::atomic all cells have one.
+  /// The number of colors on this rank. Cells of one color share no DoF, except with Scatter::atomic, which has one
+  /// color.
   int colors() const { return internals()->schedule().colors; }
-  /// This rank's cells of one color.
+  /// The local indices of this rank's cells of one color. Throws Error unless 0 <= color < colors().
   std::vector<LocalIndex> cells_of_color(int color) const {
     if (color < 0 || color >= colors())
       throw Error("MatrixFree::cells_of_color", "color is ", color, ", but this rank has ", colors(), " colors.");
@@ -101,8 +105,9 @@ class MatrixFree {
     return cells;
   }
 
-  /// Runs a CellFunctor on every cell, and adds to the free entries of dst. Exchanges the ghosts of src and dst while
-  /// interior cells run. Collective. Throws Error if the degree or the rule is not this MatrixFree's.
+  /// Calls a CellFunctor on every cell, and adds the results to the free entries of dst. The ghosts of src and dst are
+  /// exchanged while interior cells are computed. Collective. Throws Error unless `element_degree` and the quadrature
+  /// rule `Rule` are those of this MatrixFree.
   template <int element_degree, class Rule = Gauss<element_degree + 1>, Threads threads = Threads::automatic,
             class Functor>
   void cell_loop(const Functor& functor, const Vector<Number>& src, Vector<Number>& dst) const {
@@ -115,18 +120,18 @@ class MatrixFree {
     }
   }
 
-  /// Copies the owned constrained entries.
+  /// Copies the owned entries of the constrained DoFs from src to dst. The other entries of dst keep their values.
   void copy_constrained_values(const Vector<Number>& src, Vector<Number>& dst) const {
     internals()->check_vector("MatrixFree::copy_constrained_values", "src", src.partitioner().get());
     engine_->check_vector("MatrixFree::copy_constrained_values", "dst", dst.partitioner().get());
     engine_->set_constrained(src.data(), 0, dst.data());
   }
-  /// Sets the owned constrained entries.
+  /// Sets the owned entries of the constrained DoFs in dst to `value`.
   void set_constrained_values(Number value, Vector<Number>& dst) const {
     internals()->check_vector("MatrixFree::set_constrained_values", "dst", dst.partitioner().get());
     engine_->set_constrained(nullptr, value, dst.data());
   }
-  /// Sets each DoF that has an affine constraint from the others. Call it after a solve. Collective.
+  /// Computes each entry of x that has an affine constraint from the others. Call it after a solve. Collective.
   void distribute_constraints(Vector<Number>& x) const {
     internals()->check_vector("MatrixFree::distribute_constraints", "x", x.partitioner().get());
     engine_->distribute(x);

@@ -139,73 +139,77 @@ KOKKOS_FORCEINLINE_FUNCTION auto wrap_single(const T& value) {
 
 }  // namespace detail
 
-/// One quadrature point, as a pointwise functor sees it. The operator is the integral of
-/// (submitted value) * v + (submitted gradient) : grad v, for each test function v. Submissions add up.
+/// One quadrature point of a cell, as a PointFunctor sees it. The operator is the integral of (submitted
+/// value) * v + (submitted gradient) : grad v, for each test function v. Submissions add up.
+///
+/// The library chooses the template arguments, so make the functor's call operator a template in the type of its point.
 template <int dimension, class NumberType, class Traits, class ScalarType = NumberType>
 class QuadraturePoint {
  public:
   static constexpr int dim = dimension;                  ///< The dimension of the mesh.
-  static constexpr int components = Traits::components;  ///< The components of the field.
-  using Number = NumberType;                             ///< float or double.
-  /// The numbers of the field: Number, or a Dual of it in a nonlinear problem.
+  static constexpr int components = Traits::components;  ///< The number of components of the field.
+  using Number = NumberType;                             ///< The precision: float or double.
+  /// The type of the field's numbers: Number, or a Dual of it in a nonlinear problem.
   using Scalar = ScalarType;
-  /// A Scalar, or a Tensor of them if there are several components.
+  /// The type of the field's value: a Scalar, or a Tensor of them if there are several components.
   using Value = std::conditional_t<components == 1, Scalar, Tensor<Scalar, components>>;
-  /// A Tensor of dim Scalars, or a Matrix with such a row for each component.
+  /// The type of the field's gradient: a Tensor of dim Scalars, or a Matrix with such a row for each component.
   using Gradient = std::conditional_t<components == 1, Tensor<Scalar, dim>, Matrix<Scalar, components, dim>>;
 
-  /// The field.
+  /// The field's value at this point. Needs `values` in the functor's `evaluate`.
   KOKKOS_FORCEINLINE_FUNCTION Value get_value() const {
     static_assert(Traits::reads_values, "hexfree: get_value needs hexfree::values in the functor's `evaluate`");
     return detail::unwrap_single(field_.value);
   }
-  /// Its gradient.
+  /// The field's gradient at this point. Needs `gradients` in the functor's `evaluate`.
   KOKKOS_FORCEINLINE_FUNCTION Gradient get_gradient() const { return detail::unwrap_single(gradient()); }
-  /// Its divergence. The field has dim components.
+  /// The field's divergence. Needs dim components, and `gradients` in the functor's `evaluate`.
   KOKKOS_FORCEINLINE_FUNCTION Scalar get_divergence() const {
     return trace(vector_gradient());
   }
-  /// The mean of its gradient and the transpose. The field has dim components.
+  /// The symmetric gradient (grad u + grad u^T) / 2. Needs dim components, and `gradients` in the functor's `evaluate`.
   KOKKOS_FORCEINLINE_FUNCTION Matrix<Scalar, dim> get_symmetric_gradient() const {
     return hexfree::symmetric_part(vector_gradient());
   }
 
-  /// Adds to what multiplies the test function.
+  /// Adds value * v to the integrand, for each test function v. Needs `values` in the functor's `integrate`.
   KOKKOS_FORCEINLINE_FUNCTION void submit_value(const Value& value) {
     static_assert(Traits::submits_values,
                   "hexfree: submit_value needs hexfree::values in the functor's `integrate`, "
                   "or in its `evaluate` if it has no `integrate`");
     submitted_.value += detail::wrap_single<components>(value);
   }
-  /// Adds to what multiplies the test function's gradient.
+  /// Adds flux : grad v to the integrand, for each test function v. Needs `gradients` in the functor's `integrate`.
   KOKKOS_FORCEINLINE_FUNCTION void submit_gradient(const Gradient& flux) {
     submitted_gradient() += detail::wrap_single<components>(flux);
   }
-  /// Adds to what multiplies the test function's divergence.
+  /// Adds value * div v to the integrand, for each test function v. Needs dim components, and `gradients` in the
+  /// functor's `integrate`.
   KOKKOS_FORCEINLINE_FUNCTION void submit_divergence(Scalar value) {
     require_vector_field();
     HEXFREE_UNROLL
     for (int d = 0; d < dim; ++d) submitted_gradient()[d][d] += value;
   }
-  /// Adds to what multiplies the test function's symmetric gradient.
+  /// Adds flux : (grad v + grad v^T) / 2 to the integrand, for each test function v. Needs dim components, and
+  /// `gradients` in the functor's `integrate`.
   KOKKOS_FORCEINLINE_FUNCTION void submit_symmetric_gradient(const Matrix<Scalar, dim>& flux) {
     require_vector_field();
     submitted_gradient() += hexfree::symmetric_part(flux);
   }
 
-  /// The cell's number on this rank. On the levels of a multigrid, this and the two indices below are those of a near
-  /// point of the finest level, unless the functor has a `rebind`.
+  /// The local index of the cell. On the levels of a multigrid, cell_id(), index_in_cell() and index() are those of a
+  /// nearby point of the finest level, unless the functor has a `rebind`.
   KOKKOS_FORCEINLINE_FUNCTION LocalIndex cell_id() const {
     return site_.finest.cells != nullptr ? site_.finest.cells[detail::FinestPoints::entry(site_)] : *site_.cell_id;
   }
   /// The cell's material id.
   KOKKOS_FORCEINLINE_FUNCTION int material_id() const { return *site_.material_id; }
-  /// The point's number within its cell, with x fastest.
+  /// The point's index within its cell, with x fastest. For the levels of a multigrid, see cell_id().
   KOKKOS_FORCEINLINE_FUNCTION int index_in_cell() const {
     return site_.finest.points != nullptr ? site_.finest.points[site_.point] : site_.point;
   }
-  /// The point's place in a View of per-point data: cell_id() * (points per cell) + index_in_cell(). Such a View is
-  /// right only for the mesh and the rule that it was made with. A PointData checks that.
+  /// The point's index in a Kokkos View of per-point data: cell_id() * (points per cell) + index_in_cell(). Such a View
+  /// is right only for the mesh and the quadrature rule that it was made with. A PointData checks both.
   KOKKOS_FORCEINLINE_FUNCTION GlobalIndex index() const {
     if (site_.asked_for_index != nullptr) {
       Kokkos::atomic_exchange(site_.asked_for_index, 1);
@@ -214,27 +218,29 @@ class QuadraturePoint {
     if (site_.finest.points_per_cell == 0) return detail::FinestPoints::entry(site_);
     return GlobalIndex{cell_id()} * site_.finest.points_per_cell + index_in_cell();
   }
-  /// The point's position.
+  /// The point's position. Needs `coordinates` in the functor's `evaluate`.
   KOKKOS_FORCEINLINE_FUNCTION Tensor<Number, dim> coordinates() const {
     static_assert(Traits::needs_coordinates,
                   "hexfree: coordinates needs hexfree::coordinates in the functor's `evaluate`");
     return site_.metric.coordinates;
   }
-  /// The point's weight on the reference cell.
+  /// The point's quadrature weight on the reference cell [0, 1]^dim.
   KOKKOS_FORCEINLINE_FUNCTION Number weight() const { return site_.weight; }
-  /// The weight times the determinant of the Jacobian.
+  /// The quadrature weight times the determinant of the Jacobian. Needs the flag `values` or `gradients`, without
+  /// `reference_cell`.
   KOKKOS_FORCEINLINE_FUNCTION Number JxW() const {
     static_assert(Traits::needs_det, "hexfree: JxW needs hexfree::values or gradients, and no hexfree::reference_cell");
     return site_.metric.det * site_.weight;
   }
-  /// The length of the cell's edges, were it a cube with the Jacobian's determinant at this point. On the levels of a
-  /// multigrid it is that of the level's cell.
+  /// A local mesh size: the dim-th root of the Jacobian's determinant at this point, which for a cube is the length of
+  /// an edge. On the levels of a multigrid it is that of the level's cell. Needs the flags that JxW() needs.
   KOKKOS_FORCEINLINE_FUNCTION Number cell_size() const {
     static_assert(Traits::needs_det,
                   "hexfree: cell_size needs hexfree::values or gradients, and no hexfree::reference_cell");
     return dim == 1 ? site_.metric.det : dim == 2 ? sqrt(site_.metric.det) : cbrt(site_.metric.det);
   }
-  /// Row r is the gradient of reference coordinate r.
+  /// The inverse of the Jacobian: row r is the gradient of reference coordinate r. Needs the flag `gradients`, without
+  /// `reference_cell`.
   KOKKOS_FORCEINLINE_FUNCTION Matrix<Number, dim> inverse_jacobian() const {
     static_assert(Traits::needs_adjugate,
                   "hexfree: inverse_jacobian needs hexfree::gradients, and no hexfree::reference_cell");

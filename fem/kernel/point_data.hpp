@@ -100,12 +100,13 @@ KOKKOS_FUNCTION void write_value(const T& value, const PointArray& array, unsign
 
 }  // namespace detail
 
-/// A value of type T at each quadrature point of a MatrixFree: a number, a Tensor or a plain struct. make_point_data
-/// makes one for the cells, and make_boundary_data for some faces. A functor holds it by value, and reads it as
-/// `data(q)`.
+/// A value of type T at each quadrature point of a MatrixFree: a number, a Tensor or a trivially copyable struct.
+/// make_point_data() makes one for the cells, and make_boundary_data() for some faces. A functor holds it by value, and
+/// reads it as `data(q)`.
 ///
-/// It knows its mesh and its rule. A function that is given a functor whose data has others throws Error, and
-/// make_multigrid brings it to each level by itself. Copies share the values, which never change.
+/// A PointData knows its mesh and its quadrature rule. If a functor's data has another mesh or rule, the function that
+/// is given the functor throws Error. make_multigrid() transfers the data to each level. Copies share the values, which
+/// never change.
 template <class T>
 class PointData {
   using Value = detail::PointValue<T>;
@@ -113,7 +114,7 @@ class PointData {
                 "hexfree: a PointData holds numbers, Tensors or a trivially copyable struct of them");
 
  public:
-  /// Holds nothing, and must not be read.
+  /// Makes an empty object, which must not be read.
   PointData() = default;
 
   /// The value at a point of a cell or of a boundary. Numbers and Tensors come in the point's precision.
@@ -130,17 +131,17 @@ class PointData {
     return Value::template read<Number>(words + array.position(place, Value::words, 0, site.point),
                                         std::size_t(array.points) << array.block_shift);
   }
-  /// The same as `at`.
+  /// The value at a point, as at() gives it.
   template <class Point, class Number = typename Point::Number>
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Point& q) const -> typename Value::template In<Number> {
     return at(q);
   }
 
-  /// Whether it holds nothing.
+  /// Whether this object has no data, as after default construction.
   bool empty() const { return !handle_.store(); }
-  /// The rule that it was made with. Its size is 0 if it holds nothing.
+  /// The quadrature rule that the data was made with. Its size is 0 if empty().
   Quadrature quadrature() const { return empty() ? Quadrature() : handle_.store()->rule; }
-  /// The bytes of device memory on this rank, with those of a copy that it keeps for a kernel in float.
+  /// The bytes of device memory on this rank, including any copy of the values that is kept for kernels in float.
   std::size_t memory_consumption() const {
     if (empty()) return 0;
     const detail::PointStore& store = *handle_.store();

@@ -10,13 +10,13 @@
 
 namespace hexfree {
 
-/// The highest degree of a cell's map.
+/// The highest degree of a cell's map from the reference cell.
 inline constexpr int max_geometry_degree = 10;
 
 /// Gives a boundary face an id.
 template <int dim>
 struct TaggedFace {
-  std::array<GlobalIndex, std::size_t{1} << (dim - 1)> vertices;  ///< In any order.
+  std::array<GlobalIndex, std::size_t{1} << (dim - 1)> vertices;  ///< The face's vertex numbers, in any order.
   int id;                                                         ///< The boundary id.
 };
 
@@ -28,24 +28,27 @@ struct PeriodicLink {
 /// A name for a material id or a boundary id.
 struct PhysicalGroup {
   int dim;           ///< The mesh's dimension for a material, one less for a boundary.
-  int id;            ///< The id.
-  std::string name;  ///< Its name.
+  int id;            ///< The material id or the boundary id.
+  std::string name;  ///< The name of the id.
 };
 
-/// Coarse cells as a reader or a user hands them to a Mesh. Each rank gives any disjoint part, or nothing.
-/// Faces, links and groups may come from any rank.
+/// The coarse cells from which a Mesh is made. Each rank gives any part of the cells, or none, and no cell is given
+/// twice. Faces, periodic links and groups may come from any rank.
 template <int dim>
 struct CellList {
-  int geometry_degree = 1;              ///< The degree g of the cells' maps.
-  std::vector<GlobalIndex> vertices{};  ///< [cell][2^dim], x fastest. Any numbers, the same on all ranks.
-  std::vector<double> nodes{};          ///< [cell][(g + 1)^dim equally spaced nodes, x fastest][dim].
-  std::vector<int> material_ids{};      ///< [cell], or empty for 0.
-  std::vector<GlobalIndex> tags{};      ///< [cell], the cells' names in messages, or empty for their positions.
-  /// Boundary ids. A face may be listed with several. Unknown faces are ignored. Inner ones get a note, and can be held
-  /// through Mesh::part_id.
+  int geometry_degree = 1;  ///< The degree g of the cells' maps.
+  /// The vertex numbers, as [cell][2^dim vertices, x fastest]. Any numbers will do, if all ranks use the same for a
+  /// vertex.
+  std::vector<GlobalIndex> vertices{};
+  /// The coordinates, as [cell][(g + 1)^dim equally spaced nodes, x fastest][dim], with g the geometry_degree.
+  std::vector<double> nodes{};
+  std::vector<int> material_ids{};  ///< The material id of each cell, or empty if all are 0.
+  std::vector<GlobalIndex> tags{};  ///< The number by which messages name each cell, or empty to use its index.
+  /// The boundary ids. A face may be listed with several. Faces that belong to no cell are ignored. Inner faces get an
+  /// entry in Mesh::notes(), and their DoFs can be fixed through Mesh::part_id().
   std::vector<TaggedFace<dim>> faces{};
-  std::vector<PeriodicLink> periodic{};  ///< Periodic boundaries.
-  std::vector<PhysicalGroup> groups{};   ///< Names of ids.
+  std::vector<PeriodicLink> periodic{};  ///< The pairs of periodic boundaries.
+  std::vector<PhysicalGroup> groups{};   ///< The names of material ids and boundary ids.
   std::string source{};                  ///< The file's name, for messages.
 };
 
@@ -57,9 +60,10 @@ enum class Partition {
 
 /// Options of a Mesh.
 struct MeshOptions {
-  Partition partition = Partition::space_filling_curve;  ///< Where the coarse cells go.
-  /// Takes hanging nodes, faces that do not match and collapsed cells as they are, with a note in place of the Error.
-  /// Cells are then joined only where they share all vertices of a face, and every other face is boundary.
+  Partition partition = Partition::space_filling_curve;  ///< How the coarse cells are spread over the ranks.
+  /// Accepts hanging nodes, faces that do not match and collapsed cells as they are, with an entry in Mesh::notes()
+  /// instead of an Error. Cells are then joined only where they share all vertices of a face, and every other face is
+  /// boundary.
   bool allow_nonmatching = false;
 };
 

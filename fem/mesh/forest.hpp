@@ -9,7 +9,8 @@
 
 namespace hexfree {
 
-/// Refines and coarsens a 2D or 3D mesh cell by cell, with p4est. Every rank holds how all coarse cells meet.
+/// Refines and coarsens a 2D or 3D mesh cell by cell, with p4est. Every rank stores the connectivity of all coarse
+/// cells.
 template <int dim>
 class Forest {
  public:
@@ -23,7 +24,7 @@ class Forest {
                                             detail::adapt_mesh(*detail::internals(mesh_), *neighbours_, marks));
   }
 
-  /// The present mesh. A later adapt leaves it, and the spaces on it, as they are.
+  /// The current mesh. A later adapt() changes neither the returned mesh nor the spaces on it.
   Mesh<dim> mesh() const { return mesh_; }
 
  private:

@@ -6,9 +6,9 @@ namespace hexfree {
 
 /// What Forest::adapt does with a cell.
 enum class Mark : std::int8_t {
-  keep,    ///< Nothing, unless the balance needs it refined.
-  refine,  ///< Halve it in each direction.
-  coarsen  ///< Merge it into its parent, if all its siblings have this mark and the balance allows it.
+  keep,    ///< Keep the cell, unless the 2:1 balance with its neighbours needs it refined.
+  refine,  ///< Halve the cell in each direction.
+  coarsen  ///< Merge the cell into its parent, if all its siblings have this mark and the 2:1 balance allows it.
 };
 
 }  // namespace hexfree

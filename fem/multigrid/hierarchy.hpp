@@ -10,8 +10,8 @@ namespace hexfree {
 /// One level of a Multigrid.
 struct MultigridLevel {
   int degree;         ///< The polynomial degree on this level.
-  GlobalIndex cells;  ///< The cells of all ranks.
-  GlobalIndex dofs;   ///< The DoFs of all ranks.
+  GlobalIndex cells;  ///< The number of cells of all ranks.
+  GlobalIndex dofs;   ///< The number of DoFs of all ranks.
 };
 
 /// The options of a MultigridHierarchy.
@@ -25,18 +25,20 @@ template <int dim, Real Number>
 class Hierarchy;
 }
 
-/// The levels below a MatrixFree and the transfers between them, without any operator: the degree is halved down to 1,
-/// and then a Space's mesh is coarsened. make_multigrid takes it in place of the MatrixFree, so that several operators
-/// share these. The first one in each precision also makes the levels' launches and geometry in that precision.
+/// The levels below a MatrixFree, with the prolongations and restrictions between them but without any operator. The
+/// degree is halved down to 1, and then the mesh is coarsened if the MatrixFree has a Space. Pass the hierarchy to
+/// make_multigrid() instead of the MatrixFree, so that several operators share the levels. The first multigrid in each
+/// precision also sets up the levels' kernel launches and geometry in that precision.
 ///
-/// Copies share their data. The multigrids on one hierarchy share work vectors, so they must not run at the same time.
+/// Copies share their data. The multigrids on one hierarchy share work vectors, so they must not be used at the same
+/// time.
 template <int dim, Real Number>
 class MultigridHierarchy {
  public:
-  /// Collective.
+  /// Builds the levels below `matrix_free`. Collective.
   explicit MultigridHierarchy(const MatrixFree<dim, Number>& matrix_free, const HierarchyOptions& options = {});
 
-  /// The MatrixFree that it was made from.
+  /// The MatrixFree that the hierarchy was made from.
   const MatrixFree<dim, Number>& matrix_free() const;
   /// The levels, the finest first.
   const std::vector<MultigridLevel>& levels() const;

@@ -18,7 +18,8 @@
 
 namespace hexfree {
 
-/// Overwrites x with an approximate solution of the coarsest level's A x = b. Collective.
+/// A function that overwrites x with an approximate solution of A x = b, for the matrix A that it was made from, such
+/// as that of the coarsest level. It is called on all ranks together.
 using CoarseSolver = std::function<void(const Vector<double>& b, Vector<double>& x)>;
 
 /// The options of make_multigrid.
@@ -26,15 +27,17 @@ struct MultigridOptions {
   /// The Chebyshev steps of every level, before and after the coarse correction. To change one value, assign to it:
   /// `{.smoother = {.degree = 2}}` would give the others the defaults of ChebyshevOptions.
   ChebyshevOptions smoother = {.degree = 4, .smoothing_range = 12, .lanczos_iterations = 15};
-  /// A level with thin cells or a strong direction smooths along lines. One with cells that are stretched in another
-  /// way takes up to four times the smoother's steps, over a range widened to suit them.
+  /// If true, a level with thin cells or a strongly anisotropic coefficient smooths along lines of nodes. A level whose
+  /// cells are stretched in another way takes up to four times the smoother's steps, over a range of eigenvalues that
+  /// is widened to suit them.
   bool follow_stretch = true;
-  /// See HierarchyOptions. With a MultigridHierarchy, that one's value holds: leave this alone, or give the same.
+  /// At degree 1, the mesh is coarsened while it can be and has more DoFs than this. With a MultigridHierarchy, its own
+  /// HierarchyOptions::coarse_size applies: leave this one at its default, or give the same value.
   GlobalIndex coarse_size = HierarchyOptions().coarse_size;
   /// Makes the solver of the coarsest level from its matrix, and again at each Multigrid::update. The default is an
   /// AlgebraicMultigrid. If the solver is not a fixed linear operator, set SolverOptions::flexible.
   std::function<CoarseSolver(const SparseMatrix<double>&)> coarse_solver = {};
-  /// Makes a Smoother of the user's in place of the library's.
+  /// Makes your own Smoother for each level, instead of the library's.
   SmootherFactory make_smoother = {};
 };
 
@@ -78,28 +81,32 @@ class MultigridState {
 
 }  // namespace detail
 
-/// A V-cycle, as a preconditioner for a symmetric positive (semi)definite operator. make_multigrid makes one.
-/// Copies share all their data, so they must not run at the same time, and an update reaches each of them.
+/// A multigrid V-cycle, as a preconditioner for a symmetric positive (semi)definite operator. make_multigrid() makes
+/// one. Copies share all their data, so they must not be used at the same time, and an update reaches each of them.
 template <Real Number>
 class Multigrid {
  public:
-  /// Overwrites x with the result of one cycle from a zero start. Collective. It allocates nothing.
+  /// Overwrites x with the result of one V-cycle for A x = b, from a zero start. Collective. It allocates nothing.
   void apply(const Vector<Number>& b, Vector<Number>& x) const { state_->cycle->apply(b, x); }
 
   /// Takes another functor of the same type, such as one with new coefficients, and keeps the levels and the transfers.
-  /// It makes each level's operator, diagonal and smoother and the coarse solver anew, with the result of
-  /// make_multigrid. Collective. If it throws, as it does for a functor of another type, the multigrid stays as it was.
-  /// For that, it holds the old smoothers until the new ones are complete. The multigrid of a Tangent takes a Tangent.
+  /// Each level's operator, diagonal and smoother and the coarse solver are rebuilt, with the result that
+  /// make_multigrid() would give. The multigrid of a Tangent or a DiagonalBlock takes one of those instead of a
+  /// functor.
+  ///
+  /// Collective. If it throws, as it does for a functor of another type, the multigrid stays as it was. To allow that,
+  /// the old smoothers stay in memory until the new ones are complete.
   template <class Functor>
   void update(const Functor& functor) {
     state_->update(&functor, {});
   }
-  /// The same with new boundary terms. An empty `BoundaryTerms<dim>()` removes them.
+  /// Updates the multigrid for another functor of the same type, and replaces the boundary terms. An empty
+  /// `BoundaryTerms<dim>()` removes them. Collective.
   template <class Functor, int dim>
   void update(const Functor& functor, const std::vector<BoundaryTerm<dim>>& boundary_terms) {
     state_->update(&functor, &boundary_terms);
   }
-  /// The same for terms in braces.
+  /// Updates the multigrid for another functor of the same type, with new boundary terms listed in braces. Collective.
   template <class Functor, int dim>
   void update(const Functor& functor, std::initializer_list<BoundaryTerm<dim>> boundary_terms) {
     update(functor, std::vector<BoundaryTerm<dim>>(boundary_terms));
@@ -107,17 +114,19 @@ class Multigrid {
 
   /// The levels, the finest first.
   const std::vector<MultigridLevel>& levels() const { return state_->levels; }
-  /// The smoother of each level but the coarsest: "jacobi", "lines", or the name of a user's.
+  /// The smoother of each level but the coarsest: "jacobi", "lines", or the name of your own Smoother.
   const std::vector<std::string>& smoothers() const { return state_->facts.smoothers; }
-  /// Their steps, before the coarse correction and again after it. A user's smoother has 0.
+  /// The number of smoothing steps on each level but the coarsest, before the coarse correction and again after it. A
+  /// level with your own Smoother has 0.
   const std::vector<int>& smoothing_steps() const { return state_->facts.smoothing_steps; }
   /// How the coarsest level is solved: "direct", "algebraic", "algebraic with lines" or "user".
   const std::string& coarse_method() const { return state_->facts.coarse_method; }
-  /// Whether the levels work in double, as they do where float would not serve.
+  /// Whether the levels work in double, as they do where the range or the accuracy of float is not enough.
   bool works_in_double() const { return state_->facts.in_double; }
   /// Sentences on choices that cost speed. The library prints nothing, so show them to your user.
   const std::vector<std::string>& notes() const { return state_->facts.notes; }
-  /// The bytes of the levels' spaces, operators, transfers and vectors on this rank. What is shared counts for each.
+  /// The bytes of the levels' spaces, operators, transfers and vectors on this rank. Data that several multigrids share
+  /// counts for each of them.
   std::size_t memory_consumption() const { return state_->cycle->bytes + state_->pool.idle_bytes(); }
 
  private:
@@ -251,10 +260,12 @@ void require_degree(const MatrixFree<dim, Number>& matrix_free, int degree) {
 
 }  // namespace detail
 
-/// Makes a multigrid for a PointFunctor on the levels of a hierarchy. They work in the precision `Level`, or in double
-/// where float would not serve. Per-point data is read at a near point of the finest level, unless the functor has a
-/// member such as `template <class Number> auto rebind(const MatrixFree<dim, Number>& level) const` that makes it for a
-/// level. Collective. Throws Error if a functor is not linear, or if the operator proves to be indefinite.
+/// Makes a multigrid for a PointFunctor on the levels of a hierarchy. `degree` is that of the MatrixFree. The levels
+/// work in the precision `Level`, or in double where the range or the accuracy of float is not enough.
+///
+/// Per-point data is read at a nearby point of the finest level, unless the functor has a member such as `template
+/// <class Number> auto rebind(const MatrixFree<dim, Number>& level) const` that returns the functor for a level.
+/// Collective. Throws Error if a functor is not linear, or if the operator proves to be indefinite.
 template <int degree, Real Level = float, int dim, Real Number, class Functor>
 Multigrid<Number> make_multigrid(const MultigridHierarchy<dim, Number>& hierarchy, const Functor& functor,
                                  const BoundaryTerms<dim>& boundary_terms = {}, const MultigridOptions& options = {}) {
@@ -262,7 +273,8 @@ Multigrid<Number> make_multigrid(const MultigridHierarchy<dim, Number>& hierarch
   return detail::multigrid_on<degree, Level>(hierarchy, functor, boundary_terms, options);
 }
 
-/// The same for a built-in operator, at the degree of the MatrixFree.
+/// Makes a multigrid for a BuiltIn functor on the levels of a hierarchy, at the degree of its MatrixFree. `Level` is
+/// the precision of the levels. Collective. Throws Error if the operator proves to be indefinite.
 template <Real Level = float, int dim, Real Number, class Functor>
 Multigrid<Number> make_multigrid(const MultigridHierarchy<dim, Number>& hierarchy, const Functor& functor,
                                  const BoundaryTerms<dim>& boundary_terms = {}, const MultigridOptions& options = {}) {
@@ -270,7 +282,8 @@ Multigrid<Number> make_multigrid(const MultigridHierarchy<dim, Number>& hierarch
   return detail::multigrid_on<detail::built_in, Level>(hierarchy, functor, boundary_terms, options);
 }
 
-/// Makes a multigrid for a PointFunctor, on a MultigridHierarchy of its own. Collective.
+/// Makes a multigrid for a PointFunctor, on a MultigridHierarchy of its own. `degree` is that of the MatrixFree, and
+/// `Level` is the precision of the levels. Collective. The overload for a hierarchy gives the details and the errors.
 template <int degree, Real Level = float, int dim, Real Number, class Functor>
 Multigrid<Number> make_multigrid(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
                                  const BoundaryTerms<dim>& boundary_terms = {}, const MultigridOptions& options = {}) {
@@ -279,7 +292,8 @@ Multigrid<Number> make_multigrid(const MatrixFree<dim, Number>& matrix_free, con
                                        options);
 }
 
-/// The same for a built-in operator, at the degree of the MatrixFree.
+/// Makes a multigrid for a BuiltIn functor, on a MultigridHierarchy of its own and at the degree of the MatrixFree.
+/// `Level` is the precision of the levels. Collective. Throws Error if the operator proves to be indefinite.
 template <Real Level = float, int dim, Real Number, class Functor>
 Multigrid<Number> make_multigrid(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
                                  const BoundaryTerms<dim>& boundary_terms = {}, const MultigridOptions& options = {}) {

@@ -12,12 +12,13 @@
 
 namespace hexfree {
 
-/// What a level of a multigrid needs to damp the errors that the next level cannot see. Chebyshev is one.
+/// A method that damps, on one level of a multigrid, the errors that the next coarser level cannot represent. Chebyshev
+/// is one.
 ///
 /// `smoother.apply(b, x)` overwrites x with an approximate solution of A x = b, and `smoother.smooth(b, x)` improves
-/// the given x. Both are collective, and queue their work on the vectors' instance. For CG, smooth must do what
-/// x += apply(b - A x) would, and apply must be linear and symmetric. A member `name()`, if there is one, is what
-/// Multigrid::smoothers() reports.
+/// the given x. Both are collective, and queue their work on the vectors' execution space instance. For CG, smooth must
+/// do what x += apply(b - A x) would, and apply must be linear and symmetric. A member `name()`, if there is one, is
+/// what Multigrid::smoothers() reports.
 template <class S, class Number>
 concept Smoother = Real<Number> && requires(const S& smoother, const Vector<Number>& b, Vector<Number>& x) {
   smoother.apply(b, x);
@@ -66,19 +67,19 @@ concept TakesAnyLevel = requires(const Make& make, const Operator<float>& in_flo
 
 }  // namespace detail
 
-/// Makes a user's Smoother for each level but the coarsest, and again at each Multigrid::update.
+/// Makes your own Smoother for each level but the coarsest, and again at each Multigrid::update.
 class SmootherFactory {
  public:
-  /// Leaves every level to the library.
+  /// Makes an empty factory, so that the library chooses the smoother of every level.
   SmootherFactory() = default;
 
-  /// `make(A, level)` takes the level's Operator and its MultigridLevel. It returns a Smoother, or a std::optional of
-  /// one, which is empty on all ranks where the library is to choose. The levels may be in either precision, so write
-  /// `const auto& A`.
+  /// Wraps a function `make(A, level)`, which takes the level's Operator and its MultigridLevel. The function returns a
+  /// Smoother, or a std::optional of one, which is empty on all ranks where the library is to choose. The levels may be
+  /// in either precision, so write `const auto& A`.
   template <detail::TakesAnyLevel Make>
   SmootherFactory(const Make& make) : makers_(erased<float>(make), erased<double>(make)) {}
 
-  /// Whether it holds a function.
+  /// Whether the factory has a function.
   explicit operator bool() const { return static_cast<bool>(std::get<0>(makers_)); }
 
  private:

@@ -9,17 +9,18 @@
 
 namespace hexfree {
 
-/// A compressible neo-Hookean solid under large strain. With F = 1 + grad u and J = det F, its energy is
-/// kappa / 4 (J^2 - 1 - 2 ln J) + mu / 2 (J^(-2/3) F : F - 3). It rejects a state with J <= 0.
+/// A functor for make_nonlinear(): a compressible neo-Hookean solid under large strain, in plane strain in 2D. With
+/// F = I + grad u and J = det F, its energy is kappa / 4 (J^2 - 1 - 2 ln J) + mu / 2 (J^(-2/3) F : F - 3). It rejects a
+/// state with J <= 0.
 template <int dim = 3>
 struct NeoHooke {
   static_assert(dim == 2 || dim == 3, "hexfree: a solid has 2 or 3 dimensions");
-  static constexpr Flags evaluate = gradients;  ///< What it reads and submits.
-  static constexpr int components = dim;        ///< The displacement's.
+  static constexpr Flags evaluate = gradients;  ///< The functor reads and submits gradients.
+  static constexpr int components = dim;        ///< The number of components of the displacement.
   double mu;                                    ///< The shear modulus.
   double kappa;                                 ///< The bulk modulus.
 
-  /// The first Piola-Kirchhoff stress, for a deformation gradient of plain or dual numbers.
+  /// The first Piola-Kirchhoff stress, for a deformation gradient F of ordinary or dual numbers.
   template <class Scalar>
   KOKKOS_FORCEINLINE_FUNCTION Matrix<Scalar, dim> stress(const Matrix<Scalar, dim>& F) const {
     const Scalar J = hexfree::det(F);
@@ -30,7 +31,7 @@ struct NeoHooke {
     return shear * F + (kappa / 2 * (J - reciprocal) - shear * reciprocal * first_invariant / 3) * hexfree::cofactor(F);
   }
 
-  /// At one point.
+  /// Submits the first Piola-Kirchhoff stress at one quadrature point.
   template <class Point>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Point& q) const {
     const auto F = identity + q.get_gradient();
@@ -39,25 +40,28 @@ struct NeoHooke {
   }
 };
 
-/// What J2Plasticity keeps at a point.
+/// The history that J2Plasticity keeps at each quadrature point.
 struct PlasticState {
-  Matrix<double, 3> strain{};    ///< The plastic strain. It has three rows in plane strain too.
-  double equivalent_strain = 0;  ///< The sum of sqrt(2/3) times the norms of its increments.
+  Matrix<double, 3> strain{};  ///< The plastic strain. It has three rows in plane strain too.
+  /// The equivalent plastic strain: sqrt(2/3) times the sum of the norms of the plastic strain's increments.
+  double equivalent_strain = 0;
 };
 
-/// Von Mises plasticity under small strain, with linear isotropic hardening. Each step takes the radial return.
+/// A functor for make_nonlinear(): von Mises plasticity under small strain, with linear isotropic hardening, in plane
+/// strain in 2D. Each step is integrated by the radial return.
 template <int dim = 3>
 struct J2Plasticity {
   static_assert(dim == 2 || dim == 3, "hexfree: a solid has 2 or 3 dimensions");
-  static constexpr Flags evaluate = gradients;  ///< What it reads and submits.
-  static constexpr int components = dim;        ///< The displacement's.
-  using History = PlasticState;                 ///< What it keeps at each point.
+  static constexpr Flags evaluate = gradients;  ///< The functor reads and submits gradients.
+  static constexpr int components = dim;        ///< The number of components of the displacement.
+  using History = PlasticState;                 ///< What the functor keeps at each quadrature point.
   double mu;                                    ///< The shear modulus.
   double kappa;                                 ///< The bulk modulus.
-  double yield_stress;                          ///< In a tension test, before any hardening.
+  double yield_stress;                          ///< The yield stress in a tension test, before any hardening.
   double hardening = 0;                         ///< The rise of the yield stress for each unit of equivalent strain.
 
-  /// The stress at this strain, of plain or dual numbers. `state` goes from the start of the step to its end.
+  /// The stress at this total strain, of ordinary or dual numbers. On entry `state` is that at the start of the step,
+  /// and on return that at its end.
   template <class Scalar>
   KOKKOS_FORCEINLINE_FUNCTION Matrix<Scalar, 3> stress(const Matrix<Scalar, dim>& strain, PlasticState& state) const {
     using Number = decltype(value_of(strain[0][0]));
@@ -80,7 +84,7 @@ struct J2Plasticity {
     return 2 * mu * elastic + kappa * trace(total) * identity;
   }
 
-  /// At one point.
+  /// Submits the stress at one quadrature point, and proposes the new PlasticState.
   template <class Point>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Point& q) const {
     PlasticState state = q.history();
@@ -98,16 +102,16 @@ struct J2Plasticity {
   static constexpr Number rounding = 32 * std::numeric_limits<Number>::epsilon();
 };
 
-/// A boundary functor: a pressure on the deformed surface of a solid, which follows its normal and its area. It grows
-/// with the load factor, from `start` to `pressure`.
+/// A functor for a NonlinearBoundaryTerm: a pressure on the deformed surface of a solid, which follows the surface's
+/// normal and area. The pressure grows with the load factor, from `start` to `pressure`.
 template <int dim = 3>
 struct FollowerPressure {
-  static constexpr Flags evaluate = gradients;  ///< What it reads.
-  static constexpr int components = dim;        ///< The displacement's.
-  double pressure;                              ///< Positive if it presses on the solid.
-  double start = 0;                             ///< The pressure that the solid is already under.
+  static constexpr Flags evaluate = gradients;  ///< The functor reads the gradient.
+  static constexpr int components = dim;        ///< The number of components of the displacement.
+  double pressure;                              ///< The pressure at load factor 1, positive if it presses on the solid.
+  double start = 0;                             ///< The pressure at load factor 0, which the solid is already under.
 
-  /// At one point.
+  /// Submits the pressure's part of the residual at one quadrature point of a face.
   template <class Point>
   KOKKOS_FUNCTION void operator()(Point& q) const {
     const double present = start + q.load_factor() * (pressure - start);

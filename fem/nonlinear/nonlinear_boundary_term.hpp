@@ -53,8 +53,9 @@ class CompiledFaceLaw final : public FaceLaw {
 template <int dim>
 class NonlinearBoundaryTerm {
  public:
-  /// A functor of a BoundaryPoint, on the faces that have any of the ids. It may give an `energy`. In a
-  /// System, it declares Fields and takes a point for each, or else it works on the one `field`.
+  /// Makes the term of a functor of a BoundaryPoint, on the faces that have any of the boundary ids. The functor may
+  /// have an `energy` instead of a call operator. In a System, it declares Fields and takes a point for each, or else
+  /// it works on the one field with the index `field`.
   template <class Functor>
   NonlinearBoundaryTerm(std::vector<int> ids, const Functor& functor, std::optional<int> field = {}) {
     using OfOneField = detail::OfOneField<Functor>;
@@ -65,7 +66,8 @@ class NonlinearBoundaryTerm {
             detail::share_until_kokkos_ends<detail::CompiledFaceLaw<dim, OfOneField>>(std::move(ids), functor, field);
   }
 
-  /// Does not compile. It exists to give that mistake a message.
+  /// A conversion from a BoundaryTerm does not compile, since that class cannot differentiate its functor. This
+  /// constructor gives the mistake a clear message.
   template <int other>
   NonlinearBoundaryTerm(const BoundaryTerm<other>& /*term*/) {
     static_assert(other < 0,
@@ -81,7 +83,7 @@ class NonlinearBoundaryTerm {
   std::shared_ptr<const detail::FaceLaw> law_;
 };
 
-/// The boundary terms of a nonlinear operator.
+/// The boundary terms of a nonlinear operator: a std::vector of NonlinearBoundaryTerm, which may be written in braces.
 template <int dim>
 using NonlinearBoundaryTerms = std::type_identity_t<std::vector<NonlinearBoundaryTerm<dim>>>;
 

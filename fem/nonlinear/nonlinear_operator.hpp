@@ -8,31 +8,33 @@
 
 namespace hexfree {
 
-/// The residual F(u) of a nonlinear functor and some boundary terms, with its derivative and the history at its
-/// points. make_nonlinear makes one, and `newton` solves F(u) = load.
+/// The residual F(u) of a nonlinear functor and some boundary terms, with its derivative and the history at the
+/// quadrature points. make_nonlinear() makes one, and newton() solves F(u) = load.
 ///
-/// Copies share all of this, so a change reaches each of them. Every function but the accessors is collective. One that
-/// throws changes nothing.
+/// Copies share all their data, so a change reaches each of them. Every function but the accessors is collective. A
+/// function that throws changes nothing.
 template <int degree, int dim, Real Number, class Functor, class Rule = Gauss<degree + 1>>
 class NonlinearOperator {
   using Problem = detail::Problem<degree, Rule, dim, Number, Functor>;
   using Law = typename Problem::CellLaw;
 
  public:
-  using History = detail::HistoryOf<Functor>;  ///< What the functor keeps at each point.
-  using Tangent = hexfree::Tangent<Problem>;   ///< What `linearize` returns.
+  using History = detail::HistoryOf<Functor>;  ///< What the functor keeps at each quadrature point.
+  using Tangent = hexfree::Tangent<Problem>;   ///< The type that linearize() returns.
 
-  /// r = F(u). The constrained entries of u count as they are, and those of r become zero. It allocates nothing, and
-  /// leaves the history alone. Throws Error if u or r does not fit the operator, or if they share storage.
+  /// Sets r = F(u). The constrained entries of u are used as they are, and those of r become zero. It allocates
+  /// nothing, and does not change the history. Collective. Throws Error if u or r does not fit the operator, or if they
+  /// share storage.
   void residual(const Vector<Number>& u, Vector<Number>& r) const {
     engine().check_vectors({"NonlinearOperator::residual", "u", "r"}, u, r);
     problem().residual.apply_plain(u, r);
   }
 
-  /// The derivative of F at u.
+  /// The tangent: the derivative of F at u, as a linear operator. Collective.
   Tangent linearize(const Vector<Number>& u) const { return detail::Access::make<Tangent>(slot_, u); }
 
-  /// Accepts the state u: the history becomes what the functor proposes for it. `newton` does this after each step.
+  /// Accepts the state u: the history becomes what the functor proposes for it. newton() does this after each accepted
+  /// load step. Collective.
   void commit([[maybe_unused]] const Vector<Number>& u) const {
     engine().check_vector("NonlinearOperator::commit", "u", u.partitioner().get());
     if constexpr (detail::has_history<Functor>) {
@@ -42,35 +44,36 @@ class NonlinearOperator {
     }
   }
 
-  /// The committed history, for functions such as `integral`. A later commit does not change what this has returned.
+  /// The committed history, for functions such as integral(). A later commit does not change the returned data.
   PointData<History> history() const requires detail::has_history<Functor> { return problem().law.history; }
-  /// Replaces it, as for a start that depends on the position. Throws Error for data of another mesh or rule.
+  /// Replaces the committed history, for example by initial values that depend on the position. Collective. Throws
+  /// Error for data that is empty, or of another mesh or quadrature rule.
   void set_history(const PointData<History>& history) const requires detail::has_history<Functor> {
     if (history.empty()) throw Error("NonlinearOperator::set_history", "the PointData holds nothing.");
     replace({problem().law.functor, history, load_factor()}, problem().terms);
   }
 
-  /// Takes another functor of the same type, such as that of the next time step, and keeps the history.
+  /// Takes another functor of the same type, such as that of the next time step, and keeps the history. Collective.
   void update(const Functor& functor) const { update(functor, problem().terms); }
-  /// The same with new boundary terms.
+  /// Takes another functor of the same type and new boundary terms, and keeps the history. Collective.
   void update(const Functor& functor, const NonlinearBoundaryTerms<dim>& boundary_terms) const {
     replace({functor, problem().law.history, load_factor()}, boundary_terms);
   }
 
-  /// What the functors get from `q.load_factor()`. It starts at 1. When `newton` returns, it is that of the last
-  /// accepted step.
+  /// The load factor, which the functors read as `q.load_factor()`. It starts at 1. When newton() returns, it is that
+  /// of the last accepted load step.
   double load_factor() const { return problem().law.load_factor; }
-  /// Sets it. Throws Error unless it is finite.
+  /// Sets the load factor that the functors read. Collective. Throws Error unless it is finite.
   void set_load_factor(double factor) const {
     if (!std::isfinite(factor)) throw Error("NonlinearOperator::set_load_factor", "factor is ", factor, ".");
     if (factor != load_factor()) replace({problem().law.functor, problem().law.history, factor}, problem().terms);
   }
 
-  /// The MatrixFree or the System that it was made from.
+  /// The MatrixFree or the System that the operator was made from.
   typename Problem::Cells cells() const { return problem().cells; }
-  /// A vector with the operator's layout, and this value in every owned entry.
+  /// A vector with the operator's layout, and this value in every owned entry. Collective.
   Vector<Number> make_vector(Number value = 0) const { return problem().residual.make_vector(value); }
-  /// The number of rows.
+  /// The number of rows of all ranks.
   GlobalIndex size() const { return problem().residual.size(); }
 
  private:
@@ -101,10 +104,10 @@ class NonlinearOperator {
   std::shared_ptr<detail::ProblemSlot<Problem>> slot_;
 };
 
-/// Makes the operator of a nonlinear functor, for one degree and rule. The functor is written as a PointFunctor, or has
-/// `template <class Point> auto energy(Point& q) const` in place of its call operator. It gets a NonlinearPoint, and
-/// may name a `History` to keep at each point, which starts as `History{}`.
-/// Collective. Throws Error if the degree, the rule or the components are not those of the MatrixFree.
+/// Makes the NonlinearOperator of a functor, for one degree and quadrature rule. The functor is written as a
+/// PointFunctor, or has `template <class Point> auto energy(Point& q) const` instead of a call operator. It gets a
+/// NonlinearPoint, and may name a type `History` to keep at each point, which starts as `History{}`. Collective. Throws
+/// Error if the degree, the rule or the components are not those of the MatrixFree.
 template <int degree, class Rule = Gauss<degree + 1>, int dim, Real Number, class Functor>
 auto make_nonlinear(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
                     const NonlinearBoundaryTerms<dim>& boundary_terms = {}) {
@@ -114,7 +117,8 @@ auto make_nonlinear(const MatrixFree<dim, Number>& matrix_free, const Functor& f
                                                                                          boundary_terms);
 }
 
-/// The same for a functor of several Fields, with a rule and the degree of each field.
+/// Makes the NonlinearOperator of a functor of several Fields, for the quadrature rule `Rule` and the degree of each
+/// field. Collective. Throws Error if the degrees, the rule or the fields are not those of the System.
 template <class Rule, int... degrees, int dim, Real Number, class Functor>
 auto make_nonlinear(const System<dim, Number>& system, const Functor& functor,
                     const NonlinearBoundaryTerms<dim>& boundary_terms = {}) {
@@ -126,7 +130,9 @@ auto make_nonlinear(const System<dim, Number>& system, const Functor& functor,
   }
 }
 
-/// The same with the Gauss rule of the highest degree, as in `make_nonlinear<2, 1>(system, NavierStokes<2>{0.01})`.
+/// Makes the NonlinearOperator of a functor of several Fields, for the degree of each field, as in
+/// `make_nonlinear<2, 1>(system, NavierStokes<2>{0.01})`. The quadrature rule is Gauss's, with one point more than the
+/// highest degree. Collective.
 template <int... degrees, int dim, Real Number, class Functor>
 auto make_nonlinear(const System<dim, Number>& system, const Functor& functor,
                     const NonlinearBoundaryTerms<dim>& boundary_terms = {}) {

@@ -39,34 +39,36 @@ struct PointVerdict {
 
 }  // namespace detail
 
-/// What the functor of a nonlinear problem gets: a QuadraturePoint or a BoundaryPoint whose field consists of dual
-/// numbers, and the members below. In a System, the point of the first field has the history.
+/// The point that the functor of a nonlinear problem gets: a QuadraturePoint or a BoundaryPoint whose field consists of
+/// dual numbers, with members for the history and the load factor. In a System, the point of the first field has the
+/// history.
 template <class Base, class History>
 class NonlinearPoint : public Base {
  public:
-  using Number = typename Base::Number;  ///< float or double.
+  using Number = typename Base::Number;  ///< The precision: float or double.
   /// The functor's History as it is read: numbers and Tensors in the point's precision, and a struct as it is.
   using Committed = typename detail::PointValue<History>::template In<Number>;
 
-  /// The history of the last accepted step.
+  /// This point's history, as of the last accepted load step.
   KOKKOS_FORCEINLINE_FUNCTION const Committed& history() const {
     require_history();
     return committed_;
   }
-  /// The history that is to hold if this state is accepted. Without a proposal, it stays as it is.
+  /// Proposes this point's new history, which is committed if the state is accepted. Without a proposal, the history
+  /// stays as it is.
   KOKKOS_FORCEINLINE_FUNCTION void propose_history(const History& next) {
     require_history();
     verdict_.proposed = next;
   }
-  /// The same for a number or a Tensor that depends on the field.
+  /// Proposes a new history from a number or a Tensor that depends on the field. Its derivatives are dropped.
   template <detail::Mixed<History> Other>
   KOKKOS_FORCEINLINE_FUNCTION void propose_history(const Other& next) {
     propose_history(static_cast<const History&>(value_of(next)));
   }
 
-  /// The share of the load that the present step of Newton's method applies. It rises to 1.
+  /// The share of the load that the current load step of Newton's method applies. It rises to 1.
   KOKKOS_FORCEINLINE_FUNCTION Number load_factor() const { return load_factor_; }
-  /// Says that this state is not admissible, as in an inverted cell. The residual then holds NaN, so that Newton's
+  /// Says that this state is not admissible, as in an inverted cell. The residual then contains NaN, so that Newton's
   /// method backs off.
   KOKKOS_FORCEINLINE_FUNCTION void reject() { verdict_.rejected = true; }
 

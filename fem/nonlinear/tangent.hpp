@@ -11,18 +11,18 @@
 namespace hexfree {
 
 /// The derivative of a NonlinearOperator at a state, as an ordinary Operator or SystemOperator.
-/// NonlinearOperator::linearize makes one.
-/// It holds the values and the gradients of the state that the functors read, at the quadrature points.
+/// NonlinearOperator::linearize makes one. It stores the values and the gradients of the state that the functors read,
+/// at the quadrature points.
 template <class Problem>
 class Tangent : public detail::TangentOperator<Problem> {
   using Base = detail::TangentOperator<Problem>;
 
  public:
-  using Number = typename Problem::Number;  ///< float or double.
+  using Number = typename Problem::Number;  ///< The precision: float or double.
 
-  /// Moves to the state u, and to the present functors, history and load factor of the NonlinearOperator. Copies and
-  /// multigrids that were made before keep the old state. Unless there are such copies, the new state takes the memory
-  /// of the old one. Collective. If it runs out of memory, call it again before any other use.
+  /// Linearizes again at the state u, with the current functors, history and load factor of the NonlinearOperator.
+  /// Copies and multigrids that were made before keep the old state. Unless there are such copies, the new state reuses
+  /// the memory of the old one. Collective. If it runs out of memory, call it again before any other use.
   void update(const Vector<Number>& u) {
     detail::internals(slot_->problem->matrix_free)->check_vector("Tangent::update", "u", u.partitioner().get());
     state_.at.reset();
@@ -30,13 +30,14 @@ class Tangent : public detail::TangentOperator<Problem> {
     linearize("Tangent::update", u);
   }
 
-  /// The transposed operator at the same state. Its apply calls the functor once for each number that it reads, so for
-  /// a symmetric tangent use that itself. Collective.
+  /// The transposed operator at the same state. Its apply calls the functor once for each number that the functor
+  /// reads, so if the tangent is symmetric, use the tangent itself. Collective.
   auto transposed() const {
     return state_.at->problem->compile(state_.at->template functor<true>(), state_.at->terms(true));
   }
 
-  /// As for an Operator, with the state and with the work space that an update reuses.
+  /// The bytes that Operator::memory_consumption() counts, plus the stored state and the work space that update()
+  /// reuses.
   std::size_t memory_consumption() const {
     std::size_t bytes =
         Operator<Number>::memory_consumption() + state_.at->on_cells->bytes() + state_.pool->idle_bytes();
@@ -109,10 +110,10 @@ class MultigridOfTangent final : public MultigridState<typename Problem::Number>
 
 }  // namespace detail
 
-/// Makes the multigrid of a tangent on the levels of a hierarchy. Each point of a level takes the state and the history
-/// of the nearest point on the finest one. After Tangent::update, pass the tangent to Multigrid::update, which reuses
-/// the multigrid's memory. The tangent may be slightly indefinite or nonsymmetric; then solve with flexible_gmres.
-/// Collective. Throws Error if a level's diagonal is not positive.
+/// Makes the multigrid of a tangent on the levels of a hierarchy, in the precision `Level`. Each point of a level takes
+/// the state and the history of the nearest point on the finest one. After Tangent::update, pass the tangent to
+/// Multigrid::update, which reuses the multigrid's memory. The tangent may be slightly indefinite or nonsymmetric; then
+/// solve with flexible_gmres. Collective. Throws Error if a level's diagonal is not positive.
 template <Real Level = float, class Problem>
 auto make_multigrid(const MultigridHierarchy<Problem::dim, typename Problem::Number>& hierarchy,
                     const Tangent<Problem>& tangent, const MultigridOptions& options = {}) {
@@ -123,7 +124,8 @@ auto make_multigrid(const MultigridHierarchy<Problem::dim, typename Problem::Num
   return detail::Access::make<Multigrid<typename Problem::Number>>(state);
 }
 
-/// The same on a MultigridHierarchy of its own.
+/// Makes the multigrid of a tangent, on a MultigridHierarchy of its own, with levels in the precision `Level`.
+/// Collective. The overload for a hierarchy gives the details and the errors.
 template <Real Level = float, class Problem>
 auto make_multigrid(const Tangent<Problem>& tangent, const MultigridOptions& options = {}) {
   const MultigridHierarchy hierarchy(detail::internals(tangent).at->problem->matrix_free, {options.coarse_size});

@@ -91,48 +91,51 @@ struct FaceSite {
 
 }  // namespace detail
 
-/// One quadrature point of a boundary face. The term is the integral of (submitted value) * v +
-/// (submitted gradient) : grad v over the faces. It has gradients if the functor's `evaluate` names them.
+/// One quadrature point of a boundary face, as a BoundaryFunctor sees it. The term is the integral of (submitted
+/// value) * v + (submitted gradient) : grad v over the faces, for each test function v. The point has gradients only if
+/// the functor's `evaluate` names them.
 template <int dimension, class NumberType, int component_count, bool with_gradients = false,
           class ScalarType = NumberType>
 class BoundaryPoint {
  public:
   static constexpr int dim = dimension;               ///< The dimension of the mesh.
-  static constexpr int components = component_count;  ///< The components of the field.
-  using Number = NumberType;                          ///< float or double.
-  /// The numbers of the field: Number, or a Dual of it in a nonlinear problem.
+  static constexpr int components = component_count;  ///< The number of components of the field.
+  using Number = NumberType;                          ///< The precision: float or double.
+  /// The type of the field's numbers: Number, or a Dual of it in a nonlinear problem.
   using Scalar = ScalarType;
-  /// A Scalar, or a Tensor of them if there are several components.
+  /// The type of the field's value: a Scalar, or a Tensor of them if there are several components.
   using Value = std::conditional_t<components == 1, Scalar, Tensor<Scalar, components>>;
-  /// A Tensor of dim Scalars, or a Matrix with such a row for each component.
+  /// The type of the field's gradient: a Tensor of dim Scalars, or a Matrix with such a row for each component.
   using Gradient = std::conditional_t<components == 1, Tensor<Scalar, dim>, Matrix<Scalar, components, dim>>;
 
-  /// The field.
+  /// The field's value at this point.
   KOKKOS_FUNCTION Value get_value() const { return detail::unwrap_single(field_.value); }
-  /// Its whole gradient, as in the face's cell.
+  /// The field's gradient in the face's cell, with its normal part. Needs `gradients` in the functor's `evaluate`.
   KOKKOS_FUNCTION Gradient get_gradient() const {
     require_gradients();
     return detail::unwrap_single(field_.gradient);
   }
-  /// Adds to what multiplies the test function.
+  /// Adds value * v to the integrand, for each test function v.
   KOKKOS_FUNCTION void submit_value(const Value& value) { submitted_.value += detail::wrap_single<components>(value); }
-  /// Adds to what multiplies the test function's gradient.
+  /// Adds flux : grad v to the integrand, for each test function v. Needs `gradients` in the functor's `evaluate`.
   KOKKOS_FUNCTION void submit_gradient(const Gradient& flux) {
     require_gradients();
     submitted_.gradient += detail::wrap_single<components>(flux);
   }
 
-  /// The weight times the ratio of areas.
+  /// The quadrature weight times the surface element, which is the local ratio of the face's area to its reference
+  /// area.
   KOKKOS_FUNCTION Number JxW() const { return site_.points.geometry[site_.item]; }
   /// The point's position.
   KOKKOS_FUNCTION Tensor<Number, dim> coordinates() const { return site_.points.template vector<dim>(site_.item, 0); }
   /// The outward unit normal.
   KOKKOS_FUNCTION Tensor<Number, dim> normal() const { return site_.points.template vector<dim>(site_.item, 1); }
-  /// The face's id. If it has several of the term's ids, the least.
+  /// The face's boundary id. If the face has several of the term's ids, this is the least.
   KOKKOS_FUNCTION int boundary_id() const { return site_.label().boundary_id; }
-  /// The number of the face's cell on this rank. On the levels of a multigrid, that of a finest cell within it.
+  /// The local index of the face's cell. On the levels of a multigrid, it is that of a cell of the finest level within
+  /// it.
   KOKKOS_FUNCTION LocalIndex cell_id() const { return site_.label().cell; }
-  /// That cell's material id.
+  /// The material id of the face's cell.
   KOKKOS_FUNCTION int material_id() const { return site_.label().material_id; }
 
  private:

@@ -21,8 +21,8 @@ void add_boundary_source(const Engine<Number>& engine, const FacePhysics& physic
 
 }  // namespace detail
 
-/// The physics at one BoundaryPoint, in both precisions. It may declare `components`, and `evaluate` if it uses
-/// gradients.
+/// A functor that gives the physics at one BoundaryPoint, in both float and double. It may declare `components`, and
+/// must declare `evaluate` if it uses gradients.
 ///
 ///     struct Robin {
 ///       double alpha;
@@ -37,8 +37,8 @@ concept BoundaryFunctor = std::is_copy_constructible_v<Functor> && detail::takes
 template <int dim>
 class BoundaryTerm {
  public:
-  /// A BoundaryFunctor on the faces that have any of the ids. In a System, the functor declares Fields and takes a
-  /// point for each, or else it works on the one `field`.
+  /// Makes the term of a BoundaryFunctor, on the faces that have any of the boundary ids. In a System, the functor
+  /// declares Fields and takes a point for each, or else it works on the one field with the index `field`.
   template <class Functor>
   BoundaryTerm(std::vector<int> ids, const Functor& functor, std::optional<int> field = {}) {
     static_assert(BoundaryFunctor<Functor, dim>,
@@ -58,7 +58,8 @@ class BoundaryTerm {
   detail::FacePhysics physics_;
 };
 
-/// Adds the term, taken with a field of zeros, to the free entries of b. Collective.
+/// Adds a boundary load, such as Neumann data, to the free entries of b. The term's functor sees a field of zeros.
+/// Collective.
 template <int dim, Real Number>
 void add_boundary_source(const MatrixFree<dim, Number>& matrix_free,
                          const std::type_identity_t<BoundaryTerm<dim>>& term, Vector<Number>& b) {

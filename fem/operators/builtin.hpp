@@ -8,48 +8,48 @@
 
 namespace hexfree {
 
-/// The integral of u v. It also takes a field with as many components as dimensions.
+/// The functor of the mass operator, the integral of u v. The field is scalar, or has as many components as dimensions.
 struct Mass {
-  static constexpr Flags evaluate = values;  ///< What it reads and submits.
+  static constexpr Flags evaluate = values;  ///< The functor reads and submits values.
 
-  /// At one point.
+  /// Submits u at one quadrature point.
   template <class Point>
   KOKKOS_FUNCTION void operator()(Point& q) const {
     q.submit_value(q.get_value());
   }
 };
 
-/// The integral of density u . v, for a field of `count` components.
+/// The functor of the integral of density u . v, for a field of `count` components.
 template <int count>
 struct VectorMass {
-  static constexpr Flags evaluate = values;  ///< What it reads and submits.
-  static constexpr int components = count;   ///< The field's.
+  static constexpr Flags evaluate = values;  ///< The functor reads and submits values.
+  static constexpr int components = count;   ///< The number of components of the field.
   double density = 1;                        ///< The mass of a unit of volume.
 
-  /// At one point.
+  /// Submits density u at one quadrature point.
   template <class Point>
   KOKKOS_FUNCTION void operator()(Point& q) const {
     q.submit_value(typename Point::Number(density) * q.get_value());
   }
 };
 
-/// The integral of grad u . grad v.
+/// The functor of the Laplace operator, the integral of grad u . grad v.
 struct Laplace {
-  static constexpr Flags evaluate = gradients;  ///< What it reads and submits.
+  static constexpr Flags evaluate = gradients;  ///< The functor reads and submits gradients.
 
-  /// At one point.
+  /// Submits grad u at one quadrature point.
   template <class Point>
   KOKKOS_FUNCTION void operator()(Point& q) const {
     q.submit_gradient(q.get_gradient());
   }
 };
 
-/// The integral of grad u . grad v + sigma u v.
+/// The functor of the integral of grad u . grad v + sigma u v.
 struct Helmholtz {
-  static constexpr Flags evaluate = values | gradients;  ///< What it reads and submits.
+  static constexpr Flags evaluate = values | gradients;  ///< The functor reads and submits values and gradients.
   double sigma;                                          ///< The weight of the mass term.
 
-  /// At one point.
+  /// Submits grad u and sigma u at one quadrature point.
   template <class Point>
   KOKKOS_FUNCTION void operator()(Point& q) const {
     q.submit_gradient(q.get_gradient());
@@ -57,16 +57,16 @@ struct Helmholtz {
   }
 };
 
-/// The integral of 2 mu eps(u) : eps(v) + lambda div u div v, with eps the symmetric gradient. In 2D it is plane
-/// strain.
+/// The functor of isotropic linear elasticity: the integral of 2 mu eps(u) : eps(v) + lambda div u div v, with eps the
+/// symmetric gradient. In 2D it is plane strain.
 template <int dim>
 struct LinearElasticity {
-  static constexpr Flags evaluate = gradients;  ///< What it reads and submits.
-  static constexpr int components = dim;        ///< The displacement's.
+  static constexpr Flags evaluate = gradients;  ///< The functor reads and submits gradients.
+  static constexpr int components = dim;        ///< The number of components of the displacement.
   double lambda;                                ///< Lame's first constant.
   double mu;                                    ///< The shear modulus.
 
-  /// At one point.
+  /// Submits the stress at one quadrature point.
   template <class Point>
   KOKKOS_FUNCTION void operator()(Point& q) const {
     using Number = typename Point::Number;
@@ -75,12 +75,14 @@ struct LinearElasticity {
   }
 };
 
-/// The functors that the library holds compiled kernels for.
+/// A functor whose kernels are compiled into the library, so that make_operator() and make_multigrid() take it without
+/// a degree.
 template <class Functor, int dim>
 concept BuiltIn = std::same_as<Functor, Mass> || std::same_as<Functor, Laplace> || std::same_as<Functor, Helmholtz> ||
     (dim > 1 && (std::same_as<Functor, LinearElasticity<dim>> || std::same_as<Functor, VectorMass<dim>>));
 
-/// The degrees of those kernels, rising. The CMake option HEXFREE_DEGREES sets them.
+/// The degrees at which the BuiltIn functors are compiled, in ascending order. The CMake option HEXFREE_DEGREES sets
+/// them.
 std::span<const int> builtin_degrees();
 
 namespace detail {

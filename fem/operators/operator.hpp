@@ -17,35 +17,37 @@ template <Real Number>
 class OperatorTerms;
 }
 
-/// The operator of a pointwise functor and some boundary terms. With C the matrix that takes the free DoFs to all,
-/// it is C^T A C on the free rows and the identity on the constrained ones. make_operator makes one.
+/// The matrix-free operator of a PointFunctor and some boundary terms. With C the matrix that maps the free DoFs to all
+/// DoFs, it is C^T A C on the free rows and the identity on the constrained ones. make_operator() makes one.
 ///
 /// Copies share their data. Every function but the accessors is collective, and queues its work on the context's
-/// instance. Vectors must have the layout of make_vector(), and their ghosts are work space.
+/// execution space instance. Vectors must have the layout of make_vector(), and their ghosts are work space.
 template <Real Number>
 class Operator {
  public:
-  /// y = A x. It allocates nothing, and on one rank it does not fence.
-  /// Throws Error if x or y does not fit the operator, or if they share storage.
+  /// Sets y = A x. Collective. It allocates nothing, and on one rank it does not fence. Throws Error if x or y does not
+  /// fit the operator, or if they share storage.
   void apply(const Vector<Number>& x, Vector<Number>& y) const;
 
-  /// As apply, but the constrained entries of x count as they are, and those of y become zero. For a nonlinear
-  /// functor this is the residual.
+  /// Applies the operator as apply() does, but the constrained entries of x are used as they are, and those of y become
+  /// zero. For a nonlinear functor this gives the residual. Collective.
   void apply_plain(const Vector<Number>& x, Vector<Number>& y) const;
 
-  /// Moves the inhomogeneous constraints into the right-hand side. The Dirichlet entries of x hold their values.
-  /// Afterwards x is a start for A x = b. After the solve, call distribute_constraints if there are affine ones.
+  /// Moves the inhomogeneous constraints into the right-hand side b. The fixed entries of x must contain the Dirichlet
+  /// values, and x is then a start for solving A x = b. After the solve, call MatrixFree::distribute_constraints() if
+  /// there are affine constraints. Collective.
   void condense(const Vector<Number>& x, Vector<Number>& b) const;
 
-  /// The exact diagonal. Throws Error if a functor is not linear.
+  /// Computes the exact diagonal. Collective. Throws Error if a functor is not linear.
   Vector<Number> diagonal() const;
 
-  /// The matrix of apply. Throws Error on all ranks if a functor is not linear, or if it does not fit the memory.
+  /// Assembles the sparse matrix that apply() multiplies by. Collective. Throws Error on all ranks if a functor is not
+  /// linear, or if the matrix does not fit the memory.
   SparseMatrix<Number> assemble() const;
 
-  /// A vector with the operator's layout, and this value in every owned entry.
+  /// A vector with the operator's layout, and this value in every owned entry. Collective.
   Vector<Number> make_vector(Number value = 0) const;
-  /// The number of rows.
+  /// The number of rows of all ranks.
   GlobalIndex size() const;
   /// The bytes of device memory on this rank, with those of the MatrixFree but without the functor's own Views.
   std::size_t memory_consumption() const;
@@ -62,7 +64,7 @@ class Operator {
   std::shared_ptr<const detail::OperatorTerms<Number>> terms_;
 };
 
-/// The boundary terms of an operator.
+/// The boundary terms of an operator: a std::vector of BoundaryTerm, which may be written in braces.
 template <int dim>
 using BoundaryTerms = std::type_identity_t<std::vector<BoundaryTerm<dim>>>;
 
@@ -111,8 +113,9 @@ Operator<Number> compile_operator(const MatrixFree<dim, Number>& matrix_free, co
 
 }  // namespace detail
 
-/// Compiles a PointFunctor into a kernel for one degree and rule. The operator keeps copies of the functors.
-/// Collective. Throws Error if the degree, the rule or the components are not those of the MatrixFree.
+/// Makes the Operator of a PointFunctor, by compiling it into a kernel for one degree and quadrature rule, as in
+/// `make_operator<4>(matrix_free, functor)`. The operator keeps copies of the functors. Collective. Throws Error if the
+/// degree, the rule or the components are not those of the MatrixFree.
 template <int degree, class Rule = Gauss<degree + 1>, Threads threads = Threads::automatic, int dim, Real Number,
           class Functor>
 Operator<Number> make_operator(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
@@ -120,8 +123,8 @@ Operator<Number> make_operator(const MatrixFree<dim, Number>& matrix_free, const
   return detail::compile_operator<degree, Rule, threads>(matrix_free, functor, boundary_terms);
 }
 
-/// A built-in operator, with the kernel that the library holds for the degree and the rule of the MatrixFree.
-/// Collective. Throws an Error that says what to do if that kernel was not built.
+/// Makes the Operator of a BuiltIn functor, with the library's kernel for the degree and the quadrature rule of the
+/// MatrixFree. Collective. Throws an Error that says what to do if that kernel was not built.
 template <Real Number, int dim, class Functor>
 Operator<Number> make_operator(const MatrixFree<dim, Number>& matrix_free, const Functor& functor,
                                const BoundaryTerms<dim>& boundary_terms = {}) {

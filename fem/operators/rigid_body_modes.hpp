@@ -16,9 +16,9 @@ std::vector<Vector<double>> rotations_of(const DofMap& dofs, const std::shared_p
 
 }  // namespace detail
 
-/// The motions of a body that strain it nowhere: a constant in each component, and then, if there are as many
-/// components as dimensions, the rotations about the mean of the nodes. They span the null space of a connected body
-/// without supports, so they suit SolverOptions::null_space. Constraints do not change them. Collective.
+/// The rigid-body modes: a constant in each component, and then, if there are as many components as dimensions, the
+/// rotations about the mean of the nodes. They span the null space of a connected body without supports, so they suit
+/// SolverOptions::null_space. Constraints do not change them. Collective.
 template <int dim, Real Number>
 std::vector<Vector<double>> rigid_body_modes(const MatrixFree<dim, Number>& matrix_free) {
   const detail::Engine<Number>& engine = *detail::internals(matrix_free);

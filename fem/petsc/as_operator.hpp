@@ -8,19 +8,20 @@
 
 namespace hexfree::petsc {
 
-/// An application's Mat, PC or KSP as an operator or a preconditioner for hexfree's solvers. It holds a reference to
-/// the object. Constructors are collective, and throw Error on all ranks if it lives on other ranks than the context.
+/// An application's Mat, PC or KSP as an operator or a preconditioner for hexfree's solvers. It keeps a reference to
+/// the object. Constructors are collective, and throw Error on all ranks if the object lives on other ranks than the
+/// context.
 class AsOperator {
  public:
-  /// Its apply is MatMult.
+  /// Wraps a Mat, so that apply() calls MatMult. Collective.
   AsOperator(const Context& context, Mat mat);
-  /// Its apply is PCApply.
+  /// Wraps a PC, so that apply() calls PCApply. Collective.
   AsOperator(const Context& context, PC pc);
-  /// Its apply is KSPSolve from a zero start.
+  /// Wraps a KSP, so that apply() calls KSPSolve from a zero start. Collective.
   AsOperator(const Context& context, KSP ksp);
 
-  /// Overwrites y. It lends both vectors as AsVec does. Collective.
-  /// Throws Error on all ranks if PETSc fails, or if a preconditioner could not be set up.
+  /// Overwrites y with the PETSc object applied to x. Both vectors are lent to PETSc as by AsVec. Collective. Throws
+  /// Error on all ranks if PETSc fails, or if a preconditioner could not be set up.
   template <Real Number>
   void apply(const Vector<Number>& x, Vector<Number>& y) const;
 

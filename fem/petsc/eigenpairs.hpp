@@ -14,8 +14,9 @@ struct EigenOptions {
   /// The tolerance of each pair's residual, relative to 1 / lambda, in the problem K^-1 M x = x / lambda. The error of
   /// an eigenvalue is about its square, or that of the linear solves if it is greater.
   double rtol = 1e-7;
-  /// For the solves with K, by conjugate gradients. Keep their rtol well below that of the eigenpairs. For a body
-  /// without supports, set their null_space, as to rigid_body_modes. These modes then come first, with the value 0.
+  /// The options of the solves with K, by conjugate gradients. Keep their rtol well below that of the eigenpairs. For a
+  /// body without supports, set their null_space, for example to rigid_body_modes(). These modes then come first, with
+  /// the eigenvalue 0.
   SolverOptions linear = {.rtol = 1e-9, .max_iterations = 1000};
   /// Options of SLEPc, such as "-eps_ncv 40 -eps_monitor". Their prefix on the command line is eigen_.
   std::string options{};
@@ -23,13 +24,14 @@ struct EigenOptions {
 
 /// What lowest_eigenpairs has found.
 struct Eigenpairs {
-  /// Rising, and each as often as it occurs. In a vibration, lambda is the square of the angular frequency.
+  /// The eigenvalues in ascending order, each as often as it occurs. In a vibration, an eigenvalue is the square of the
+  /// angular frequency.
   std::vector<double> values;
-  /// With x_i . M x_j = 1 for i = j, and else 0. They are zero at Dirichlet DoFs, and meet the affine constraints
-  /// without their constants.
+  /// The eigenvectors, with x_i . M x_j = 1 for i = j, and else 0. They are zero at fixed DoFs, and meet the affine
+  /// constraints without their constants.
   std::vector<Vector<double>> vectors;
-  int solves = 0;             ///< With K.
-  int linear_iterations = 0;  ///< Of all these solves.
+  int solves = 0;             ///< The number of linear solves with K.
+  int linear_iterations = 0;  ///< The number of iterations of all solves with K.
   /// A sentence for each given option that SLEPc has not read.
   std::vector<std::string> notes;
 };

@@ -18,25 +18,26 @@ inline bool is_running() {
          ended == PETSC_FALSE;
 }
 
-/// One reference to a PETSc object, such as a Mat. PETSc's functions take it as they take the object.
-/// It gives the reference up when it goes, unless PETSc has ended by then.
+/// Owns one reference to a PETSc object, such as a Mat. PETSc's functions accept the Handle as they accept the object.
+/// The destructor gives the reference up, unless PETSc has ended by then.
 ///
-/// The end of a parallel solver may wait for all ranks, but an exception may have reached only some. So an exception
-/// that passes the Handle of any parallel object but a Vec, an IS, a Mat or a MatNullSpace leaves that object alive.
+/// Destroying a parallel solver may wait for all ranks, but an exception may have reached only some. So an exception
+/// that unwinds past the Handle of any parallel object but a Vec, an IS, a Mat or a MatNullSpace leaves that object
+/// alive.
 template <class Object>
 class Handle {
  public:
-  /// Refers to nothing.
+  /// Makes a Handle that refers to no object.
   Handle() = default;
-  /// Adds a reference, so the caller still destroys its own.
+  /// Adds a reference to `object`, so the caller must still destroy its own.
   explicit Handle(Object object) : object_(object) {
     if (object != nullptr) static_cast<void>(PetscObjectReference(reinterpret_cast<PetscObject>(object)));
   }
-  /// Adds a reference to the same object.
+  /// Adds a reference to the object of `other`.
   Handle(const Handle& other) : Handle(other.object_) {}
-  /// Takes the other's reference.
+  /// Takes over the reference of `other`.
   Handle(Handle&& other) noexcept : object_(other.release()) {}
-  /// Gives up its reference for another.
+  /// Gives up this Handle's reference, and refers to the object of `other`.
   Handle& operator=(Handle other) noexcept {
     std::swap(object_, other.object_);
     return *this;
@@ -48,15 +49,15 @@ class Handle {
     if (ends_alone || ranks == 1 || std::uncaught_exceptions() <= exceptions_) reset();
   }
 
-  /// The object.
+  /// The PETSc object, or null if there is none.
   operator Object() const { return object_; }
-  /// Gives up its reference.
+  /// Gives up the reference, so that the Handle refers to no object.
   void reset() {
     if (object_ != nullptr && is_running())
       static_cast<void>(PetscObjectDereference(reinterpret_cast<PetscObject>(object_)));
     object_ = nullptr;
   }
-  /// Gives up its reference, and returns the place for a function such as KSPCreate to put a new one.
+  /// Gives up the reference, and returns the address at which a function such as KSPCreate can store a new object.
   Object* receive() {
     reset();
     return &object_;

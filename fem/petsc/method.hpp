@@ -25,21 +25,21 @@ namespace petsc {
 
 class Solver;
 
-/// A way to solve with an assembled matrix. It goes to a Solver, to MultigridOptions::coarse_solver, and to
-/// NewtonOptions::linear_solver.
+/// Describes how PETSc solves with an assembled matrix. Pass it to a Solver, or assign it to
+/// MultigridOptions::coarse_solver or NewtonOptions::linear_solver.
 class Method {
  public:
-  /// Any KSP, by PETSc's options, as in "-ksp_type preonly -pc_type gamg". The program's command line and PETSC_OPTIONS
-  /// override them. There, and only there, each name takes the prefix, as in -outer_pc_type for "outer_".
+  /// Describes any KSP by PETSc's options, as in "-ksp_type preonly -pc_type gamg". The program's command line and
+  /// PETSC_OPTIONS override them. There, and only there, each name takes the prefix, as in -outer_pc_type for "outer_".
   explicit Method(std::string options = "", std::string prefix = "");
-  /// Copies the description alone.
+  /// Copies the description of the method, but not the Solver that `other` last made.
   Method(const Method& other) : recipe_(other.recipe_) {}
-  /// The same.
+  /// Copies the description of the method, but not the Solver that `other` last made.
   Method& operator=(const Method& other);
   ~Method() = default;
 
-  /// Makes a Solver for the matrix. If the last one that it made is no longer in use and has the same pattern, it
-  /// updates that one. Collective.
+  /// Makes a Solver for the matrix. If this Method's last Solver is not in use and has the same sparsity pattern, that
+  /// Solver is updated instead. Collective.
   CoarseSolver operator()(const SparseMatrix<double>& matrix);
 
  private:
@@ -52,13 +52,13 @@ class Method {
   std::shared_ptr<Solver> last_;
 };
 
-/// The options of the ready methods.
+/// The options of direct() and distributed_multigrid().
 struct MethodOptions {
-  /// Whether the matrix may have a null space, as it has without supports or in an enclosed flow. The method then
-  /// gives one of the solutions, if there are any. It takes the softest modes of a very slender body for null too.
+  /// Whether the matrix may have a null space, as it has without supports or in an enclosed flow. The method then gives
+  /// one of the solutions, if there are any. It also treats the softest modes of a very slender body as null vectors.
   bool singular = false;
-  /// Direct only: whether two trial solves make sure that the matrix is not singular to rounding. Factors that fail
-  /// this may still be a good preconditioner.
+  /// For direct() only: whether two trial solves make sure that the matrix is not singular to rounding. Factors that
+  /// fail this may still be a good preconditioner.
   bool verify = true;
   /// PETSc options that override the method's own.
   std::string options{};

@@ -8,7 +8,8 @@ namespace hexfree::petsc {
 /// An application that calls PetscInitialize and PetscFinalize itself needs none.
 class ScopeGuard {
  public:
-  /// PETSc reads its options from the arguments, and leaves them there. Collective over MPI_COMM_WORLD.
+  /// Takes the arguments of `main`. PETSc reads its options from them, and leaves them there. Collective over
+  /// MPI_COMM_WORLD.
   ScopeGuard(int& argc, char**& argv);
   ScopeGuard(const ScopeGuard&) = delete;
   ScopeGuard& operator=(const ScopeGuard&) = delete;

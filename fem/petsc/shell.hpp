@@ -48,7 +48,8 @@ Handle<Mat> shell_mat(Operator A, const Vector<Number>& like) {
   return detail::make_shell_mat(detail::keep_for_shell<Number>(std::move(A)), like);
 }
 
-/// The same for an operator that has `make_vector()`.
+/// A Mat whose MatMult applies a copy of A, to vectors with the layout of `A.make_vector()`. Collective. The overload
+/// with `like` gives the details and the errors.
 template <class Operator>
 Handle<Mat> shell_mat(Operator A) {
   const auto like = A.make_vector();

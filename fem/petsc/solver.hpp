@@ -14,33 +14,35 @@ namespace hexfree::petsc {
 /// How one solve of PETSc ended.
 struct Outcome {
   bool converged = false;  ///< Whether the result is finite, and has met the method's tolerance if it has one.
-  int iterations = 0;      ///< Those of its KSP.
-  std::string reason;      ///< PETSc's name for why it stopped, such as "DIVERGED_ITS".
+  int iterations = 0;      ///< The number of iterations of the KSP.
+  std::string reason;      ///< PETSc's name for why the KSP stopped, such as "DIVERGED_ITS".
 };
 
-/// A Method that is set up for one matrix. It serves as a solver, and as a preconditioner for hexfree's solvers.
-/// If the method iterates to a tolerance, use flexible_gmres or SolverOptions::flexible around it.
-/// Copies share all their data. Every function but the accessors is collective, and so is the end of the last copy.
+/// A Method that is set up for one matrix. It serves as a solver, and as a preconditioner for hexfree's solvers. If the
+/// method iterates to a tolerance, use flexible_gmres or SolverOptions::flexible around it. Copies share all their
+/// data. Every function but the accessors is collective, and so is the destruction of the last copy.
 class Solver {
  public:
-  /// Copies the matrix, and factors it or builds the method's levels. The fields of a System are the splits 0, 1 and
-  /// so on of `-pc_type fieldsplit`. Throws Error on all ranks if PETSc fails, if an entry is not finite, or if
-  /// petsc::direct finds the matrix singular and was not told that it may be.
+  /// Copies the matrix, and factors it or builds the method's levels. The fields of a System are the splits 0, 1 and so
+  /// on of `-pc_type fieldsplit`. Collective. Throws Error on all ranks if PETSc fails, if an entry is not finite, or
+  /// if petsc::direct finds the matrix singular and was not told that it may be.
   template <Real Number>
   Solver(const SparseMatrix<Number>& matrix, const Method& method);
 
-  /// Takes new values in the same pattern, and keeps what depends on the pattern alone, such as the ordering of a
-  /// direct solver. If it throws as the constructor does, apply throws too until an update succeeds.
+  /// Takes a matrix with new values in the same sparsity pattern, and keeps what depends on the pattern alone, such as
+  /// the ordering of a direct solver. Collective. It throws as the constructor does, and apply() then throws too until
+  /// an update succeeds.
   template <Real Number>
   void update(const SparseMatrix<Number>& matrix);
 
-  /// Overwrites x with the method's solution of A x = b, from a zero start. Both need the matrix's owned ranges.
+  /// Overwrites x with the method's solution of A x = b, from a zero start. Both vectors need the matrix's owned
+  /// ranges. Collective.
   template <Real Number>
   Outcome apply(const Vector<Number>& b, Vector<Number>& x) const;
 
   /// PETSc's copy of the matrix.
   const AssembledMat& mat() const;
-  /// The KSP, as for KSPView. An update may replace it.
+  /// The underlying KSP, for calls such as KSPView. update() may replace it.
   KSP ksp() const;
   /// A sentence for each of the Method's own options that PETSc has not read so far. Some are read only by the first
   /// apply.

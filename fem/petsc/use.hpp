@@ -2,11 +2,12 @@
 
 namespace hexfree::petsc {
 
-/// What is done with borrowed entries. Where they must be copied, it saves the copy that is not needed.
+/// How the entries that AsVec or AsVector lends are used. Where they must be copied, this saves the copy that is not
+/// needed.
 enum class Use {
-  read,       ///< They stay as they are.
-  write,      ///< All are overwritten, and none is read before that.
-  read_write  ///< Both.
+  read,       ///< The entries are read, and not changed.
+  write,      ///< All entries are overwritten, and none is read before that.
+  read_write  ///< The entries are read and changed.
 };
 
 }  // namespace hexfree::petsc

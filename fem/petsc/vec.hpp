@@ -29,34 +29,38 @@ struct VecStaging {
 
 namespace petsc {
 
-/// Copies the owned entries. It does not communicate. Throws Error on all ranks unless the owned ranges agree.
+/// Copies a Vector's owned entries into a Vec, without communication. Throws Error on all ranks unless the owned ranges
+/// agree.
 template <Real Number>
 void copy(const Vector<Number>& from, Vec to);
 
-/// The same the other way.
+/// Copies a Vec into a Vector's owned entries, without communication. Throws Error on all ranks unless the owned ranges
+/// agree.
 template <Real Number>
 void copy(Vec from, Vector<Number>& to);
 
-/// Lends a Vector's owned entries to PETSc as a Vec, for as long as it lives. Leave the Vector alone meanwhile.
+/// Lends a Vector's owned entries to PETSc as a Vec, for the lifetime of this object. Do not use the Vector meanwhile.
 ///
 ///     KSPSolve(ksp, AsVec(b), AsVec(x));
 ///
 /// The Vec uses the Vector's memory if that holds doubles and PETSc can reach it. If not, the entries are copied, and
-/// back at the end.
+/// the destructor copies them back.
 template <Real Number>
 class AsVec {
  public:
-  /// For reading only. Collective. Throws Error on all ranks if the indices do not fit PETSc's integers.
+  /// Lends the vector for reading only. Collective. Throws Error on all ranks if the indices do not fit PETSc's
+  /// integers.
   explicit AsVec(const Vector<Number>& vector) : AsVec(const_cast<Vector<Number>&>(vector), Use::read) {}
-  /// The same for any use.
+  /// Lends the vector for the given use. Collective. Throws Error on all ranks if the indices do not fit PETSc's
+  /// integers.
   explicit AsVec(Vector<Number>& vector, Use use = Use::read_write);
-  /// A temporary would be gone before the Vec.
+  /// A temporary Vector cannot be lent, since it would be destroyed before the Vec.
   explicit AsVec(const Vector<Number>&& vector) = delete;
   AsVec(const AsVec&) = delete;
   AsVec& operator=(const AsVec&) = delete;
   ~AsVec();
 
-  /// The Vec.
+  /// The Vec that stands for the Vector's owned entries.
   operator Vec() const { return vec_; }
   /// Whether the Vec uses the Vector's memory.
   static bool shares_memory();
@@ -67,26 +71,26 @@ class AsVec {
   Handle<Vec> vec_;
 };
 
-/// Lends a Vec's entries to hexfree as a Vector, for as long as it lives. Leave the Vec alone meanwhile.
+/// Lends a Vec's entries to hexfree as a Vector, for the lifetime of this object. Do not use the Vec meanwhile.
 ///
 ///     A.apply(*AsVector(x, like, Use::read), *AsVector(y, like, Use::write));
 ///
-/// The Vector uses the Vec's memory if it holds doubles, has no ghosts on any rank, and hexfree's kernels can reach
-/// that memory. If not, the entries are copied, and back at the end.
+/// The Vector uses the Vec's memory if Number is double, no rank has ghosts, and hexfree's kernels can reach that
+/// memory. If not, the entries are copied, and the destructor copies them back.
 template <Real Number>
 class AsVector {
  public:
-  /// The Vector takes the context and the layout of `like`. Collective.
-  /// Throws Error on all ranks unless the Vec has the same owned ranges.
+  /// Lends `vec` as a Vector with the context and the layout of `like`. Collective. Throws Error on all ranks unless
+  /// the Vec has the same owned ranges.
   AsVector(Vec vec, const Vector<Number>& like, Use use = Use::read_write)
       : AsVector(vec, std::make_shared<detail::VecStaging<Number>>(like), use) {}
   AsVector(const AsVector&) = delete;
   AsVector& operator=(const AsVector&) = delete;
   ~AsVector();
 
-  /// The Vector. Copy into it as you like, but do not move into it or swap it.
+  /// The Vector that stands for the Vec. You may copy into it, but do not move into it or swap it.
   Vector<Number>& operator*() const { return *vector_; }
-  /// The same.
+  /// Gives access to the members of the Vector that stands for the Vec.
   Vector<Number>* operator->() const { return vector_; }
   /// Whether the Vector uses the Vec's memory.
   bool shares_memory() const { return vector_ == &in_place_; }

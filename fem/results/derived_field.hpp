@@ -20,23 +20,24 @@ struct LayeredField {
 
 }  // namespace detail
 
-/// Values at the nodes, such as a stress, as `derive` makes them. Probes and write_vtu take it. It never changes, and
-/// copies share their data.
+/// Values at the nodes, such as a stress, as derive() makes them. Probes and write_vtu() accept a DerivedField. It
+/// never changes, and copies share their data.
 template <int dim>
 class DerivedField {
  public:
-  /// A space of the same mesh and degree, with a component for each number of the function's result, row by row.
+  /// The space of the values. It has the mesh and the degree of the field that derive() was given, and a component for
+  /// each number of the function's result, row by row.
   const Space<dim>& space() const { return space_; }
   /// Whether each material has values of its own.
   bool by_material() const { return !field_->layer_of_material.empty(); }
 
-  /// The values, on that space. Throws Error if each material has its own.
+  /// The values, as a vector on space(). Throws Error if by_material().
   const Vector<double>& values() const {
     if (by_material()) throw Error("DerivedField::values", "each material has its own values. Pass a material id.");
     return field_->layers.front();
   }
-  /// A vector that has this material's values at the nodes of its cells. Its other entries mean nothing.
-  /// Throws Error if a field by material has no such material.
+  /// A vector on space() that has one material's values at the nodes of that material's cells. Its other entries mean
+  /// nothing. Throws Error if by_material() and no cell has this material id.
   const Vector<double>& values(int material_id) const {
     if (!by_material()) return values();
     const auto layer = field_->layer_of_material.find(material_id);

@@ -1,8 +1,5 @@
 #pragma once
 
-// What the Dirichlet DoFs must give to hold a solution: the force of a support on the body, or the heat that enters
-// through a wall. It is the residual in their rows. So it balances the loads to the accuracy of the solve, and
-// converges faster than an integral of the stress. All calls are collective, and set up the cells anew.
 #include <functional>
 #include <memory>
 #include <optional>
@@ -13,8 +10,8 @@
 
 namespace hexfree {
 
-/// Adds a problem's loads to a vector, with the MatrixFree that it is given, as add_source and add_boundary_source do.
-/// A right-hand side cannot stand in for it, since that lacks the loads on the Dirichlet DoFs.
+/// A function that adds a problem's loads to a vector, using the MatrixFree that it is given, as add_source() and
+/// add_boundary_source() do. A right-hand side cannot replace it, since that lacks the loads on the fixed DoFs.
 template <int dim, Real Number>
 using AddLoads = std::type_identity_t<std::function<void(const MatrixFree<dim, Number>&, Vector<Number>&)>>;
 
@@ -76,18 +73,24 @@ Vector<Number> reactions_of(const char* function, const MatrixFree<dim, Number>&
 
 }  // namespace detail
 
-/// A x less the loads at each Dirichlet DoF of the MatrixFree, and zero elsewhere. A is an Operator or a
-/// NonlinearOperator that was made from it. For a system, pass one of its fields, and the whole of A and x.
-/// Loads that do not touch the Dirichlet DoFs may be left out.
+/// The reaction at each fixed DoF of the MatrixFree, which is A x minus the loads, and zero at the other DoFs. A is an
+/// Operator or a NonlinearOperator that was made from the MatrixFree. For a System, pass one of its fields, and the
+/// whole of A and x. Loads that do not touch the fixed DoFs may be left out.
+///
+/// Collective. Each call sets up the cells again, so it costs about as much as a new MatrixFree, and twice that with
+/// `add_loads`.
 template <int dim, Real Number, class AnyOperator>
 Vector<Number> nodal_reactions(const MatrixFree<dim, Number>& matrix_free, const AnyOperator& A,
                                const Vector<Number>& x, const AddLoads<dim, Number>& add_loads = {}) {
   return detail::reactions_of("nodal_reactions", matrix_free, A, x, add_loads);
 }
 
-/// The sum of nodal_reactions over the boundaries or parts with these ids, for each component. A boundary has none in a
-/// component that it does not hold. Where two held boundaries meet, their common nodes count for each of them.
-/// Throws Error if nothing is held there.
+/// The force of a support on the body, or the heat that enters through a wall: for each component, the sum of
+/// nodal_reactions() over the boundaries or parts with these ids. It balances the loads to the accuracy of the solve,
+/// and converges faster than an integral of the stress.
+///
+/// A boundary has no reaction in a component that it does not fix. Where two fixed boundaries meet, their common nodes
+/// count for each of them. Collective, at the cost of nodal_reactions(). Throws Error if no DoF is fixed there.
 template <int dim, Real Number, class AnyOperator>
 std::vector<double> reaction(const MatrixFree<dim, Number>& matrix_free, const AnyOperator& A, const Vector<Number>& x,
                              const std::vector<int>& boundary_ids, const AddLoads<dim, Number>& add_loads = {}) {

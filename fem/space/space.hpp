@@ -22,17 +22,17 @@ struct SpaceOptions {
 template <int dim>
 class Space {
  public:
-  /// Numbers the DoFs, on the device. Collective. Throws Error on all ranks if they would not fit the local indices or
+  /// Numbers the DoFs, on the device. Collective. Throws Error on all ranks if a rank's DoFs exceed max_local_size or
   /// the memory.
   explicit Space(const Mesh<dim>& mesh, const SpaceOptions& options = {})
       : mesh_(mesh),
         dofs_(detail::DofMap::number(mesh.context(), detail::internals(mesh), options.degree, options.components)) {}
 
-  /// The mesh.
+  /// The mesh that the space was made on.
   const Mesh<dim>& mesh() const { return mesh_; }
   /// The mesh's context.
   const Context& context() const { return mesh_.context(); }
-  /// The degree in each direction.
+  /// The polynomial degree in each direction.
   int degree() const { return dofs_->element.degree; }
   /// The number of values at each node.
   int components() const { return dofs_->element.components; }
@@ -45,8 +45,8 @@ class Space {
   /// The first call copies the indices of all cells to the host.
   std::span<const LocalIndex> cell_dofs(LocalIndex cell) const { return detail::dofs_of_cell(dofs_->on_host(), cell); }
 
-  /// Entry i is the position of the owned DoFs i * components() and following. A periodic node has one of its
-  /// positions.
+  /// The position of each owned node. Entry i belongs to the components() DoFs from the local index i * components()
+  /// on. A periodic node has one of its positions.
   std::vector<Coordinates<dim>> owned_node_coordinates() const {
     const std::vector<double> numbers = detail::owned_node_coordinates(dofs_->on_host());
     std::vector<Coordinates<dim>> points(numbers.size() / dim);
@@ -54,8 +54,8 @@ class Space {
     return points;
   }
 
-  /// The bytes of device memory on this rank that hold the numbering and the mesh's entities. Spaces on one mesh share
-  /// the entities, which count for each.
+  /// The bytes of device memory on this rank for the DoF numbering and the mesh's topology. Spaces on one mesh share
+  /// the topology, which counts for each of them.
   std::size_t memory_consumption() const { return dofs_->bytes() + dofs_->cells->topology_bytes(); }
 
  private:

@@ -9,18 +9,19 @@
 
 namespace hexfree {
 
-/// Any preconditioner of one field, with a factor. It keeps a copy.
+/// A copy of any preconditioner of one field, times a factor, for block_diagonal() and block_triangular().
 template <Real Number>
 class FieldPreconditioner {
  public:
-  /// `factor` times the preconditioner. In a block-triangular one, that of a pressure's Schur complement has -1.
+  /// Stands for `factor` times the preconditioner. In block_triangular(), give the preconditioner of a pressure's Schur
+  /// complement the factor -1.
   template <LinearOperator<Number> Preconditioner>
   FieldPreconditioner(const Preconditioner& preconditioner, double factor = 1)
       : apply_([copy = detail::share_until_kokkos_ends<Preconditioner>(preconditioner)](
                    const Vector<Number>& b, Vector<Number>& x) { copy->apply(b, x); }),
         factor_(factor) {}
 
-  /// Overwrites x.
+  /// Overwrites x with the factor times the preconditioner applied to b.
   void apply(const Vector<Number>& b, Vector<Number>& x) const {
     apply_(b, x);
     if (factor_ != 1) x *= factor_;
@@ -31,18 +32,22 @@ class FieldPreconditioner {
   double factor_;
 };
 
-/// A preconditioner of a System, from one for each field. Those get the blocks of the vectors.
+/// A preconditioner of a System, built from a preconditioner for each field, which acts on that field's block of the
+/// vectors. block_diagonal() and block_triangular() make one.
 ///
 /// The equations of different fields have different units, so the 2-norm of a residual may see only one of them.
-/// flexible_gmres with this preconditioner weighs the fields so that it sees all. Copies share their work vectors.
+/// flexible_gmres with this preconditioner weighs the fields so that its norm sees all of them. Copies share their work
+/// vectors.
 template <Real Number>
 class BlockPreconditioner {
  public:
-  /// Overwrites x. Collective. Throws Error if b or x does not fit the System, or if they share storage.
+  /// Overwrites x with the preconditioner applied to b. Collective. Throws Error if b or x does not fit the System, or
+  /// if they share storage.
   void apply(const Vector<Number>& b, Vector<Number>& x) const;
 
-  /// What multiplies each field's residual in that norm: 1 for field 0, and for the others a power of 16. Each is about
-  /// the root of the ratio by which the two fields' preconditioners magnify a constant.
+  /// The weight of each field's residual in the norm that flexible_gmres() uses: 1 for field 0, and a power of 16 for
+  /// the others. Each is about the square root of the ratio by which the preconditioners of that field and of field 0
+  /// magnify a constant.
   std::vector<double> weights() const;
 
  protected:
@@ -75,8 +80,9 @@ struct OperatorFacts<BlockPreconditioner<Number>> {
 
 }  // namespace detail
 
-/// Applies each field's preconditioner to its block. If all are symmetric positive definite, so is the result, and it
-/// suits minres. Collective: it applies each twice to find the weights. Throws Error unless each field has one.
+/// Makes the block-diagonal preconditioner, which applies each field's preconditioner to that field's block. If all are
+/// symmetric positive definite, so is the result, and it suits minres(). Collective: it applies each preconditioner
+/// twice to find the weights. Throws Error unless each field has a preconditioner.
 template <int dim, Real Number>
 BlockPreconditioner<Number> block_diagonal(
     const System<dim, Number>& system, const std::type_identity_t<std::vector<FieldPreconditioner<Number>>>& blocks) {
@@ -84,8 +90,9 @@ BlockPreconditioner<Number> block_diagonal(
   return detail::Access::make<BlockPreconditioner<Number>>("block_diagonal", detail::internals(system), blocks, none);
 }
 
-/// Solves with the upper block triangle of A, from the last field to the first. Each field but the last takes one apply
-/// of A. It suits flexible_gmres. Collective. Throws Error unless each field has a preconditioner.
+/// Makes the preconditioner that solves with the upper block triangle of A, from the last field to the first. Each
+/// field but the last takes one apply of A. It suits flexible_gmres(). Collective. Throws Error unless each field has a
+/// preconditioner.
 template <class Physics>
 BlockPreconditioner<typename Physics::Number> block_triangular(
     const SystemOperator<Physics>& A, const std::vector<FieldPreconditioner<typename Physics::Number>>& blocks) {

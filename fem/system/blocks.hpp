@@ -49,7 +49,8 @@ struct SystemPhysics {
 
 }  // namespace detail
 
-/// What one field of a system's operator gives to itself, as an Operator on that field. make_multigrid takes it.
+/// The block of a SystemOperator that couples one field to itself, as an Operator on that field.
+/// SystemOperator::block() makes one, and make_multigrid() accepts it.
 template <class Physics, int field>
 class DiagonalBlock : public Operator<typename Physics::Number> {
  private:
@@ -67,13 +68,15 @@ class DiagonalBlock : public Operator<typename Physics::Number> {
   std::shared_ptr<const Physics> physics_;
 };
 
-/// What one field of a system's operator gives to another. Its constrained rows and columns are zero.
-/// Copies share two work vectors of the whole system, so they must not run at the same time.
+/// The block of a SystemOperator that couples one field to another. Its constrained rows and columns are zero.
+/// SystemOperator::block() makes one. Copies share two work vectors of the whole system, so they must not be used at
+/// the same time.
 template <Real Number>
 class OffDiagonalBlock {
  public:
-  /// y = B x, where x is a vector or a block of the column's field, and y one of the row's. It takes one apply of the
-  /// whole operator, and allocates nothing. Collective. Throws Error if x or y does not have its field's ranges.
+  /// Sets y = B x, where x is a vector or a block of the column's field, and y one of the row's. It takes one apply of
+  /// the whole operator, and allocates nothing. Collective. Throws Error if x or y does not have its field's owned
+  /// ranges.
   void apply(const Vector<Number>& x, Vector<Number>& y) const;
 
  private:
@@ -146,9 +149,9 @@ class MultigridOfBlock final : public MultigridState<typename Physics::Number> {
 
 }  // namespace detail
 
-/// Makes the multigrid of a diagonal block. The block may have convection: the levels then get as much diffusion as
-/// their smoothers need, and the solver must be flexible_gmres. Multigrid::update takes the block of a new operator.
-/// Collective. Throws Error if a level's diagonal is not positive.
+/// Makes the multigrid of a diagonal block, with levels in the precision `Level`. The block may have convection: the
+/// levels then get as much diffusion as their smoothers need, and the solver must be flexible_gmres. Multigrid::update
+/// takes the block of a new operator. Collective. Throws Error if a level's diagonal is not positive.
 template <Real Level = float, class Physics, int field>
 auto make_multigrid(const DiagonalBlock<Physics, field>& block, const MultigridOptions& options = {}) {
   const auto state = std::make_shared<detail::MultigridOfBlock<Level, Physics, field>>(block, options);

@@ -7,14 +7,15 @@
 
 namespace hexfree {
 
-/// Slow flow: -viscosity laplace(u) + grad p = f and div u = 0. A boundary without Dirichlet data is an outflow, with
-/// viscosity du/dn = p n.
+/// The functor of Stokes flow, -viscosity laplace(u) + grad p = f and div u = 0, on a System of a velocity and a
+/// pressure. The pressure's degree should be one below the velocity's. A boundary without Dirichlet data is an outflow,
+/// with viscosity du/dn = p n.
 template <int dim = 3>
 struct Stokes {
   using Fields = hexfree::Fields<Uses<dim, gradients>, Uses<1, values>>;  ///< The velocity and the pressure.
-  double viscosity;                                                       ///< It must be positive.
+  double viscosity;                                                       ///< The viscosity, which must be positive.
 
-  /// At one point.
+  /// Submits the momentum and continuity equations at one quadrature point.
   template <class Velocity, class Pressure>
   KOKKOS_FUNCTION void operator()(Velocity& u, Pressure& p) const {
     u.submit_gradient(viscosity * u.get_gradient());
@@ -23,14 +24,17 @@ struct Stokes {
   }
 };
 
-/// For make_nonlinear: the same with the terms mass u + (u . grad) u, at a density of 1.
+/// A functor for make_nonlinear(): incompressible flow at a density of 1. The fields and the equations are those of
+/// Stokes, with the further terms mass u + (u . grad) u.
 template <int dim = 3>
 struct NavierStokes {
   using Fields = hexfree::Fields<Uses<dim, values | gradients>, Uses<1, values>>;  ///< The velocity and the pressure.
-  double viscosity;                                                                ///< The kinematic one.
-  double mass = 0;  ///< For a time step, such as 1 / dt for implicit Euler. The old velocity then goes to the load.
+  double viscosity;                                                                ///< The kinematic viscosity.
+  /// The factor of the term in u, such as 1 / dt for an implicit Euler step. The old velocity's term then goes to the
+  /// load.
+  double mass = 0;
 
-  /// At one point.
+  /// Submits the momentum and continuity equations at one quadrature point.
   template <class Velocity, class Pressure>
   KOKKOS_FUNCTION void operator()(Velocity& u, Pressure& p) const {
     Stokes<dim>{viscosity}(u, p);
@@ -38,15 +42,16 @@ struct NavierStokes {
   }
 };
 
-/// Linear elasticity in the displacement and the pressure, which does not lock. The stress is 2 mu dev eps(u) - p 1,
-/// and p is -(bulk modulus) div u. In 2D it is plane strain.
+/// The functor of linear elasticity on a System of a displacement and a pressure, which does not lock. The stress is 2
+/// mu dev eps(u) - p I, and p is -(bulk modulus) div u. The pressure's degree should be one below the displacement's.
+/// In 2D it is plane strain.
 template <int dim = 3>
 struct MixedElasticity {
   using Fields = hexfree::Fields<Uses<dim, gradients>, Uses<1, values>>;  ///< The displacement and the pressure.
   double mu;                                                              ///< The shear modulus.
   double poisson;                                                         ///< Poisson's ratio, above -1 and up to 0.5.
 
-  /// At one point.
+  /// Submits the stress and the pressure's equation at one quadrature point.
   template <class Displacement, class Pressure>
   KOKKOS_FUNCTION void operator()(Displacement& u, Pressure& p) const {
     using Number = typename Displacement::Number;

@@ -11,14 +11,15 @@ namespace hexfree {
 
 /// The options of a SaddlePointPreconditioner.
 struct SaddlePointOptions {
-  /// If true, it is block-diagonal and positive definite, for minres. If not, it is block-triangular, for
-  /// flexible_gmres, which takes about half the iterations and more memory.
+  /// If true, the preconditioner is block-diagonal and positive definite, for minres. If not, it is block-triangular,
+  /// for flexible_gmres, which takes about half the iterations and more memory.
   bool symmetric = false;
-  /// For each field that gets a multigrid. The pressure sets the number of iterations, so a cheaper smoother serves.
+  /// The options of each field's multigrid. The pressure sets the number of iterations, so the default smoother is
+  /// cheaper than that of MultigridOptions.
   MultigridOptions multigrid = {.smoother = {.degree = 3, .smoothing_range = 10, .lanczos_iterations = 15}};
 };
 
-/// A ready BlockPreconditioner for a system whose first field is a velocity or a displacement.
+/// A ready-made BlockPreconditioner for a system whose first field is a velocity or a displacement.
 ///
 /// Each field with gradients gets a multigrid of its own block. A pressure gets the inverse of a mass matrix, weighted
 /// by the reciprocal of the viscosity, and of a Laplacian too if the velocity has a large mass term. The viscosity, the
@@ -28,15 +29,16 @@ class SaddlePointPreconditioner : public BlockPreconditioner<typename Physics::N
   using Number = typename Physics::Number;
 
  public:
-  /// Collective. Throws Error if a functor is not linear, or if some field's diagonal is not positive.
+  /// Builds a preconditioner for each field of A. Collective. Throws Error if a functor is not linear, or if some
+  /// field's diagonal is not positive.
   explicit SaddlePointPreconditioner(const SystemOperator<Physics>& A, const SaddlePointOptions& options = {})
       : kept_(std::make_shared<Kept>(
             Kept{detail::share_until_kokkos_ends<SaddlePointOptions>(options), detail::internals(A.system())})) {
     update(A);
   }
 
-  /// Takes a new operator on the same System, and keeps the multigrid levels and the weights. It reaches each copy.
-  /// Collective. If it throws, the preconditioner stays as it was.
+  /// Takes a new operator on the same System, and keeps the multigrid levels and the weights. The update reaches each
+  /// copy. Collective. If it throws, the preconditioner stays as it was.
   void update(const SystemOperator<Physics>& A) { update_fields(A, typename Physics::Layout::Indices{}); }
 
  private:

@@ -15,26 +15,26 @@ namespace hexfree {
 /// One field of a System.
 template <int dim>
 struct SystemField {
-  Space<dim> space;           ///< Its degree and components.
-  Constraints constraints{};  ///< By the indices of that space.
+  Space<dim> space;           ///< The field's space, which gives its degree and components.
+  Constraints constraints{};  ///< The field's constraints, in the DoF indices of its own space.
 };
 
-/// One field of a System on an application's own cells. The first field's Views give the cells. Of the others, only the
-/// degree, the components, the partitioner, the indices and the Dirichlet DoFs are needed.
+/// One field of a System on an application's own cells. The first field's CellViews define the cells. The other fields
+/// need only the degree, the components, the partitioner, the DoF indices and the fixed DoFs.
 struct FieldViews {
-  CellViews cells;            ///< Its DoFs on the cells.
-  Constraints constraints{};  ///< By the indices of its partitioner.
+  CellViews cells;            ///< The field's DoFs on the cells.
+  Constraints constraints{};  ///< The field's constraints, in the indices of its own partitioner.
 };
 
-/// Several continuous fields on one mesh, as a MatrixFree is for one. They share a quadrature rule, by default that of
-/// the highest degree, and a functor couples them in one kernel.
+/// The counterpart of MatrixFree for several continuous fields on one mesh. The fields share a quadrature rule, by
+/// default with one Gauss point more than the highest degree, and a functor couples them in one kernel.
 ///
 /// One Vector holds all fields. On each rank the owned entries of field 0 come first, then those of field 1, and so on.
 /// Copies share their data. Constructors are collective, and throw their errors on all ranks.
 template <int dim, Real Number>
 class System {
  public:
-  /// For spaces that were made from the same Mesh.
+  /// Sets up fields whose spaces were made from the same Mesh. Collective.
   explicit System(const std::vector<SystemField<dim>>& fields, const MatrixFreeOptions& options = {}) {
     require_fields(fields.empty() ? nullptr : &fields.front().space.context(), fields.size());
     std::vector<detail::ConstrainedDofs> dofs;
@@ -46,7 +46,7 @@ class System {
     for (const SystemField<dim>& field : fields) add_field(field.space, field.constraints);
   }
 
-  /// For an application's own cells, which each field lists in the same order.
+  /// Sets up fields on an application's own cells, which each field lists in the same order. Collective.
   System(const Context& context, const std::vector<FieldViews>& fields, const MatrixFreeOptions& options = {}) {
     require_fields(&context, fields.size());
     std::vector<CellViews> views;
@@ -60,7 +60,8 @@ class System {
     for (const FieldViews& field : fields) add_field(std::nullopt, field.constraints);
   }
 
-  /// The same fields in this precision and with these options. What the two have in common is shared.
+  /// Sets up the fields of `other` in the precision Number, with new options. The two systems share the data that they
+  /// have in common. Collective.
   template <Real Other>
   System(const System<dim, Other>& other, const MatrixFreeOptions& options)
       : parts_(std::make_shared<const Parts>(*detail::internals(other), options)) {
@@ -72,7 +73,8 @@ class System {
 
   /// The number of fields.
   int fields() const { return parts_->size(); }
-  /// One field alone, with the system's rule. Functions that take it also take that field's block of a vector.
+  /// The MatrixFree of one field, with the system's quadrature rule. Functions that take this MatrixFree also take that
+  /// field's block() of a vector.
   const MatrixFree<dim, Number>& field(int number) const {
     parts_->check_field("System::field", number);
     return fields_[number];
@@ -86,29 +88,30 @@ class System {
     return detail::Access::make<VectorBlock<Number>>(&view);
   }
 
-  /// The ranks and the instance.
+  /// The ranks and the execution space instance.
   const Context& context() const { return parts_->joined->context(); }
-  /// The options, with the size of the rule filled in.
+  /// The options, with the size of the quadrature rule filled in.
   const MatrixFreeOptions& options() const { return parts_->joined->options(); }
-  /// The rule in each direction.
+  /// The quadrature rule in each direction.
   Quadrature quadrature() const { return options().quadrature; }
-  /// The layout of its vectors.
+  /// The layout of the vectors that contain all fields.
   const std::shared_ptr<const Partitioner>& partitioner() const { return parts_->joined->partitioner(); }
-  /// A vector of zeros with that layout. Collective.
+  /// A vector of zeros for all fields, with the layout of partitioner(). Collective.
   Vector<Number> make_vector() const { return {context(), partitioner()}; }
-  /// The bytes of device memory on this rank, without those of the spaces. What is shared counts for each field.
+  /// The bytes of device memory on this rank, without those of the spaces. Data that the fields share counts for each
+  /// of them.
   std::size_t memory_consumption() const {
     std::size_t bytes = parts_->joined->bytes();
     for (const auto& engine : parts_->fields) bytes += engine->bytes();
     return bytes;
   }
 
-  /// Sets the owned constrained entries.
+  /// Sets the owned entries of the constrained DoFs of all fields in x to `value`.
   void set_constrained_values(Number value, Vector<Number>& x) const {
     parts_->joined->check_vector("System::set_constrained_values", "x", x.partitioner().get());
     parts_->joined->set_constrained(nullptr, value, x.data());
   }
-  /// Sets each DoF that has an affine constraint from the others. Call it after a solve. Collective.
+  /// Computes each entry of x that has an affine constraint from the others. Call it after a solve. Collective.
   void distribute_constraints(Vector<Number>& x) const {
     parts_->joined->check_vector("System::distribute_constraints", "x", x.partitioner().get());
     parts_->joined->distribute(x);

@@ -10,17 +10,18 @@
 
 namespace hexfree {
 
-/// The Operator of a functor of several fields. Its vectors are those of the System, and it also gives its blocks.
+/// The Operator of a functor of several Fields, as make_operator() returns it for a System. It acts on the System's
+/// vectors, and also gives the blocks of its matrix.
 template <class Physics>
 class SystemOperator : public Operator<typename Physics::Number> {
  public:
-  using Number = typename Physics::Number;  ///< float or double.
+  using Number = typename Physics::Number;  ///< The precision: float or double.
 
-  /// The System that it was made from.
+  /// The System that the operator was made from.
   const System<Physics::dim, Number>& system() const { return physics_->system; }
 
-  /// What field `column` gives to field `row`: a DiagonalBlock if they are the same, and else an OffDiagonalBlock.
-  /// Collective. Keep the result, since making it takes some work.
+  /// The block that maps field `column` to field `row`: a DiagonalBlock if they are the same, and else an
+  /// OffDiagonalBlock. Collective. Keep the result, since making it takes some work.
   template <int row, int column>
   auto block() const {
     static_assert(std::min(row, column) >= 0 && std::max(row, column) < Physics::Layout::count,
@@ -98,8 +99,9 @@ std::vector<Vector<double>> constant_null_vectors(const Operator<Number>& A, con
 
 }  // namespace detail
 
-/// Compiles a functor of several Fields into one kernel, for a rule and the degree of each field. The operator keeps
-/// copies of the functors. Collective. Throws Error if the degrees, the rule or the fields are not those of the System.
+/// Makes the SystemOperator of a functor of several Fields, by compiling it into one kernel for the quadrature rule
+/// `Rule` and the degree of each field. The operator keeps copies of the functors. Collective. Throws Error if the
+/// degrees, the rule or the fields are not those of the System.
 template <class Rule, int... degrees, int dim, Real Number, class Functor>
 auto make_operator(const System<dim, Number>& system, const Functor& functor,
                    const BoundaryTerms<dim>& boundary_terms = {}) {
@@ -108,15 +110,18 @@ auto make_operator(const System<dim, Number>& system, const Functor& functor,
       return detail::compile_system<Rule>(system, detail::Joined<Functor, degrees...>(functor), boundary_terms);
 }
 
-/// The same with the Gauss rule of the highest degree, as in `make_operator<2, 1>(system, Stokes<3>{1})`.
+/// Makes the SystemOperator of a functor of several Fields, for the degree of each field, as in
+/// `make_operator<2, 1>(system, Stokes<3>{1})`. The quadrature rule is Gauss's, with one point more than the highest
+/// degree. Collective.
 template <int... degrees, int dim, Real Number, class Functor>
 auto make_operator(const System<dim, Number>& system, const Functor& functor,
                    const BoundaryTerms<dim>& boundary_terms = {}) {
   return make_operator<detail::RuleOfDegrees<degrees...>, degrees...>(system, functor, boundary_terms);
 }
 
-/// For SolverOptions::null_space: the constant of each scalar field that A maps to zero. That is the pressure's, where
-/// the velocity is given on the whole boundary. Collective. It takes four applies for each scalar field.
+/// Finds the scalar fields whose constant A maps to zero, and returns those constants for SolverOptions::null_space.
+/// The pressure is such a field if the velocity is fixed on the whole boundary. Collective. It takes four applies for
+/// each scalar field.
 template <class Physics>
 std::vector<Vector<double>> constant_null_space(const SystemOperator<Physics>& A) {
   return detail::constant_null_vectors(A, *detail::internals(A.system()), false);

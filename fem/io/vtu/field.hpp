@@ -16,16 +16,16 @@ enum class VtuKind {
 
 /// Named values on the host, for write_vtu.
 struct VtuField {
-  std::string name;                   ///< Any UTF-8 text without control characters.
-  std::vector<double> values;         ///< [owned node or local cell][component].
-  VtuKind kind = VtuKind::automatic;  ///< Whether zeros fill it up to three components.
+  std::string name;                   ///< The name in the file: any UTF-8 text without control characters.
+  std::vector<double> values;         ///< The values, as [owned node or local cell][component].
+  VtuKind kind = VtuKind::automatic;  ///< Whether the field is padded with zeros to three components.
 
   /// Lets `auto& [name, values] = field;` take the first two members.
   template <std::size_t k>
   auto& get() {
     return std::get<k>(std::tie(name, values));
   }
-  /// The same for a const field.
+  /// Lets `const auto& [name, values] = field;` take the first two members.
   template <std::size_t k>
   const auto& get() const {
     return std::get<k>(std::tie(name, values));

@@ -23,7 +23,8 @@ struct FieldOnDevice {
 
 }  // namespace detail::vtu
 
-/// A named field on the device, for write_vtu. It refers to a vector's memory, so make it in the call.
+/// A named field on the device, for write_vtu(). It refers to its vector's memory, so create it in the argument list of
+/// that call.
 class OutputField {
  public:
   /// A vector, or a block of one, on the space that write_vtu is given.
@@ -31,13 +32,13 @@ class OutputField {
   OutputField(std::string name, const Vector<Number>& values, VtuKind kind = VtuKind::automatic)
       : field_{std::move(name), kind, nullptr, {detail::VectorEntries(values)}} {}
 
-  /// The same on any space of the mesh.
+  /// A vector, or a block of one, on a space of its own, which must be on the mesh that is written.
   template <int dim, Real Number>
   OutputField(std::string name, const Space<dim>& space, const Vector<Number>& values,
               VtuKind kind = VtuKind::automatic)
       : field_{std::move(name), kind, detail::internals(space), {detail::VectorEntries(values)}} {}
 
-  /// A derived field. If it is kept apart by material, each material gets points of its own in the file.
+  /// A field from derive(). If each material has its own values, each material gets points of its own in the file.
   template <int dim>
   OutputField(std::string name, const DerivedField<dim>& field, VtuKind kind = VtuKind::automatic)
       : field_{std::move(name), kind, detail::internals(field)->dofs, {}, detail::internals(field)->layer_of_material} {
