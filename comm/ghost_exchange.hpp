@@ -8,6 +8,9 @@
 
 namespace hexfree {
 
+/// @addtogroup parallel
+/// @{
+
 /// Which memory holds the message buffers that are passed to MPI.
 enum class MpiBuffers {
   detect,  ///< Whichever of the other two mpi_buffers() returns.
@@ -65,5 +68,7 @@ class GhostExchange {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// @}
 
 }  // namespace hexfree

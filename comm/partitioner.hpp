@@ -10,6 +10,9 @@
 
 namespace hexfree {
 
+/// @addtogroup parallel
+/// @{
+
 /// The global indices [begin, end).
 struct IndexRange {
   GlobalIndex begin = 0;  ///< The first index.
@@ -91,6 +94,8 @@ class Partitioner {
   std::vector<LocalIndex> shared_entries_;
   std::vector<Neighbour> ghost_holders_;
 };
+
+/// @}
 
 namespace detail {
 

@@ -16,6 +16,9 @@ namespace detail {
 struct Ranks;
 }
 
+/// @addtogroup parallel
+/// @{
+
 /// A private duplicate of an MPI communicator. Copies share it, and the last one frees it unless MPI has ended.
 /// An MPI error on the duplicate ends the job, whatever the error handler of the original.
 class Communicator {
@@ -80,5 +83,7 @@ class Communicator {
   int rank_ = 0;
   int size_ = 1;
 };
+
+/// @}
 
 }  // namespace hexfree

@@ -8,6 +8,9 @@
 
 namespace hexfree {
 
+/// @addtogroup start
+/// @{
+
 /// The ranks that work together, and the execution space instance that all their work is queued on.
 /// Copies are cheap and share both.
 class Context {
@@ -49,6 +52,7 @@ class ScopeGuard {
   ScopeGuard(int& argc, char**& argv);
   ScopeGuard(const ScopeGuard&) = delete;
   ScopeGuard& operator=(const ScopeGuard&) = delete;
+  /// Ends Kokkos and MPI, each only if this guard has started it.
   ~ScopeGuard();
 
  private:
@@ -56,5 +60,7 @@ class ScopeGuard {
   int exceptions_ = 0;              // Those that were already unwinding the stack when it was made.
   bool owns_kokkos_ = false;
 };
+
+/// @}
 
 }  // namespace hexfree

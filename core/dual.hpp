@@ -10,6 +10,9 @@
 
 namespace hexfree {
 
+/// @addtogroup tensors
+/// @{
+
 /// A dual number: a value and its derivative in one direction. Arithmetic and the mathematical functions carry the
 /// derivative along by the chain rule. T is float or double, or a Dual for second derivatives.
 ///
@@ -202,5 +205,7 @@ KOKKOS_FORCEINLINE_FUNCTION T reciprocal_cbrt(const T& x) {
 #endif
   }
 }
+
+/// @}
 
 }  // namespace hexfree

@@ -20,6 +20,9 @@ std::string join(const Parts&... parts) {
 
 }  // namespace detail
 
+/// @addtogroup start
+/// @{
+
 /// The exception that hexfree throws. `what()` reads `hexfree::<function>: <cause>`, and the cause names the argument
 /// and its value.
 class Error : public std::runtime_error {
@@ -40,6 +43,8 @@ class Error : public std::runtime_error {
   static constexpr std::string_view prefix = "hexfree::";
   std::size_t function_length_;
 };
+
+/// @}
 
 namespace detail {
 

@@ -9,6 +9,9 @@
 
 namespace hexfree {
 
+/// @addtogroup start
+/// @{
+
 /// Where kernels run: the default execution space of the Kokkos build.
 using ExecutionSpace = Kokkos::DefaultExecutionSpace;
 
@@ -19,6 +22,8 @@ using MemorySpace = ExecutionSpace::memory_space;
 /// A one-dimensional Kokkos View in MemorySpace.
 template <class T>
 using DeviceView = Kokkos::View<T*, MemorySpace>;
+
+/// @}
 
 namespace detail {
 

@@ -45,6 +45,9 @@ concept Mixed = AnyScalar<ScalarOf<A>> && AnyScalar<ScalarOf<B>> && !std::is_sam
 
 }  // namespace detail
 
+/// @addtogroup tensors
+/// @{
+
 /// A small vector of n entries for use in kernels, or a matrix of n rows if T is a Tensor itself. `Tensor<double, 3>{}`
 /// is zero.
 template <class T, int n>
@@ -179,5 +182,7 @@ template <class T>
 KOKKOS_FORCEINLINE_FUNCTION constexpr Tensor<T, 3> cross(const Tensor<T, 3>& a, const Tensor<T, 3>& b) {
   return {{a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]}};
 }
+
+/// @}
 
 }  // namespace hexfree

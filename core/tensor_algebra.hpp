@@ -68,6 +68,9 @@ KOKKOS_FORCEINLINE_FUNCTION auto multiple(const A& a, const B& factor) {
 
 }  // namespace detail
 
+/// @addtogroup tensors
+/// @{
+
 /// Converts each entry to the type `Scalar`, as in `tensor_cast<float>(a)`. Assignment converts in the same way.
 template <detail::AnyScalar Scalar, detail::AnyTensor A, detail::Never... None>
 KOKKOS_FORCEINLINE_FUNCTION detail::WithScalar<A, Scalar> tensor_cast(const A& a, None...) {
@@ -311,5 +314,7 @@ template <detail::SquareMatrix A, class T>
 KOKKOS_FORCEINLINE_FUNCTION auto operator-(ScaledIdentity<T> b, const A& a) {
   return -a + b;
 }
+
+/// @}
 
 }  // namespace hexfree

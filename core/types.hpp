@@ -6,6 +6,9 @@
 
 namespace hexfree {
 
+/// @addtogroup start
+/// @{
+
 /// An index into one rank's entries or cells.
 using LocalIndex = std::int32_t;
 
@@ -23,5 +26,7 @@ using Coordinates = std::array<double, static_cast<std::size_t>(dim)>;
 /// The most vector entries, ghosts included, that one rank can have. Kernels use two bits of each 32-bit index as
 /// flags.
 inline constexpr GlobalIndex max_local_size = (GlobalIndex{1} << 30) - 1;
+
+/// @}
 
 }  // namespace hexfree

@@ -8,6 +8,9 @@
 
 namespace hexfree {
 
+/// @addtogroup multigrid
+/// @{
+
 /// The options of an AlgebraicMultigrid. They must agree on all ranks.
 struct AlgebraicMultigridOptions {
   /// The number of unknowns at each node. Row node * components + c belongs to component c.
@@ -59,5 +62,7 @@ class AlgebraicMultigrid {
 
   std::shared_ptr<const State> state_;
 };
+
+/// @}
 
 }  // namespace hexfree

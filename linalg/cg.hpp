@@ -7,6 +7,9 @@
 
 namespace hexfree {
 
+/// @addtogroup solvers
+/// @{
+
 /// Preconditioned conjugate gradients, for symmetric positive definite operators and preconditioners.
 /// It keeps three or four work vectors, so a second solve with the same layout allocates nothing.
 ///
@@ -50,5 +53,7 @@ SolverReport conjugate_gradient(const Operator& A, Vector<Number>& x, const Vect
                                 const Preconditioner& preconditioner = {}, const SolverOptions& options = {}) {
   return ConjugateGradient<Number>().solve(A, x, b, preconditioner, options);
 }
+
+/// @}
 
 }  // namespace hexfree

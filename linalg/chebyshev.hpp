@@ -7,6 +7,9 @@
 
 namespace hexfree {
 
+/// @addtogroup solvers
+/// @{
+
 /// The family of the Chebyshev polynomial that multiplies the error.
 enum class ChebyshevKind {
   first,  ///< Minimal on the upper part of the spectrum, whose width ChebyshevOptions::smoothing_range gives.
@@ -60,5 +63,7 @@ class Chebyshev {
 
   std::shared_ptr<State> state_;
 };
+
+/// @}
 
 }  // namespace hexfree

@@ -8,6 +8,9 @@
 
 namespace hexfree {
 
+/// @addtogroup vectors
+/// @{
+
 /// The Kokkos Kernels type of one rank's part of a SparseMatrix.
 template <Real Number>
 using CrsMatrix =
@@ -21,5 +24,7 @@ CrsMatrix<Number> crs_matrix(const SparseMatrix<Number>& matrix) {
   return CrsMatrix<Number>("hexfree::SparseMatrix", rows, rows, matrix.nonzeros(), matrix.values(), matrix.row_starts(),
                            matrix.columns());
 }
+
+/// @}
 
 }  // namespace hexfree

@@ -12,6 +12,9 @@ SolverReport run_flexible_gmres(OperatorRef<Number> A, Vector<Number>& x, const 
 
 }  // namespace detail
 
+/// @addtogroup solvers
+/// @{
+
 /// Solves A x = b by restarted flexible GMRES, starting from the given x, whose ghost layout the work vectors take.
 /// A need not be symmetric, and the preconditioner, which acts from the right, may change between applies.
 /// A declared null space must also be that of the transpose. x is updated at each restart and at the end.
@@ -23,5 +26,7 @@ SolverReport flexible_gmres(const Operator& A, Vector<Number>& x, const Vector<N
   using Ref = detail::OperatorRef<Number>;
   return detail::run_flexible_gmres(Ref::to(A), x, b, Ref::to(preconditioner), options);
 }
+
+/// @}
 
 }  // namespace hexfree

@@ -12,6 +12,9 @@ SolverReport run_minres(OperatorRef<Number> A, Vector<Number>& x, const Vector<N
 
 }  // namespace detail
 
+/// @addtogroup solvers
+/// @{
+
 /// Solves A x = b by MINRES, starting from the given x, whose ghost layout the work vectors take. A must be symmetric,
 /// and may be indefinite. The preconditioner must be a fixed symmetric positive definite operator. The method keeps
 /// seven vectors and never restarts. It stops by the 2-norm of the residual, as the other solvers do.
@@ -23,5 +26,7 @@ SolverReport minres(const Operator& A, Vector<Number>& x, const Vector<Number>& 
   using Ref = detail::OperatorRef<Number>;
   return detail::run_minres(Ref::to(A), x, b, Ref::to(preconditioner), options);
 }
+
+/// @}
 
 }  // namespace hexfree

@@ -9,6 +9,9 @@
 
 namespace hexfree {
 
+/// @addtogroup solvers
+/// @{
+
 /// What the solvers take as an operator or a preconditioner. `A.apply(x, y)` overwrites the owned entries of y, and may
 /// use the ghosts of both as work space. It is collective, and queues its work on the vectors' execution space
 /// instance.
@@ -47,6 +50,8 @@ class Jacobi {
  private:
   std::shared_ptr<const Vector<Number>> inverse_;
 };
+
+/// @}
 
 namespace detail {
 

@@ -11,6 +11,9 @@
 
 namespace hexfree {
 
+/// @addtogroup solvers
+/// @{
+
 /// Why a solver stopped.
 enum class StopReason {
   converged,       ///< The residual met rtol or atol.
@@ -92,6 +95,8 @@ struct SolverReport {
     return std::get<k>(std::tie(iterations, residual, reason));
   }
 };
+
+/// @}
 
 }  // namespace hexfree
 

@@ -25,6 +25,9 @@ using MatrixFields = std::function<std::vector<MatrixField>()>;
 
 }  // namespace detail
 
+/// @addtogroup vectors
+/// @{
+
 /// A square sparse matrix in device memory. Each rank holds compressed rows over its owned entries and ghosts, in local
 /// indices, and the matrix is the sum of these parts. Copies share the storage, and on several ranks must not be used
 /// at the same time. crs_matrix() hands a rank's part to Kokkos Kernels.
@@ -87,5 +90,7 @@ class SparseMatrix {
   detail::MatrixFields fields_;
   std::shared_ptr<GhostExchange<Number>> exchange_;  // Null on one rank.
 };
+
+/// @}
 
 }  // namespace hexfree

@@ -20,6 +20,9 @@ namespace hexfree {
 template <Real Number>
 class VectorBlock;
 
+/// @addtogroup vectors
+/// @{
+
 /// The initial contents of a new vector.
 enum class Init {
   zero,  ///< Zeros, in the ghosts too.
@@ -195,6 +198,8 @@ class Vector {
   detail::Buffer<Number> entries_;
   mutable std::unique_ptr<GhostExchange<Number>> exchange_;
 };
+
+/// @}
 
 namespace detail {
 

@@ -6,6 +6,9 @@
 
 namespace hexfree {
 
+/// @addtogroup vectors
+/// @{
+
 /// A Vector that shares its entries with a part of a larger one, as System::block returns it. An assignment to or from
 /// a block always copies the entries. A copy of a block has entries of its own.
 template <Real Number>
@@ -41,5 +44,7 @@ class VectorBlock : public Vector<Number> {
 
   explicit VectorBlock(Vector<Number>* view) : Vector<Number>(std::move(*view)) {}
 };
+
+/// @}
 
 }  // namespace hexfree

@@ -4,6 +4,9 @@
 
 namespace hexfree {
 
+/// @addtogroup meshes
+/// @{
+
 /// Says which faces and edges of a cell hang on a coarser neighbour. It is 0 where none does. Otherwise:
 ///
 /// | Bit   | Set when |
@@ -15,5 +18,7 @@ namespace hexfree {
 /// The nodes of a hanging face or edge, its ends included, list the DoFs of the parent's face or edge, in the same
 /// order. The kernel interpolates them to the cell's half.
 using HangingCode = std::uint16_t;
+
+/// @}
 
 }  // namespace hexfree

@@ -7,8 +7,13 @@
 
 namespace hexfree {
 
+/// @addtogroup spaces
+/// @{
+
 /// The highest degree of a Lagrange element.
 inline constexpr int max_degree = 10;
+
+/// @}
 
 namespace detail {
 

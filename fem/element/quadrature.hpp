@@ -5,6 +5,9 @@
 
 namespace hexfree {
 
+/// @addtogroup operators
+/// @{
+
 /// The kinds of one-dimensional quadrature rule.
 enum class QuadratureFamily {
   gauss,         ///< n points integrate polynomials of degree 2n - 1 exactly.
@@ -32,5 +35,7 @@ constexpr Quadrature gauss(int size) { return {QuadratureFamily::gauss, size}; }
 
 /// The Gauss-Lobatto quadrature rule with `size` points in each direction.
 constexpr Quadrature gauss_lobatto(int size) { return {QuadratureFamily::gauss_lobatto, size}; }
+
+/// @}
 
 }  // namespace hexfree

@@ -30,6 +30,9 @@ void write(const std::string& path, const Context& context, const MeshPointer& m
 
 }  // namespace detail::checkpoint
 
+/// @addtogroup files
+/// @{
+
 /// A named vector, PointData or list of numbers for write_checkpoint(). An entry refers to its vector's memory, so
 /// create it in the argument list of that call.
 class CheckpointEntry {
@@ -126,5 +129,7 @@ class Checkpoint {
   Context context_;
   std::shared_ptr<detail::checkpoint::Reader> reader_;
 };
+
+/// @}
 
 }  // namespace hexfree

@@ -12,6 +12,9 @@ namespace detail::gmsh {
 struct Cells;
 }
 
+/// @addtogroup files
+/// @{
+
 /// How a Gmsh file becomes a mesh.
 struct GmshOptions {
   bool periodic = false;           ///< Joins the boundary faces that the file's `$Periodic` section pairs.
@@ -58,5 +61,7 @@ template <int dim>
 Mesh<dim> read_gmsh(const Context& context, const std::string& path, const GmshOptions& options = {}) {
   return GmshFile(context, path).mesh<dim>(options);
 }
+
+/// @}
 
 }  // namespace hexfree

@@ -6,6 +6,9 @@
 
 namespace hexfree {
 
+/// @addtogroup files
+/// @{
+
 /// How a Gmsh or Exodus II file becomes a mesh.
 struct MeshFileOptions {
   /// Cuts each triangle, tetrahedron and prism into one quadrilateral or hexahedron for each of its vertices. In a mesh
@@ -48,5 +51,7 @@ template <int dim>
 Mesh<dim> read_mesh(const Context& context, const std::string& path, const MeshFileOptions& options = {}) {
   return MeshFile(context, path, options).mesh<dim>();
 }
+
+/// @}
 
 }  // namespace hexfree

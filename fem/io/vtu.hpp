@@ -23,6 +23,9 @@ std::string write_host_fields(const std::string& path, const std::shared_ptr<con
 
 }  // namespace detail::vtu
 
+/// @addtogroup files
+/// @{
+
 /// Writes the mesh and fields that are on the host for ParaView, in high-order cells, with each cell's `material_id`
 /// and `rank`. `fields` hold the owned values of vectors on `space`, or on a space that differs only in its components.
 /// `cell_fields` hold the same number of values for each local cell. All ranks list the same names. In 2D a field of
@@ -64,5 +67,7 @@ std::string write_vtu(const std::string& path, const SpaceOrMesh<dim>& cells, st
 inline void check_writable(const Context& context, const std::string& path) {
   detail::vtu::check_writable(context.communicator(), path);
 }
+
+/// @}
 
 }  // namespace hexfree

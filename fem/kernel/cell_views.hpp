@@ -7,6 +7,9 @@
 
 namespace hexfree {
 
+/// @addtogroup spaces
+/// @{
+
 /// An application's own cells on one rank, in device memory. A MatrixFree checks the arrays and keeps its own copy, all
 /// on the device. Cells and DoFs keep their indices.
 struct CellViews {
@@ -27,6 +30,8 @@ struct CellViews {
   /// The boundary faces, which boundary terms and Dirichlet boundaries by id need.
   DeviceView<const BoundaryFace> boundary_faces{};
 };
+
+/// @}
 
 namespace detail {
 

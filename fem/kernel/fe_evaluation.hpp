@@ -6,6 +6,9 @@
 
 namespace hexfree {
 
+/// @addtogroup operators
+/// @{
+
 /// Gathers, evaluates, integrates and scatters one field, on the cells that a CellFunctor is given.
 ///
 /// Call the steps in this order, each at most once: read_dof_values(), evaluate(), apply_quad_point_operations(),
@@ -81,5 +84,7 @@ class FEEvaluation {
   const Cell& cell_;
   detail::FieldScratch<Shape> field_;
 };
+
+/// @}
 
 }  // namespace hexfree

@@ -4,6 +4,9 @@
 
 namespace hexfree {
 
+/// @addtogroup systems
+/// @{
+
 /// Describes one entry of Fields: the field's number of components, what the functor reads of the field, and what the
 /// functor submits to it.
 template <int component_count, Flags reads, Flags submits = reads>
@@ -27,5 +30,7 @@ struct Uses {
 ///     };
 template <class... EachUses>
 struct Fields {};
+
+/// @}
 
 }  // namespace hexfree

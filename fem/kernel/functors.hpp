@@ -7,6 +7,9 @@
 
 namespace hexfree {
 
+/// @addtogroup operators
+/// @{
+
 /// A functor that can be copied to the device, and that declares with Flags what it uses:
 ///
 ///     static constexpr auto evaluate = hexfree::values | hexfree::gradients;  // what it reads
@@ -94,6 +97,8 @@ concept PointFunctor = DeclaresFlags<Functor> && detail::takes_point<Functor, de
 template <class Functor, int dim, class Number>
 concept CellFunctor = DeclaresFlags<Functor> &&
     detail::takes_cell<Functor, detail::ShapeOf<Functor, dim, 1, Gauss<2>, Number, Threads::automatic>, Number>;
+
+/// @}
 
 namespace detail {
 

@@ -13,6 +13,9 @@
 
 namespace hexfree {
 
+/// @addtogroup operators
+/// @{
+
 /// All that a loop over the cells needs, on the device: DoF indices, geometry, colors and constraints.
 ///
 /// Copies, and operators made from a MatrixFree, share its data and one ghost exchange, so they must not be used at the
@@ -155,5 +158,7 @@ class MatrixFree {
   Constraints constraints_;
   std::shared_ptr<const Engine> engine_;
 };
+
+/// @}
 
 }  // namespace hexfree

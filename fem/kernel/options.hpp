@@ -4,6 +4,9 @@
 
 namespace hexfree {
 
+/// @addtogroup operators
+/// @{
+
 /// What a functor uses at a quadrature point. Join flags with `|`.
 enum Flags : unsigned {
   nothing = 0,      ///< No flag.
@@ -67,5 +70,7 @@ struct MatrixFreeOptions {
   /// Whether interior cells are computed while ghosts are exchanged. That takes up to three times the launches.
   bool overlap = true;
 };
+
+/// @}
 
 }  // namespace hexfree

@@ -139,6 +139,9 @@ KOKKOS_FORCEINLINE_FUNCTION auto wrap_single(const T& value) {
 
 }  // namespace detail
 
+/// @addtogroup operators
+/// @{
+
 /// One quadrature point of a cell, as a PointFunctor sees it. The operator is the integral of (submitted
 /// value) * v + (submitted gradient) : grad v, for each test function v. Submissions add up.
 ///
@@ -286,5 +289,7 @@ class QuadraturePoint {
   detail::FieldAtPoint<Scalar, dim, components> field_;
   detail::FieldAtPoint<Scalar, dim, components> submitted_;
 };
+
+/// @}
 
 }  // namespace hexfree

@@ -100,6 +100,9 @@ KOKKOS_FUNCTION void write_value(const T& value, const PointArray& array, unsign
 
 }  // namespace detail
 
+/// @addtogroup functions
+/// @{
+
 /// A value of type T at each quadrature point of a MatrixFree: a number, a Tensor or a trivially copyable struct.
 /// make_point_data() makes one for the cells, and make_boundary_data() for some faces. A functor holds it by value, and
 /// reads it as `data(q)`.
@@ -157,5 +160,7 @@ class PointData {
 
   detail::StoreHandle handle_;
 };
+
+/// @}
 
 }  // namespace hexfree

@@ -10,8 +10,13 @@
 
 namespace hexfree {
 
+/// @addtogroup meshes
+/// @{
+
 /// Whether hexfree was built with p4est, which Forest needs.
 bool has_p4est();
+
+/// @}
 
 namespace detail {
 

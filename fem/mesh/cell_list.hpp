@@ -10,6 +10,9 @@
 
 namespace hexfree {
 
+/// @addtogroup meshes
+/// @{
+
 /// The highest degree of a cell's map from the reference cell.
 inline constexpr int max_geometry_degree = 10;
 
@@ -73,5 +76,7 @@ struct PeriodicOptions {
   /// coordinates with 7 digits.
   double tolerance = 0;
 };
+
+/// @}
 
 }  // namespace hexfree

@@ -9,6 +9,9 @@
 
 namespace hexfree {
 
+/// @addtogroup meshes
+/// @{
+
 /// Refines and coarsens a 2D or 3D mesh cell by cell, with p4est. Every rank stores the connectivity of all coarse
 /// cells.
 template <int dim>
@@ -31,5 +34,7 @@ class Forest {
   Mesh<dim> mesh_;
   std::shared_ptr<const detail::TreeNeighbours> neighbours_;
 };
+
+/// @}
 
 }  // namespace hexfree

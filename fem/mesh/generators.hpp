@@ -8,6 +8,9 @@
 
 namespace hexfree {
 
+/// @addtogroup meshes
+/// @{
+
 /// The unit cube in equal cells, `cells_per_side` along each direction. Its lower face in direction d has the boundary
 /// id 2 d + 1, the upper one 2 d + 2. Collective.
 template <int dim>
@@ -37,5 +40,7 @@ template <int dim>
 Mesh<dim> shell(const Context& context, int geometry_degree) {
   return detail::Access::make<Mesh<dim>>(context, detail::make_shell(context.communicator(), dim, geometry_degree));
 }
+
+/// @}
 
 }  // namespace hexfree

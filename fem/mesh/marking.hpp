@@ -9,6 +9,9 @@
 
 namespace hexfree {
 
+/// @addtogroup meshes
+/// @{
+
 /// Returns a Mark for each local cell. Of the cells of all ranks, the fraction `refine_fraction` with the largest
 /// indicators is refined, and the fraction `coarsen_fraction` with the smallest is coarsened. Takes one finite
 /// indicator, not negative, for each local cell. Among equal indicators the earlier cell is taken first, so the result
@@ -27,5 +30,7 @@ inline std::vector<Mark> mark_by_error_fraction(const Context& context, std::spa
   return detail::mark_by_fraction(context.communicator(), detail::Measure::squared_error, indicators, refine_fraction,
                                   coarsen_fraction);
 }
+
+/// @}
 
 }  // namespace hexfree

@@ -18,6 +18,9 @@
 
 namespace hexfree {
 
+/// @addtogroup meshes
+/// @{
+
 /// Lines, quadrilaterals or hexahedra, spread over the ranks. A mesh never changes, and copies share their data.
 /// Functions that return a mesh are collective, and throw their errors on all ranks.
 template <int dim>
@@ -116,5 +119,7 @@ class Mesh {
   Context context_;
   detail::MeshPointer data_;
 };
+
+/// @}
 
 }  // namespace hexfree

@@ -7,6 +7,9 @@
 
 namespace hexfree {
 
+/// @addtogroup multigrid
+/// @{
+
 /// One level of a Multigrid.
 struct MultigridLevel {
   int degree;         ///< The polynomial degree on this level.
@@ -50,5 +53,7 @@ class MultigridHierarchy {
 
   std::shared_ptr<const detail::Hierarchy<dim, Number>> hierarchy_;
 };
+
+/// @}
 
 }  // namespace hexfree

@@ -18,6 +18,9 @@
 
 namespace hexfree {
 
+/// @addtogroup multigrid
+/// @{
+
 /// A function that overwrites x with an approximate solution of A x = b, for the matrix A that it was made from, such
 /// as that of the coarsest level. It is called on all ranks together.
 using CoarseSolver = std::function<void(const Vector<double>& b, Vector<double>& x)>;
@@ -300,5 +303,7 @@ Multigrid<Number> make_multigrid(const MatrixFree<dim, Number>& matrix_free, con
   return make_multigrid<Level>(MultigridHierarchy(matrix_free, {options.coarse_size}), functor, boundary_terms,
                                options);
 }
+
+/// @}
 
 }  // namespace hexfree

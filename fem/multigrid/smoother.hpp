@@ -12,6 +12,9 @@
 
 namespace hexfree {
 
+/// @addtogroup multigrid
+/// @{
+
 /// A method that damps, on one level of a multigrid, the errors that the next coarser level cannot represent. Chebyshev
 /// is one.
 ///
@@ -96,5 +99,7 @@ class SmootherFactory {
 
   std::tuple<detail::SmootherMaker<float>, detail::SmootherMaker<double>> makers_;
 };
+
+/// @}
 
 }  // namespace hexfree

@@ -9,6 +9,9 @@
 
 namespace hexfree {
 
+/// @addtogroup nonlinear
+/// @{
+
 /// A functor for make_nonlinear(): a compressible neo-Hookean solid under large strain, in plane strain in 2D. With
 /// F = I + grad u and J = det F, its energy is kappa / 4 (J^2 - 1 - 2 ln J) + mu / 2 (J^(-2/3) F : F - 3). It rejects a
 /// state with J <= 0.
@@ -118,5 +121,7 @@ struct FollowerPressure {
     q.submit_value(present * (hexfree::cofactor(identity + q.get_gradient()) * q.normal()));
   }
 };
+
+/// @}
 
 }  // namespace hexfree

@@ -8,6 +8,9 @@
 
 namespace hexfree {
 
+/// @addtogroup nonlinear
+/// @{
+
 /// Newton's method for F(u) = load, with load steps, a line search and the tangent's multigrid. It keeps the multigrid
 /// and its vectors, so make one solver for all steps of a time loop. It sees each update of its NonlinearOperator.
 ///
@@ -60,5 +63,7 @@ NewtonReport newton(const NonlinearOperator<degree, dim, Number, Functor, Rule>&
                     const NewtonOptions& options = {}) {
   return NewtonSolver<Number>(F, options).solve(u, load, dirichlet_values);
 }
+
+/// @}
 
 }  // namespace hexfree

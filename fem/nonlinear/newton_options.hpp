@@ -9,13 +9,16 @@
 
 namespace hexfree {
 
+/// @addtogroup nonlinear
+/// @{
+
 /// Why Newton's method stopped.
 enum class NewtonStop {
   converged,       ///< The residual met rtol or atol, or rounding errors allow no smaller one.
   max_iterations,  ///< A load step reached NewtonOptions::max_iterations.
   monitor,         ///< A monitor returned false.
-  not_finite,  ///< The residual held a NaN or an infinity, or a functor rejected the state, and no shorter step helped.
-  line_search,   ///< No step along Newton's direction lowered the residual by enough.
+  not_finite,   ///< The residual had a NaN or an infinity, or a functor rejected the state, and no shorter step helped.
+  line_search,  ///< No step along Newton's direction lowered the residual by enough.
   linear_solver  ///< The linear solver found no direction, as with a singular tangent.
 };
 
@@ -102,5 +105,7 @@ struct NewtonReport {
   /// your user.
   std::vector<std::string> notes() const;
 };
+
+/// @}
 
 }  // namespace hexfree

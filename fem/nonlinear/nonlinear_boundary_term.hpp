@@ -48,6 +48,9 @@ class CompiledFaceLaw final : public FaceLaw {
 
 }  // namespace detail
 
+/// @addtogroup nonlinear
+/// @{
+
 /// An integral over some boundaries that is part of a nonlinear residual, such as radiation or a follower pressure.
 /// Unlike a BoundaryTerm, it keeps the means to differentiate its functor.
 template <int dim>
@@ -86,5 +89,7 @@ class NonlinearBoundaryTerm {
 /// The boundary terms of a nonlinear operator: a std::vector of NonlinearBoundaryTerm, which may be written in braces.
 template <int dim>
 using NonlinearBoundaryTerms = std::type_identity_t<std::vector<NonlinearBoundaryTerm<dim>>>;
+
+/// @}
 
 }  // namespace hexfree

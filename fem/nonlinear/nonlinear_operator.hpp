@@ -8,6 +8,9 @@
 
 namespace hexfree {
 
+/// @addtogroup nonlinear
+/// @{
+
 /// The residual F(u) of a nonlinear functor and some boundary terms, with its derivative and the history at the
 /// quadrature points. make_nonlinear() makes one, and newton() solves F(u) = load.
 ///
@@ -138,5 +141,7 @@ auto make_nonlinear(const System<dim, Number>& system, const Functor& functor,
                     const NonlinearBoundaryTerms<dim>& boundary_terms = {}) {
   return make_nonlinear<detail::RuleOfDegrees<degrees...>, degrees...>(system, functor, boundary_terms);
 }
+
+/// @}
 
 }  // namespace hexfree

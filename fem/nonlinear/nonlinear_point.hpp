@@ -39,6 +39,9 @@ struct PointVerdict {
 
 }  // namespace detail
 
+/// @addtogroup nonlinear
+/// @{
+
 /// The point that the functor of a nonlinear problem gets: a QuadraturePoint or a BoundaryPoint whose field consists of
 /// dual numbers, with members for the history and the load factor. In a System, the point of the first field has the
 /// history.
@@ -89,6 +92,8 @@ class NonlinearPoint : public Base {
   Number load_factor_;
   detail::PointVerdict<History> verdict_{};
 };
+
+/// @}
 
 namespace detail {
 

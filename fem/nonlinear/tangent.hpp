@@ -10,6 +10,9 @@
 
 namespace hexfree {
 
+/// @addtogroup nonlinear
+/// @{
+
 /// The derivative of a NonlinearOperator at a state, as an ordinary Operator or SystemOperator.
 /// NonlinearOperator::linearize makes one. It stores the values and the gradients of the state that the functors read,
 /// at the quadrature points.
@@ -131,5 +134,7 @@ auto make_multigrid(const Tangent<Problem>& tangent, const MultigridOptions& opt
   const MultigridHierarchy hierarchy(detail::internals(tangent).at->problem->matrix_free, {options.coarse_size});
   return make_multigrid<Level>(hierarchy, tangent, options);
 }
+
+/// @}
 
 }  // namespace hexfree

@@ -91,6 +91,9 @@ struct FaceSite {
 
 }  // namespace detail
 
+/// @addtogroup operators
+/// @{
+
 /// One quadrature point of a boundary face, as a BoundaryFunctor sees it. The term is the integral of (submitted
 /// value) * v + (submitted gradient) : grad v over the faces, for each test function v. The point has gradients only if
 /// the functor's `evaluate` names them.
@@ -155,5 +158,7 @@ class BoundaryPoint {
   detail::FieldAtPoint<Scalar, dim, components> field_;
   detail::FieldAtPoint<Scalar, dim, components> submitted_;
 };
+
+/// @}
 
 }  // namespace hexfree

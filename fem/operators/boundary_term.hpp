@@ -21,6 +21,9 @@ void add_boundary_source(const Engine<Number>& engine, const FacePhysics& physic
 
 }  // namespace detail
 
+/// @addtogroup operators
+/// @{
+
 /// A functor that gives the physics at one BoundaryPoint, in both float and double. It may declare `components`, and
 /// must declare `evaluate` if it uses gradients.
 ///
@@ -65,5 +68,7 @@ void add_boundary_source(const MatrixFree<dim, Number>& matrix_free,
                          const std::type_identity_t<BoundaryTerm<dim>>& term, Vector<Number>& b) {
   detail::add_boundary_source(*detail::internals(matrix_free), detail::internals(term), b);
 }
+
+/// @}
 
 }  // namespace hexfree

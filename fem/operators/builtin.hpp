@@ -8,6 +8,9 @@
 
 namespace hexfree {
 
+/// @addtogroup operators
+/// @{
+
 /// The functor of the mass operator, the integral of u v. The field is scalar, or has as many components as dimensions.
 struct Mass {
   static constexpr Flags evaluate = values;  ///< The functor reads and submits values.
@@ -84,6 +87,8 @@ concept BuiltIn = std::same_as<Functor, Mass> || std::same_as<Functor, Laplace> 
 /// The degrees at which the BuiltIn functors are compiled, in ascending order. The CMake option HEXFREE_DEGREES sets
 /// them.
 std::span<const int> builtin_degrees();
+
+/// @}
 
 namespace detail {
 

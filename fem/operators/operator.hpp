@@ -17,6 +17,9 @@ template <Real Number>
 class OperatorTerms;
 }
 
+/// @addtogroup operators
+/// @{
+
 /// The matrix-free operator of a PointFunctor and some boundary terms. With C the matrix that maps the free DoFs to all
 /// DoFs, it is C^T A C on the free rows and the identity on the constrained ones. make_operator() makes one.
 ///
@@ -133,5 +136,7 @@ Operator<Number> make_operator(const MatrixFree<dim, Number>& matrix_free, const
   return detail::Access::make<Operator<Number>>(engine, detail::builtin_physics<dim>(*engine, functor),
                                                 detail::without_types(boundary_terms));
 }
+
+/// @}
 
 }  // namespace hexfree

@@ -16,6 +16,9 @@ std::vector<Vector<double>> rotations_of(const DofMap& dofs, const std::shared_p
 
 }  // namespace detail
 
+/// @addtogroup solvers
+/// @{
+
 /// The rigid-body modes: a constant in each component, and then, if there are as many components as dimensions, the
 /// rotations about the mean of the nodes. They span the null space of a connected body without supports, so they suit
 /// SolverOptions::null_space. Constraints do not change them. Collective.
@@ -27,5 +30,7 @@ std::vector<Vector<double>> rigid_body_modes(const MatrixFree<dim, Number>& matr
     modes.emplace_back().swap(rotation);
   return modes;
 }
+
+/// @}
 
 }  // namespace hexfree

@@ -8,6 +8,9 @@
 
 namespace hexfree::petsc {
 
+/// @addtogroup petsc
+/// @{
+
 /// An application's Mat, PC or KSP as an operator or a preconditioner for hexfree's solvers. It keeps a reference to
 /// the object. Constructors are collective, and throw Error on all ranks if the object lives on other ranks than the
 /// context.
@@ -30,5 +33,7 @@ class AsOperator {
 
   std::shared_ptr<const State> state_;
 };
+
+/// @}
 
 }  // namespace hexfree::petsc

@@ -9,6 +9,9 @@
 
 namespace hexfree::petsc {
 
+/// @addtogroup petsc
+/// @{
+
 /// A SparseMatrix as a distributed Mat, whose rows and columns have the indices and the owners of hexfree's vectors.
 ///
 /// A matrix from Operator::assemble() passes its structure on to the Mat. A field of several components gives the block
@@ -44,5 +47,7 @@ class AssembledMat {
 
   std::shared_ptr<State> state_;
 };
+
+/// @}
 
 }  // namespace hexfree::petsc

@@ -9,6 +9,9 @@
 namespace hexfree {
 namespace petsc {
 
+/// @addtogroup petsc
+/// @{
+
 /// The options of lowest_eigenpairs. They must agree on all ranks.
 struct EigenOptions {
   /// The tolerance of each pair's residual, relative to 1 / lambda, in the problem K^-1 M x = x / lambda. The error of
@@ -27,7 +30,7 @@ struct Eigenpairs {
   /// The eigenvalues in ascending order, each as often as it occurs. In a vibration, an eigenvalue is the square of the
   /// angular frequency.
   std::vector<double> values;
-  /// The eigenvectors, with x_i . M x_j = 1 for i = j, and else 0. They are zero at fixed DoFs, and meet the affine
+  /// The eigenvectors, with x_i^T M x_j = 1 for i = j, and else 0. They are zero at fixed DoFs, and meet the affine
   /// constraints without their constants.
   std::vector<Vector<double>> vectors;
   int solves = 0;             ///< The number of linear solves with K.
@@ -35,6 +38,8 @@ struct Eigenpairs {
   /// A sentence for each given option that SLEPc has not read.
   std::vector<std::string> notes;
 };
+
+/// @}
 
 }  // namespace petsc
 
@@ -45,6 +50,9 @@ petsc::Eigenpairs find_lowest_eigenpairs(const Operator<double>& K, const Operat
 }
 
 namespace petsc {
+
+/// @addtogroup petsc
+/// @{
 
 /// The `count` lowest eigenpairs of K x = lambda M x on the free DoFs, so constrained rows give no false modes.
 /// K and M are symmetric and positive definite, and have the same constraints. The preconditioner is one for K, such as
@@ -57,6 +65,8 @@ Eigenpairs lowest_eigenpairs(const Operator<double>& K, const Operator<double>& 
                              int count, const EigenOptions& options = {}) {
   return detail::find_lowest_eigenpairs(K, M, detail::OperatorRef<double>::to(preconditioner), count, options);
 }
+
+/// @}
 
 }  // namespace petsc
 }  // namespace hexfree

@@ -10,6 +10,9 @@ namespace hexfree::petsc {
 
 static_assert(std::is_same_v<PetscScalar, double>, "hexfree: PETSc's scalar type must be real and double");
 
+/// @addtogroup petsc
+/// @{
+
 /// Whether PETSc has been started and not yet ended.
 inline bool is_running() {
   PetscBool started = PETSC_FALSE;
@@ -42,6 +45,7 @@ class Handle {
     std::swap(object_, other.object_);
     return *this;
   }
+  /// Gives up the reference, except in the cases that the class's description names.
   ~Handle() {
     if (object_ == nullptr || !is_running()) return;
     int ranks = 1;
@@ -72,5 +76,7 @@ class Handle {
   Object object_ = nullptr;
   int exceptions_ = std::uncaught_exceptions();  // Those that were already unwinding the stack when it was made.
 };
+
+/// @}
 
 }  // namespace hexfree::petsc

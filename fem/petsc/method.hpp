@@ -25,6 +25,9 @@ namespace petsc {
 
 class Solver;
 
+/// @addtogroup petsc
+/// @{
+
 /// Describes how PETSc solves with an assembled matrix. Pass it to a Solver, or assign it to
 /// MultigridOptions::coarse_solver or NewtonOptions::linear_solver.
 class Method {
@@ -72,6 +75,8 @@ Method direct(const MethodOptions& options = {});
 /// PETSc's GAMG for several components. It is a fixed linear operator, for symmetric positive definite matrices of one
 /// field. Its prefix on the command line is amg_.
 Method distributed_multigrid(const MethodOptions& options = {});
+
+/// @}
 
 }  // namespace petsc
 }  // namespace hexfree

@@ -4,6 +4,9 @@
 
 namespace hexfree::petsc {
 
+/// @addtogroup petsc
+/// @{
+
 /// Does what hexfree::ScopeGuard does, and also starts PETSc where it is not yet running. It ends what it started.
 /// An application that calls PetscInitialize and PetscFinalize itself needs none.
 class ScopeGuard {
@@ -13,6 +16,8 @@ class ScopeGuard {
   ScopeGuard(int& argc, char**& argv);
   ScopeGuard(const ScopeGuard&) = delete;
   ScopeGuard& operator=(const ScopeGuard&) = delete;
+  /// Ends PETSc, Kokkos and MPI, each only if this guard has started it. While an exception unwinds the stack, PETSc is
+  /// not ended, since that would wait for all ranks.
   ~ScopeGuard();
 
  private:
@@ -20,5 +25,7 @@ class ScopeGuard {
   int exceptions_;  // Those that were already unwinding the stack when it was made.
   bool owns_petsc_;
 };
+
+/// @}
 
 }  // namespace hexfree::petsc

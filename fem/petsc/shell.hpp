@@ -40,6 +40,9 @@ void make_shell_pc(PC pc, const ShellOperator<Number>& preconditioner, const Vec
 
 namespace petsc {
 
+/// @addtogroup petsc
+/// @{
+
 /// A Mat whose MatMult applies A to vectors with the layout of `like`. It keeps a copy of A, and has MatGetDiagonal if
 /// A has `diagonal()`. An exception of A becomes a PETSc error with its message.
 /// Collective. Throws Error on all ranks if the indices do not fit PETSc's integers, or if A is known not to be linear.
@@ -62,6 +65,8 @@ template <Real Number, LinearOperator<Number> Preconditioner>
 void set_shell_pc(PC pc, Preconditioner preconditioner, const Vector<Number>& like) {
   detail::make_shell_pc(pc, detail::keep_for_shell<Number>(std::move(preconditioner)), like);
 }
+
+/// @}
 
 }  // namespace petsc
 }  // namespace hexfree

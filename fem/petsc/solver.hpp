@@ -11,6 +11,9 @@
 
 namespace hexfree::petsc {
 
+/// @addtogroup petsc
+/// @{
+
 /// How one solve of PETSc ended.
 struct Outcome {
   bool converged = false;  ///< Whether the result is finite, and has met the method's tolerance if it has one.
@@ -53,6 +56,8 @@ class Solver {
 
   std::shared_ptr<State> state_;
 };
+
+/// @}
 
 }  // namespace hexfree::petsc
 

@@ -2,6 +2,9 @@
 
 namespace hexfree::petsc {
 
+/// @addtogroup petsc
+/// @{
+
 /// How the entries that AsVec or AsVector lends are used. Where they must be copied, this saves the copy that is not
 /// needed.
 enum class Use {
@@ -9,5 +12,7 @@ enum class Use {
   write,      ///< All entries are overwritten, and none is read before that.
   read_write  ///< The entries are read and changed.
 };
+
+/// @}
 
 }  // namespace hexfree::petsc

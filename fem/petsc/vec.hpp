@@ -29,6 +29,9 @@ struct VecStaging {
 
 namespace petsc {
 
+/// @addtogroup petsc
+/// @{
+
 /// Copies a Vector's owned entries into a Vec, without communication. Throws Error on all ranks unless the owned ranges
 /// agree.
 template <Real Number>
@@ -58,6 +61,7 @@ class AsVec {
   explicit AsVec(const Vector<Number>&& vector) = delete;
   AsVec(const AsVec&) = delete;
   AsVec& operator=(const AsVec&) = delete;
+  /// Ends the loan. Entries that were copied go back to the Vector, unless the use was Use::read.
   ~AsVec();
 
   /// The Vec that stands for the Vector's owned entries.
@@ -86,6 +90,7 @@ class AsVector {
       : AsVector(vec, std::make_shared<detail::VecStaging<Number>>(like), use) {}
   AsVector(const AsVector&) = delete;
   AsVector& operator=(const AsVector&) = delete;
+  /// Ends the loan. Entries that were copied go back to the Vec, unless the use was Use::read.
   ~AsVector();
 
   /// The Vector that stands for the Vec. You may copy into it, but do not move into it or swap it.
@@ -106,6 +111,8 @@ class AsVector {
   Vector<Number> in_place_;
   Vector<Number>* vector_ = &in_place_;
 };
+
+/// @}
 
 }  // namespace petsc
 }  // namespace hexfree

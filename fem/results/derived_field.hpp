@@ -20,6 +20,9 @@ struct LayeredField {
 
 }  // namespace detail
 
+/// @addtogroup results
+/// @{
+
 /// Values at the nodes, such as a stress, as derive() makes them. Probes and write_vtu() accept a DerivedField. It
 /// never changes, and copies share their data.
 template <int dim>
@@ -57,5 +60,7 @@ class DerivedField {
   Space<dim> space_;
   std::shared_ptr<const detail::LayeredField> field_;
 };
+
+/// @}
 
 }  // namespace hexfree

@@ -10,6 +10,9 @@
 
 namespace hexfree {
 
+/// @addtogroup results
+/// @{
+
 /// A function that adds a problem's loads to a vector, using the MatrixFree that it is given, as add_source() and
 /// add_boundary_source() do. A right-hand side cannot replace it, since that lacks the loads on the fixed DoFs.
 template <int dim, Real Number>
@@ -97,5 +100,7 @@ std::vector<double> reaction(const MatrixFree<dim, Number>& matrix_free, const A
   return detail::sum_reactions(*detail::internals(matrix_free), matrix_free.constraints(), boundary_ids,
                                detail::reactions_of("reaction", matrix_free, A, x, add_loads));
 }
+
+/// @}
 
 }  // namespace hexfree

@@ -10,6 +10,9 @@ namespace hexfree {
 template <int dim>
 class Space;
 
+/// @addtogroup spaces
+/// @{
+
 /// Fixes the DoFs on some boundaries.
 struct DirichletBoundary {
   std::vector<int> ids{};         ///< Boundary ids, or ids from Mesh::part_id.
@@ -44,5 +47,7 @@ template <int dim>
 Constraints dirichlet(const Space<dim>& /*space*/, std::vector<int> ids, std::vector<int> components = {}) {
   return {.boundaries = {{std::move(ids), std::move(components)}}};
 }
+
+/// @}
 
 }  // namespace hexfree

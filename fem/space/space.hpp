@@ -11,6 +11,9 @@
 
 namespace hexfree {
 
+/// @addtogroup spaces
+/// @{
+
 /// Options of a Space.
 struct SpaceOptions {
   int degree = 1;      ///< The degree in each direction, from 1 to max_degree.
@@ -66,5 +69,7 @@ class Space {
   Mesh<dim> mesh_;
   std::shared_ptr<const detail::DofMap> dofs_;
 };
+
+/// @}
 
 }  // namespace hexfree

@@ -8,6 +8,9 @@
 
 namespace hexfree {
 
+/// @addtogroup spaces
+/// @{
+
 /// Takes the owned values of a function on `old_space`, on the host, and returns those of its interpolant on
 /// `new_space`. Where no cell was coarsened and the degree did not fall, that is the same function.
 /// The meshes may differ by any refining, coarsening and repartitioning of the same coarse cells. Collective.
@@ -20,5 +23,7 @@ std::vector<double> transfer_solution(const Space<dim>& old_space, std::span<con
                                           *detail::internals(new_space.mesh()),
                                           detail::internals(new_space)->on_host_together("transfer_solution"));
 }
+
+/// @}
 
 }  // namespace hexfree

@@ -9,6 +9,9 @@
 
 namespace hexfree {
 
+/// @addtogroup systems
+/// @{
+
 /// A copy of any preconditioner of one field, times a factor, for block_diagonal() and block_triangular().
 template <Real Number>
 class FieldPreconditioner {
@@ -100,5 +103,7 @@ BlockPreconditioner<typename Physics::Number> block_triangular(
   return detail::Access::make<BlockPreconditioner<typename Physics::Number>>(
       "block_triangular", detail::internals(A.system()), blocks, whole);
 }
+
+/// @}
 
 }  // namespace hexfree

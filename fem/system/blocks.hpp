@@ -49,6 +49,9 @@ struct SystemPhysics {
 
 }  // namespace detail
 
+/// @addtogroup systems
+/// @{
+
 /// The block of a SystemOperator that couples one field to itself, as an Operator on that field.
 /// SystemOperator::block() makes one, and make_multigrid() accepts it.
 template <class Physics, int field>
@@ -158,5 +161,7 @@ auto make_multigrid(const DiagonalBlock<Physics, field>& block, const MultigridO
   state->update(&block, {});
   return detail::Access::make<Multigrid<typename Physics::Number>>(state);
 }
+
+/// @}
 
 }  // namespace hexfree

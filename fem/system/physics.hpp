@@ -7,6 +7,9 @@
 
 namespace hexfree {
 
+/// @addtogroup systems
+/// @{
+
 /// The functor of Stokes flow, -viscosity laplace(u) + grad p = f and div u = 0, on a System of a velocity and a
 /// pressure. The pressure's degree should be one below the velocity's. A boundary without Dirichlet data is an outflow,
 /// with viscosity du/dn = p n.
@@ -61,5 +64,7 @@ struct MixedElasticity {
     p.submit_value(-u.get_divergence() - compliance * p.get_value());
   }
 };
+
+/// @}
 
 }  // namespace hexfree

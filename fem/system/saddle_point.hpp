@@ -9,6 +9,9 @@
 
 namespace hexfree {
 
+/// @addtogroup systems
+/// @{
+
 /// The options of a SaddlePointPreconditioner.
 struct SaddlePointOptions {
   /// If true, the preconditioner is block-diagonal and positive definite, for minres. If not, it is block-triangular,
@@ -69,6 +72,8 @@ class SaddlePointPreconditioner : public BlockPreconditioner<typename Physics::N
 
   std::shared_ptr<Kept> kept_;
 };
+
+/// @}
 
 namespace detail {
 template <class Physics>

@@ -12,6 +12,9 @@
 
 namespace hexfree {
 
+/// @addtogroup systems
+/// @{
+
 /// One field of a System.
 template <int dim>
 struct SystemField {
@@ -137,6 +140,8 @@ class System {
   std::shared_ptr<const Parts> parts_;
   std::vector<MatrixFree<dim, Number>> fields_;
 };
+
+/// @}
 
 namespace detail {
 

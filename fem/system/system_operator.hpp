@@ -10,6 +10,9 @@
 
 namespace hexfree {
 
+/// @addtogroup systems
+/// @{
+
 /// The Operator of a functor of several Fields, as make_operator() returns it for a System. It acts on the System's
 /// vectors, and also gives the blocks of its matrix.
 template <class Physics>
@@ -126,5 +129,7 @@ template <class Physics>
 std::vector<Vector<double>> constant_null_space(const SystemOperator<Physics>& A) {
   return detail::constant_null_vectors(A, *detail::internals(A.system()), false);
 }
+
+/// @}
 
 }  // namespace hexfree

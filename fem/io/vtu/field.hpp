@@ -7,6 +7,9 @@
 
 namespace hexfree {
 
+/// @addtogroup files
+/// @{
+
 /// Whether a field is a vector in space, which is written with three components.
 enum class VtuKind {
   automatic,  ///< A field of two components in 2D is a vector. In 1D, one component is a scalar.
@@ -31,6 +34,8 @@ struct VtuField {
     return std::get<k>(std::tie(name, values));
   }
 };
+
+/// @}
 
 }  // namespace hexfree
 

@@ -23,6 +23,9 @@ struct FieldOnDevice {
 
 }  // namespace detail::vtu
 
+/// @addtogroup files
+/// @{
+
 /// A named field on the device, for write_vtu(). It refers to its vector's memory, so create it in the argument list of
 /// that call.
 class OutputField {
@@ -52,5 +55,7 @@ class OutputField {
 
   detail::vtu::FieldOnDevice field_;
 };
+
+/// @}
 
 }  // namespace hexfree

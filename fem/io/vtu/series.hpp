@@ -9,6 +9,9 @@
 
 namespace hexfree {
 
+/// @addtogroup files
+/// @{
+
 /// Options of a VtuSeries.
 struct VtuSeriesOptions {
   /// If true, continues the series at the path, if there is one. The first write keeps the steps at earlier times and
@@ -55,5 +58,7 @@ class VtuSeries {
   std::vector<std::string> lines_;  // Of the list, one for each step.
   bool has_written_ = false;
 };
+
+/// @}
 
 }  // namespace hexfree
