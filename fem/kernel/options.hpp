@@ -37,7 +37,7 @@ struct GaussLobatto {
 
 /// How a kernel spreads a cell over threads.
 enum class Threads {
-  automatic,  ///< Whichever of the other two is faster for the degree and the dimension.
+  automatic,  ///< `per_cell` where a cell is small enough for one thread, and else `per_line`.
   per_line,   ///< A thread for each line of points, and several cells to a team.
   per_cell    ///< A thread for each cell.
 };
@@ -55,7 +55,7 @@ enum class Scatter {
 /// How a MatrixFree stores the geometry of its cells.
 enum class Geometry {
   /// The smallest form that represents a cell: one Jacobian, a polynomial of degree 1 or 2, or else data at every
-  /// quadrature point.
+  /// quadrature point. If few cells have some form, they may take a larger one, which saves a launch.
   automatic,
   stored  ///< Data at every quadrature point.
 };
