@@ -9,13 +9,16 @@
 
 namespace hexfree {
 
-/// What the function of make_boundary_data or boundary_integral gets: a BoundaryPoint in double. It converts to its
-/// coordinates, so a function may take a `Tensor<double, dim>` instead. With `components` above 0 it has the value and
-/// the gradient of a field.
+/// @addtogroup functions
+/// @{
+
+/// The point that make_boundary_data() and boundary_integral() pass to your function: a BoundaryPoint in double. It
+/// converts to its coordinates, so a function of position may take a `Tensor<double, dim>` instead. With `components`
+/// above 0 the point also has the value and the gradient of a field.
 template <int dim, int components = 0>
 class BoundarySample : public BoundaryPoint<dim, double, (components > 0 ? components : 1), (components > 0)> {
  public:
-  /// The coordinates.
+  /// Converts to the point's coordinates.
   KOKKOS_FUNCTION operator Tensor<double, dim>() const { return this->coordinates(); }
   /// Coordinate d of the point, so that a function with an `auto` parameter can read x[0].
   KOKKOS_FUNCTION double operator[](int d) const { return this->coordinates()[d]; }
@@ -76,19 +79,23 @@ auto fill_face_store(const MatrixFree<dim, Number>& matrix_free, const std::vect
 
 }  // namespace detail
 
-/// The function at every quadrature point of the faces with any of these ids, as a PointData for boundary terms on all
-/// or some of them. It runs on the device, and returns a number, a Tensor or a plain struct. Collective.
+/// Stores a function of position or of a `BoundarySample<dim>` at every quadrature point of the faces with any of these
+/// ids. The result is a PointData for boundary terms on all or some of those faces. The function returns a number, a
+/// Tensor or a trivially copyable struct. Collective.
 template <int dim, Real Number, class Function>
 auto make_boundary_data(const MatrixFree<dim, Number>& matrix_free, const std::vector<int>& boundary_ids,
                         const Function& function) {
   return detail::fill_face_store<0, dim, Number>(matrix_free, boundary_ids, nullptr, function);
 }
 
-/// The same for a function of a BoundarySample<dim, components> that has the field of u.
+/// Stores a function of the field u at every quadrature point of the faces with any of these ids, as a PointData for
+/// boundary terms. The function takes a `BoundarySample<dim, components>`. Collective.
 template <int components = 1, int dim, Real Number, class Function>
 auto make_boundary_data(const MatrixFree<dim, Number>& matrix_free, const std::vector<int>& boundary_ids,
                         const Vector<Number>& u, const Function& function) {
   return detail::fill_face_store<components>(matrix_free, boundary_ids, &u, function);
 }
+
+/// @}
 
 }  // namespace hexfree

@@ -1,7 +1,7 @@
 #pragma once
 
-// Vectors and per-point data from functions. A function runs on the device, in double. It takes a SamplePoint or the
-// coordinates, and returns a number or a Tensor. All calls are collective.
+// Vectors and per-point data from functions. A function is evaluated on the device, in double. It takes a SamplePoint
+// or the coordinates, and returns a number or a Tensor. All calls are collective.
 #include <cstdint>
 #include <exception>
 #include <functional>
@@ -155,14 +155,19 @@ void add_source_values(const Engine<Number>& engine, const PointValues& values, 
 
 }  // namespace detail
 
-/// Sets each owned entry of x to the function at its node. The result has a number for each component.
+/// @addtogroup functions
+/// @{
+
+/// Sets each owned entry of x to the function's value at its node. The function takes a position or a SamplePoint, and
+/// returns a number for each component. Collective. Throws Error if the number of components differs.
 template <int dim, Real Number, class Function>
 void interpolate(const MatrixFree<dim, Number>& matrix_free, const Function& function, Vector<Number>& x) {
   detail::interpolate_values(*detail::internals(matrix_free),
                              detail::point_values("interpolate", matrix_free, function, detail::At::nodes), x);
 }
 
-/// The same for the Dirichlet entries alone.
+/// Sets the fixed entries of x to the function's values at their nodes, and keeps the other entries. The function is as
+/// for interpolate(). Collective.
 template <int dim, Real Number, class Function>
 void interpolate_dirichlet(const MatrixFree<dim, Number>& matrix_free, const Function& function, Vector<Number>& x) {
   detail::interpolate_dirichlet_values(
@@ -170,8 +175,9 @@ void interpolate_dirichlet(const MatrixFree<dim, Number>& matrix_free, const Fun
       detail::point_values("interpolate_dirichlet", matrix_free, function, detail::At::nodes), x, nullptr);
 }
 
-/// The same for the Dirichlet entries on the boundaries or parts with these ids. The first call lists the entries of
-/// every id, and each later one costs in proportion to those that it sets.
+/// Sets the fixed entries of x on the boundaries or parts with these ids to the function's values at their nodes. The
+/// function is as for interpolate(). Collective. The first call lists the entries of every id, and each later call
+/// costs in proportion to the entries that it sets.
 template <int dim, Real Number, class Function>
 void interpolate_dirichlet(const MatrixFree<dim, Number>& matrix_free, const std::vector<int>& boundary_ids,
                            const Function& function, Vector<Number>& x) {
@@ -180,39 +186,50 @@ void interpolate_dirichlet(const MatrixFree<dim, Number>& matrix_free, const std
       detail::point_values("interpolate_dirichlet", matrix_free, function, detail::At::nodes), x, &boundary_ids);
 }
 
-/// Adds the integral of the function times each basis function to the free entries of b, with the MatrixFree's rule.
+/// Adds the integral of the function times each basis function to the free entries of b, with the MatrixFree's
+/// quadrature rule. The function takes a position or a SamplePoint, and returns a number for each component.
+/// Collective.
 template <int dim, Real Number, class Function>
 void add_source(const MatrixFree<dim, Number>& matrix_free, const Function& function, Vector<Number>& b) {
   detail::add_source_values(*detail::internals(matrix_free),
                             detail::point_values("add_source", matrix_free, function, detail::At::points_times_JxW), b);
 }
 
-/// The function at every quadrature point, as a PointData of the type that it returns. That may also be a plain struct.
+/// Stores a function of position or of a SamplePoint at every quadrature point, as a PointData of the type that the
+/// function returns: a number, a Tensor or a trivially copyable struct. Collective.
 template <int dim, Real Number, class Function>
 auto make_point_data(const MatrixFree<dim, Number>& matrix_free, const Function& function) {
   return detail::fill_point_store<0, dim, Number>(matrix_free, nullptr, function);
 }
 
-/// The same for a function of a SamplePoint<dim, components> that has the field of u.
+/// Stores a function of the field u at every quadrature point, as a PointData of the type that the function returns.
+/// The function takes a `SamplePoint<dim, components>`. Collective. Throws Error unless `components` is that of the
+/// MatrixFree.
 template <int components = 1, int dim, Real Number, class Function>
 auto make_point_data(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u, const Function& function) {
   detail::require_named_components("make_point_data", detail::internals(matrix_free)->element(), components);
   return detail::fill_point_store<components>(matrix_free, &u, function);
 }
 
-/// The function at every quadrature point, in a new View that a functor reads as `data(q.index())`. If the function
-/// returns a Tensor, number k of it, row by row, is `data(q.index(), k)`, and the View has Kokkos::LayoutLeft.
-/// The View may be written to, but it knows neither its mesh nor its rule. Prefer make_point_data.
+/// Stores a function of position or of a SamplePoint at every quadrature point, in a new Kokkos View that a functor
+/// reads as `data(q.index())`. If the function returns a Tensor, its number k, counted row by row, is
+/// `data(q.index(), k)`, and the View has Kokkos::LayoutLeft. Collective.
+///
+/// The View may be written to, but it knows neither its mesh nor its quadrature rule. Prefer make_point_data().
 template <int dim, Real Number, class Function>
 auto point_data(const MatrixFree<dim, Number>& matrix_free, const Function& function) {
   return detail::make_point_view<0, dim, Number>(matrix_free, nullptr, function);
 }
 
-/// The same for a function of a SamplePoint<dim, components> that has the field of u.
+/// Stores a function of the field u at every quadrature point, in a new Kokkos View with the layout that the other
+/// overload describes. The function takes a `SamplePoint<dim, components>`. Collective. Throws Error unless
+/// `components` is that of the MatrixFree.
 template <int components = 1, int dim, Real Number, class Function>
 auto point_data(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u, const Function& function) {
   detail::require_named_components("point_data", detail::internals(matrix_free)->element(), components);
   return detail::make_point_view<components>(matrix_free, &u, function);
 }
+
+/// @}
 
 }  // namespace hexfree

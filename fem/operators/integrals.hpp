@@ -1,8 +1,6 @@
 #pragma once
 
-// Integrals over all ranks' cells, summed on the device in double. A rule of size 0 stands for degree + 2 Gauss points.
-// For a function that reads per-point data it stands for the rule of that data. All calls are collective.
-// The constrained entries of u count as they are.
+// Integrals over all ranks' cells, summed on the device in double.
 #include <cmath>
 #include <functional>
 #include <optional>
@@ -80,13 +78,24 @@ std::vector<double> estimate_error(const Engine<Number>& engine, const Vector<Nu
 
 }  // namespace detail
 
-/// The integral of a function of a SamplePoint<dim>, or of the coordinates.
+/// @addtogroup functions
+/// @{
+
+/// The integral over the mesh of a function of position or of a `SamplePoint<dim>`, which returns one number.
+/// Collective.
+///
+/// The default quadrature rule, of size 0, stands for degree + 2 Gauss points. For a function that reads per-point
+/// data, it stands for the rule of that data.
 template <int dim, Real Number, class Function>
 double integral(const MatrixFree<dim, Number>& matrix_free, const Function& function, const Quadrature& rule = {}) {
   return detail::sum_over_points<0, dim, Number>(matrix_free, nullptr, function, rule);
 }
 
-/// The integral of a function of a SamplePoint<dim, components> that has the field of u.
+/// The integral over the mesh of a function of the field u. The function takes a `SamplePoint<dim, components>`, and
+/// returns one number. The constrained entries of u are used as they are. Collective. Throws Error unless `components`
+/// is that of the MatrixFree.
+///
+/// The default quadrature rule has degree + 2 Gauss points, or is that of the per-point data that the function reads.
 template <int components = 1, int dim, Real Number, class Function>
 double integral(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u, const Function& function,
                 const Quadrature& rule = {}) {
@@ -94,13 +103,15 @@ double integral(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>
   return detail::sum_over_points<components>(matrix_free, &u, function, rule);
 }
 
-/// The volume of the mesh.
+/// The volume of the mesh: its area in 2D, and its length in 1D. The default quadrature rule has degree + 2 Gauss
+/// points. Collective.
 template <int dim, Real Number>
 double volume(const MatrixFree<dim, Number>& matrix_free, const Quadrature& rule = {}) {
   return integral(matrix_free, detail::One{}, rule);
 }
 
-/// The L2 norm of u less a function of the coordinates, which has a number for each component.
+/// The L2 norm of u - exact, for a function of position that returns a number for each component. The constrained
+/// entries of u are used as they are. The default quadrature rule is that of integral(). Collective.
 template <int dim, Real Number, class Function>
 double l2_error(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u, const Function& exact,
                 const Quadrature& rule = {}) {
@@ -109,11 +120,14 @@ double l2_error(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>
   return std::sqrt(integral<components>(matrix_free, u, detail::SquaredError<dim, components, Function>{exact}, rule));
 }
 
-/// An error indicator for each local cell, to mark with: the L2 norm there of the gradient of u less a continuous
-/// mean of that gradient. It is also large where a coefficient jumps, since the true gradient jumps there.
+/// An error indicator for each local cell, for mark_by_error_fraction() or mark_by_cell_fraction(). It is the L2 norm
+/// over the cell of the gradient of u minus a continuous mean of that gradient. The indicator is also large where a
+/// coefficient jumps, since the true gradient jumps there. Collective.
 template <int dim, Real Number>
 std::vector<double> estimate_error(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u) {
   return detail::estimate_error(*detail::internals(matrix_free), u);
 }
+
+/// @}
 
 }  // namespace hexfree

@@ -31,10 +31,15 @@ KOKKOS_FUNCTION bool is_flat(const Metric<double, dim>& metric) {
 
 }  // namespace detail
 
-/// What a function of position gets: a QuadraturePoint in double, with coordinates, ids, JxW and inverse Jacobian.
-/// It converts to its coordinates, so a function may take a `Tensor<double, dim>` instead.
-/// With `components` above 0 it also has the value and the gradient of a field. In a corner of 180 degrees, which only
-/// Gauss-Lobatto points reach, the gradient is NaN.
+/// @addtogroup functions
+/// @{
+
+/// The point that integral(), make_point_data() and similar calls pass to your function: a QuadraturePoint in double,
+/// with coordinates, ids, JxW and the inverse Jacobian. It converts to its coordinates, so a function of position may
+/// take a `Tensor<double, dim>` instead.
+///
+/// With `components` above 0 the point also has the value and the gradient of a field. In a corner of 180 degrees,
+/// which only Gauss-Lobatto points reach, the gradient is NaN.
 template <int dim, int components = 0>
 class SamplePoint
     : public QuadraturePoint<
@@ -42,7 +47,7 @@ class SamplePoint
           detail::FieldTraits<(components > 0 ? components : 1),
                               (components > 0 ? values | gradients | coordinates : coordinates), gradients>> {
  public:
-  /// The coordinates.
+  /// Converts to the point's coordinates.
   KOKKOS_FUNCTION operator Tensor<double, dim>() const { return this->coordinates(); }
   /// Coordinate d of the point, so that a function with an `auto` parameter can read x[0].
   KOKKOS_FUNCTION double operator[](int d) const { return this->coordinates()[d]; }
@@ -76,6 +81,8 @@ class SamplePoint
     }
   }
 };
+
+/// @}
 
 namespace detail {
 

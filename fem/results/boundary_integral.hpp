@@ -1,7 +1,6 @@
 #pragma once
 
-// Integrals over boundaries, with the rule of the MatrixFree. A function runs on the device, in double, and returns a
-// number or a Tensor. A face that has several of the ids counts once. All calls are collective.
+// Integrals over boundaries. A function is evaluated on the device, in double.
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -51,25 +50,35 @@ auto integrate_on_faces(const MatrixFree<dim, Number>& matrix_free, const std::v
 
 }  // namespace detail
 
-/// The integral of a function of a BoundarySample<dim>, or of the coordinates, over the faces with any of these ids.
+/// @addtogroup results
+/// @{
+
+/// The integral of a function of position or of a `BoundarySample<dim>`, over the faces with any of these ids. It uses
+/// the MatrixFree's quadrature rule, and a face that has several of the ids counts once. The function returns a number
+/// or a Tensor, and so does the integral. Collective.
 template <int dim, Real Number, class Function>
 auto boundary_integral(const MatrixFree<dim, Number>& matrix_free, const std::vector<int>& boundary_ids,
                        const Function& function) {
   return detail::integrate_on_faces<0, dim, Number>(matrix_free, boundary_ids, nullptr, function);
 }
 
-/// The same for a function of a BoundarySample<dim, components>, which has the value and the gradient of u.
+/// The integral of a function of the field u, over the faces with any of these ids. The function takes a
+/// `BoundarySample<dim, components>`, which has the value and the gradient of u. Collective. The overload without a
+/// vector gives the details.
 template <int components = 1, int dim, Real Number, class Function>
 auto boundary_integral(const MatrixFree<dim, Number>& matrix_free, const std::vector<int>& boundary_ids,
                        const Vector<Number>& u, const Function& function) {
   return detail::integrate_on_faces<components>(matrix_free, boundary_ids, &u, function);
 }
 
-/// The same for all fields of a system. The point has their components, one field after another.
+/// The integral of a function of all fields of a System, over the faces with any of these ids. The function's
+/// BoundarySample has the components of the fields one after another, and `components` is their total. Collective.
 template <int components, int dim, Real Number, class Function>
 auto boundary_integral(const System<dim, Number>& system, const std::vector<int>& boundary_ids, const Vector<Number>& x,
                        const Function& function) {
   return detail::integrate_on_faces<components>(detail::as_one_field(system), boundary_ids, &x, function);
 }
+
+/// @}
 
 }  // namespace hexfree

@@ -10,7 +10,10 @@
 
 namespace hexfree {
 
-/// Options of `derive`.
+/// @addtogroup results
+/// @{
+
+/// The options of derive().
 struct DeriveOptions {
   /// Takes the mean within each material alone, so that the field may jump between materials as a stress does.
   bool by_material = false;
@@ -71,9 +74,10 @@ DerivedField<dim> derive_on(const Mesh<dim>& mesh, const Engine<Number>& engine,
 
 }  // namespace detail
 
-/// A field at the nodes from a function of a SamplePoint<dim, components> that has the field of u. The function runs on
-/// the device, and returns a number or a Tensor. Each node gets the mean of what its cells give there. A PointData in
-/// the function gives the value of the nearest quadrature point. Collective. The MatrixFree must have a Space.
+/// Computes a field at the nodes, such as a stress, from a function of the field u. The function takes a
+/// `SamplePoint<dim, components>`, is evaluated on the device, and returns a number or a Tensor. Each node gets the
+/// mean of the function's values in the node's cells. A PointData in the function gives the value of the nearest
+/// quadrature point. Collective. Throws Error unless the MatrixFree has a Space with these components.
 template <int components = 1, int dim, Real Number, class Function>
 DerivedField<dim> derive(const MatrixFree<dim, Number>& matrix_free, const Vector<Number>& u, const Function& function,
                          const DeriveOptions& options = {}) {
@@ -81,13 +85,16 @@ DerivedField<dim> derive(const MatrixFree<dim, Number>& matrix_free, const Vecto
                                        options);
 }
 
-/// The same for all fields of a system, at the nodes of the highest degree. The point has the components of the fields,
-/// one after another.
+/// Computes a field at the nodes of the highest degree, from a function of all fields of a System. The function's
+/// SamplePoint has the components of the fields one after another, and `components` is their total. Collective. The
+/// overload for a MatrixFree gives the details.
 template <int components, int dim, Real Number, class Function>
 DerivedField<dim> derive(const System<dim, Number>& system, const Vector<Number>& x, const Function& function,
                          const DeriveOptions& options = {}) {
   return detail::derive_on<components>(system.field(0).space().mesh(), *detail::internals(system)->joined, x, function,
                                        options);
 }
+
+/// @}
 
 }  // namespace hexfree

@@ -10,9 +10,13 @@
 
 namespace hexfree {
 
+/// @addtogroup results
+/// @{
+
 /// Options of Probes.
 struct ProbeOptions {
-  /// Takes points outside the mesh, which then give NaN and are listed by Probes::outside. Otherwise they are an Error.
+  /// Whether points outside the mesh are accepted. They then give NaN, and Probes::outside() lists them. Otherwise the
+  /// constructor throws Error.
   bool allow_outside = false;
   /// A point that misses the mesh by less than this share of a cell's longest side moves into that cell. So points on a
   /// curved wall are found, though the cells only approximate it.
@@ -37,14 +41,15 @@ struct EvaluateAtProbes {
 }  // namespace detail
 
 /// Points in space, located once, at which a field is read or a source acts. Every rank gives all points, and gets all
-/// results on the host. A point between cells belongs to the first of them, on any number of ranks.
+/// results on the host. A point between cells belongs to the first of those cells, on any number of ranks.
 ///
 /// Copies share their data and their work space. Every function but the accessors is collective, and throws its errors
-/// on all ranks. The constrained entries of a vector count as they are.
+/// on all ranks. The constrained entries of a vector are used as they are.
 template <int dim, Real Number>
 class Probes {
  public:
-  /// Locates the points, on the device. Throws an Error that names a point outside the mesh.
+  /// Locates the points, on the device. Collective. Throws an Error that names a point outside the mesh, unless
+  /// ProbeOptions::allow_outside is set.
   Probes(const MatrixFree<dim, Number>& matrix_free, const std::vector<Coordinates<dim>>& points,
          const ProbeOptions& options = {}) {
     const auto& engine = detail::internals(matrix_free);
@@ -61,35 +66,37 @@ class Probes {
     set_ = std::make_shared<const detail::ProbeSet<Number>>(engine, locations);
   }
 
-  /// For all fields of a system. They count as one field, with their components one after another.
+  /// Locates the points for all fields of a System. The fields count as one, with their components one after another.
+  /// Collective.
   Probes(const System<dim, Number>& system, const std::vector<Coordinates<dim>>& points,
          const ProbeOptions& options = {})
       : Probes(detail::as_one_field(system), points, options) {}
 
-  /// The same points for another field on the same mesh, without a new search.
+  /// Reuses the points of `other` for another field on the same mesh, without a new search. Collective.
   template <Real Other>
   Probes(const MatrixFree<dim, Number>& matrix_free, const Probes<dim, Other>& other)
       : set_(std::make_shared<const detail::ProbeSet<Number>>(detail::internals(matrix_free),
                                                               detail::internals(other).locations)) {}
-  /// The same for all fields of a system.
+  /// Reuses the points of `other` for all fields of a System on the same mesh, without a new search. Collective.
   template <Real Other>
   Probes(const System<dim, Number>& system, const Probes<dim, Other>& other)
       : Probes(detail::as_one_field(system), other) {}
 
   /// The number of points.
   std::size_t size() const { return set_->locations->size; }
-  /// The places in the list of the points outside the mesh, rising.
+  /// The indices of the points that lie outside the mesh, in ascending order.
   const std::vector<std::size_t>& outside() const { return set_->locations->outside; }
 
-  /// The field of u, [point][component]. It allocates no device memory.
+  /// The values of u at the points, as [point][component]. Collective. It allocates no device memory.
   std::vector<double> values(const Vector<Number>& u) const { return set_->values(u); }
-  /// The same for a derived field on this mesh.
+  /// The values at the points of a derived field on the same mesh, as [point][component]. Collective.
   std::vector<double> values(const DerivedField<dim>& field) const { return set_->values(*detail::internals(field)); }
-  /// The gradient of u, [point][component][direction].
+  /// The gradients of u at the points, as [point][component][direction]. Collective.
   std::vector<double> gradients(const Vector<Number>& u) const { return set_->gradients(u); }
 
-  /// For each point, a function of a SamplePoint<dim, components> that has the field of u. The function runs on the
-  /// device, and returns a number or a Tensor. A PointData in it gives the value of the nearest quadrature point.
+  /// Evaluates a function of the field u at each point, and returns the results in a std::vector. The function takes a
+  /// `SamplePoint<dim, components>`, is evaluated on the device, and returns a number or a Tensor. A PointData in the
+  /// function gives the value of the nearest quadrature point. Collective.
   template <int components = 1, class Function>
   auto evaluate(const Vector<Number>& u, const Function& function) const {
     using Kernel = detail::EvaluateAtProbes<dim, components, Function>;
@@ -107,9 +114,10 @@ class Probes {
     return results;
   }
 
-  /// The transpose of `values`: adds each basis function at each point, times strengths[point][component], to the free
-  /// entries of b. That is the load of point sources. The strengths are the same on all ranks. After the first call it
-  /// costs in proportion to the points. Throws Error if a point lies outside the mesh.
+  /// Adds the load of point sources to the free entries of b: each basis function's value at each point, times
+  /// strengths[point][component]. This is the transpose of values(). The strengths must be the same on all ranks.
+  /// Collective. After the first call, the cost is in proportion to the number of points. Throws Error if a point lies
+  /// outside the mesh.
   void add_sources(const std::vector<double>& strengths, Vector<Number>& b) const { set_->add_sources(strengths, b); }
 
  private:
@@ -119,5 +127,7 @@ class Probes {
 
   std::shared_ptr<const detail::ProbeSet<Number>> set_;
 };
+
+/// @}
 
 }  // namespace hexfree
