@@ -5,9 +5,10 @@ cmake_minimum_required(VERSION 3.22)
 # Reports the first capture of each match of `pattern` in `text`.
 function(report text pattern problem)
   string(REGEX MATCHALL "${pattern}" matches "${text}")
-  foreach(match IN LISTS matches)
-    string(REGEX MATCH "${pattern}" match "${match}")
-    message(SEND_ERROR "${CMAKE_MATCH_1} ${problem}")
+  list(TRANSFORM matches REPLACE "${pattern}" "\\1")
+  list(REMOVE_DUPLICATES matches)
+  foreach(name IN LISTS matches)
+    message(SEND_ERROR "${name} ${problem}")
   endforeach()
 endfunction()
 
