@@ -167,9 +167,7 @@ class QuadraturePoint {
   /// The field's gradient at this point. Needs `gradients` in the functor's `evaluate`.
   KOKKOS_FORCEINLINE_FUNCTION Gradient get_gradient() const { return detail::unwrap_single(gradient()); }
   /// The field's divergence. Needs dim components, and `gradients` in the functor's `evaluate`.
-  KOKKOS_FORCEINLINE_FUNCTION Scalar get_divergence() const {
-    return trace(vector_gradient());
-  }
+  KOKKOS_FORCEINLINE_FUNCTION Scalar get_divergence() const { return trace(vector_gradient()); }
   /// The symmetric gradient (grad u + grad u^T) / 2. Needs dim components, and `gradients` in the functor's `evaluate`.
   KOKKOS_FORCEINLINE_FUNCTION Matrix<Scalar, dim> get_symmetric_gradient() const {
     return hexfree::symmetric_part(vector_gradient());
