@@ -1,4 +1,4 @@
-// dT/dt - div(k(T) grad T) = f on the unit square, by the two-step backward difference formula. The wall x = 0 is held
+// dT/dt - div(k(T) grad T) = f on the unit square, by the two-step backward difference formula. The wall x = 0 is fixed
 // at a changing temperature, x = 1 radiates, and the others are insulated. The sources are made for a known solution,
 // so that halving the time step shows the order.
 #include <cmath>
@@ -9,7 +9,7 @@
 #include <hexfree/hexfree.hpp>
 
 using Position = hexfree::Tensor<double, 2>;
-constexpr int held = 1;
+constexpr int fixed = 1;
 constexpr int radiating = 2;
 constexpr double emissivity = 0.1;
 
@@ -93,6 +93,7 @@ double error_after(const hexfree::MatrixFree<2, double>& matrix_free, int steps)
     past.add(2 / dt, T);
     F.update(Conduction{1.5 / dt});
   }
+  hexfree::write_vtu("heat.vtu", matrix_free.space(), {{"T", T}});
   return hexfree::l2_error(matrix_free, T, Exact{1});
 }
 
@@ -100,7 +101,7 @@ int main(int argc, char** argv) try {
   const hexfree::ScopeGuard guard(argc, argv);
   const hexfree::Context context(MPI_COMM_WORLD);
   const hexfree::Space space(hexfree::cube<2>(context).refined(4), {.degree = 3});
-  const hexfree::MatrixFree<2, double> matrix_free(space, hexfree::dirichlet(space, {held}));
+  const hexfree::MatrixFree<2, double> matrix_free(space, hexfree::dirichlet(space, {fixed}));
 
   const double coarse = error_after(matrix_free, 20);
   const double fine = error_after(matrix_free, 40);

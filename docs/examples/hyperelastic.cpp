@@ -50,6 +50,7 @@ int main(int argc, char** argv) try {
   for (std::size_t node = 0; node < nodes.size(); ++node)
     if (std::hypot(nodes[node][0] - 48, nodes[node][1] - 60) < 1e-9) tip = displacement[2 * node + 1];
   tip = context.communicator().sum(tip);
+  hexfree::write_vtu("hyperelastic.vtu", space, {{"displacement", u}});
 
   if (context.rank() == 0) {
     for (const auto& note : report.notes()) std::puts(note.c_str());

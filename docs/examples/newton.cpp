@@ -30,6 +30,7 @@ int main(int argc, char** argv) try {
   const auto report = hexfree::newton(F, u, load, {.rtol = 1e-12});
 
   const double error = hexfree::l2_error(matrix_free, u, exact);
+  hexfree::write_vtu("newton.vtu", space, {{"u", u}});
   if (context.rank() == 0) std::printf("%d Newton steps, L2 error %.1e\n", report.iterations(), error);
   return report.converged() && error < 1e-8 ? 0 : 1;
 } catch (const std::exception& error) {

@@ -5,7 +5,7 @@
 
 #include <hexfree/hexfree.hpp>
 
-struct Helmholtz {
+struct DiffusionReaction {
   static constexpr auto evaluate = hexfree::values | hexfree::gradients | hexfree::coordinates;
   double sigma;
 
@@ -45,8 +45,8 @@ int main(int argc, char** argv) try {
   const hexfree::MatrixFree<3, double> matrix_free(space, hexfree::dirichlet(space, {inside}));
 
   const hexfree::BoundaryTerm<3> robin({outside}, Robin{2});
-  const auto A = hexfree::make_operator<4>(matrix_free, Helmholtz{10}, {robin});
-  const auto multigrid = hexfree::make_multigrid<4>(matrix_free, Helmholtz{10}, {robin});
+  const auto A = hexfree::make_operator<4>(matrix_free, DiffusionReaction{10}, {robin});
+  const auto multigrid = hexfree::make_multigrid<4>(matrix_free, DiffusionReaction{10}, {robin});
 
   const auto u = KOKKOS_LAMBDA(hexfree::Tensor<double, 3> p) { return dot(p, p); };
   const auto f = KOKKOS_LAMBDA(hexfree::Tensor<double, 3> p) { return -(6 + 10 * dot(p, p)) + 10 * u(p); };
@@ -59,6 +59,7 @@ int main(int argc, char** argv) try {
   const auto report = hexfree::conjugate_gradient(A, x, b, multigrid);
 
   const double error = hexfree::l2_error(matrix_free, x, u);
+  hexfree::write_vtu("own_physics.vtu", space, {{"u", x}});
   if (context.rank() == 0) std::printf("%d iterations, L2 error %.1e\n", report.iterations, error);
   return report.converged() ? 0 : 1;
 } catch (const std::exception& error) {

@@ -36,6 +36,7 @@ bool solve(const hexfree::Context& context) {
   PetscInt iterations = 0;
   PetscCallAbort(PETSC_COMM_WORLD, KSPGetIterationNumber(ksp, &iterations));
   PetscCallAbort(PETSC_COMM_WORLD, KSPDestroy(&ksp));
+  hexfree::write_vtu("petsc_application.vtu", space, {{"u", x}});
   auto y = A.make_vector();
   const auto report = hexfree::conjugate_gradient(A, y, b, multigrid, {.rtol = 1e-10});
   const double difference = (y -= x).l2_norm() / x.l2_norm();

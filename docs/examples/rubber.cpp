@@ -75,6 +75,7 @@ int main(int argc, char** argv) try {
     auto x = system.make_vector();
     const auto report = hexfree::flexible_gmres(A, x, b, hexfree::SaddlePointPreconditioner(A), {.rtol = 1e-8});
 
+    hexfree::write_vtu("rubber.vtu", displacement, {{"displacement", system.block(x, 0)}});
     const auto& cells = system.field(0);
     const double error = hexfree::l2_error(cells, system.block(x, 0), Lame{poisson}) /
                          hexfree::l2_error(cells, cells.make_vector(), Lame{poisson});

@@ -1,4 +1,7 @@
 // Code that the pages quote and no other example holds. It is compiled, not run.
+#include <cmath>
+#include <cstdio>
+#include <iterator>
 #include <string>
 #include <utility>
 #include <vector>
@@ -199,6 +202,88 @@ hexfree::PointData<double> stored_slope(const hexfree::MatrixFree<2, double>& ma
   const auto slope = KOKKOS_LAMBDA(const hexfree::SamplePoint<2, 1>& q) { return 3 * q.get_value() * q.get_value(); };
   auto data = hexfree::make_point_data(matrix_free, u, slope);
   return data;
+}
+
+struct Strain {
+  KOKKOS_FUNCTION hexfree::Matrix<double, 3> operator()(const hexfree::SamplePoint<3, 3>& q) const {
+    return q.get_symmetric_gradient();
+  }
+};
+
+auto stored_strain(const hexfree::MatrixFree<3, double>& matrix_free, const hexfree::Vector<double>& displacement) {
+  const hexfree::PointData<hexfree::Matrix<double, 3>> strain =
+      hexfree::make_point_data<3>(matrix_free, displacement, Strain{});
+  return strain;
+}
+
+struct TwoSolids {
+  static constexpr auto evaluate = hexfree::gradients;
+  static constexpr int components = 3;
+
+  template <class Point>
+  KOKKOS_FUNCTION void operator()(Point& q) const {
+    const double mu = q.material_id() == 1 ? 81e9 : 26e9;
+    const double lambda = 1.5 * mu;
+    const auto strain = q.get_symmetric_gradient();
+    q.submit_symmetric_gradient(2 * mu * strain + lambda * trace(strain) * hexfree::identity);
+  }
+};
+
+auto two_solids(const hexfree::MatrixFree<3, double>& matrix_free) {
+  return hexfree::make_multigrid<1>(matrix_free, TwoSolids{});
+}
+
+struct Bump {
+  double width;
+
+  template <int dim>
+  KOKKOS_FUNCTION double operator()(const hexfree::Tensor<double, dim>& x) const {
+    return exp(-squared_norm(x) / (width * width));
+  }
+};
+
+void start_from_bump(const hexfree::MatrixFree<2, double>& matrix_free, hexfree::Vector<double>& u) {
+  hexfree::interpolate(matrix_free, Bump{0.1}, u);
+}
+
+double von_mises(double mu, double lambda) {
+  const hexfree::Tensor<double, 3> direction{{0, 0, 1}};
+  const hexfree::Matrix<double, 3> strain = 1e-3 * outer(direction, direction);
+  const hexfree::Matrix<double, 3> stress = 2 * mu * strain + lambda * trace(strain) * hexfree::identity;
+  const double von_mises = sqrt(1.5) * norm(deviatoric_part(stress));
+  return von_mises;
+}
+
+auto symmetric_solid(const hexfree::Space<3>& space) {
+  const hexfree::Constraints symmetry{.boundaries = {{.ids = {1}, .components = {0}},
+                                                     {.ids = {3}, .components = {1}},
+                                                     {.ids = {5}, .components = {2}}}};
+  const hexfree::MatrixFree<3, double> matrix_free(space, symmetry);
+  return matrix_free.make_vector();
+}
+
+auto fix_one_corner(const hexfree::Space<2>& space) {
+  hexfree::Constraints constraints;
+  const auto nodes = space.owned_node_coordinates();
+  const hexfree::GlobalIndex first = space.partitioner()->owned_range().begin;
+  for (int node = 0; node < std::ssize(nodes); ++node)
+    if (std::hypot(nodes[node][0], nodes[node][1]) < 1e-12)
+      constraints.dirichlet_dofs.push_back(first + hexfree::GlobalIndex{node} * space.components() + 1);
+  return constraints;
+}
+
+struct Traced {
+  static constexpr auto evaluate = hexfree::values;
+
+  template <class Point>
+  KOKKOS_FUNCTION void operator()(Point& q) const {
+    if (q.cell_id() == 0 && q.index_in_cell() == 0) printf("u = %g\n", double(hexfree::value_of(q.get_value())));
+    q.submit_value(q.get_value());
+  }
+};
+
+auto traced(const hexfree::MatrixFree<1, double>& matrix_free) {
+  return hexfree::make_operator<1>(matrix_free, Traced{});
 }
 
 struct Friction {

@@ -76,6 +76,7 @@ Result solve(const hexfree::Mesh<3>& mesh) {
   const auto report =
       hexfree::flexible_gmres(A, x, b, preconditioner, {.rtol = 1e-8, .null_space = hexfree::constant_null_space(A)});
 
+  hexfree::write_vtu("stokes.vtu", velocity, {{"velocity", system.block(x, 0)}});
   const hexfree::Quadrature rule = hexfree::gauss(3);
   return {report.converged() ? report.iterations : 1000,
           hexfree::l2_error(system.field(0), system.block(x, 0), ExactVelocity{}, rule),

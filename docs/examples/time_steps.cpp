@@ -44,6 +44,7 @@ int main(int argc, char** argv) try {
     height /= 1 + step * 2 * std::numbers::pi * std::numbers::pi;
   }
   double error = hexfree::l2_error(matrix_free, u, Mode{height});
+  hexfree::write_vtu("time_steps.vtu", space, {{"u", u}});
 
   // The steady state under a source of the same shape.
   b = 0;
