@@ -20,7 +20,7 @@ string(REGEX MATCHALL "```text\n[^`]*" tutorial_output "${tutorial}")
 string(REGEX REPLACE "```text\n|;" "" tutorial_output "${tutorial_output}")
 string(REPLACE ".vtu" ".p?vtu" tutorial_output "${tutorial_output}")
 
-example(first "u = 0\\.056213 in the middle")
+example(first "u = 0\\.056213 in the middle, after 7 iterations")
 example(tutorial "${tutorial_output}")
 example(poisson "mean error ${below_1e-4}" ${bracket})
 example(own_physics "L2 error ${below_1e-8}")

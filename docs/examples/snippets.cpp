@@ -233,6 +233,55 @@ auto two_solids(const hexfree::MatrixFree<3, double>& matrix_free) {
   return hexfree::make_multigrid<1>(matrix_free, TwoSolids{});
 }
 
+struct ThermalLoad {
+  static constexpr auto evaluate = hexfree::gradients;
+  static constexpr int components = 3;
+  double beta;
+  hexfree::PointData<double> temperature;
+
+  template <class Point>
+  KOKKOS_FUNCTION void operator()(Point& q) const {
+    q.submit_divergence(beta * temperature(q));
+  }
+};
+
+void add_thermal_load(const hexfree::MatrixFree<3, double>& matrix_free, double beta,
+                      const hexfree::PointData<double>& temperature, hexfree::Vector<double>& b) {
+  const auto thermal = hexfree::make_operator<2>(matrix_free, ThermalLoad{beta, temperature});
+  auto load = thermal.make_vector();
+  thermal.apply_plain(thermal.make_vector(), load);
+  b += load;
+}
+
+struct Transport {
+  static constexpr auto evaluate = hexfree::gradients;
+  static constexpr auto integrate = hexfree::values | hexfree::gradients;
+  hexfree::PointData<hexfree::Tensor<double, 2>> velocity;
+
+  template <class Point>
+  KOKKOS_FUNCTION void operator()(Point& q) const {
+    q.submit_gradient(q.get_gradient());
+    q.submit_value(dot(velocity(q), q.get_gradient()));
+  }
+};
+
+void carry_heat(const hexfree::System<2, double>& flow, const hexfree::Vector<double>& x,
+                const hexfree::Space<2>& space, hexfree::Vector<double>& T, const hexfree::Vector<double>& b) {
+  const auto value = KOKKOS_LAMBDA(const hexfree::SamplePoint<2, 2>& q) { return q.get_value(); };
+  const auto velocity = hexfree::make_point_data<2>(flow.field(0), flow.block(x, 0), value);
+  const hexfree::MatrixFree<2, double> heat(space, hexfree::dirichlet(space), {.quadrature = hexfree::gauss(4)});
+  const auto A = hexfree::make_operator<2, hexfree::Gauss<4>>(heat, Transport{velocity});
+  hexfree::flexible_gmres(A, T, b, hexfree::make_multigrid<2>(heat, hexfree::Laplace{}));
+}
+
+auto own_solid(const hexfree::Context& context, hexfree::CellViews cells) {
+  const Kokkos::View<hexfree::BoundaryFace*> faces("faces", 1);
+  Kokkos::deep_copy(faces, hexfree::BoundaryFace{.cell = 0, .face = 4, .id = 7});
+  cells.boundary_faces = faces;
+  const hexfree::MatrixFree<3, double> matrix_free(context, cells, {.boundaries = {{.ids = {7}, .components = {2}}}});
+  return matrix_free.make_vector();
+}
+
 struct Bump {
   double width;
 

@@ -161,7 +161,9 @@ class QuadraturePoint {
 
   /// The field's value at this point. Needs `values` in the functor's `evaluate`.
   KOKKOS_FORCEINLINE_FUNCTION Value get_value() const {
-    static_assert(Traits::reads_values, "hexfree: get_value needs hexfree::values in the functor's `evaluate`");
+    static_assert(Traits::reads_values,
+                  "hexfree: get_value needs hexfree::values in the functor's `evaluate` or `Uses`. A function needs a "
+                  "vector and a SamplePoint<dim, components>");
     return detail::unwrap_single(field_.value);
   }
   /// The field's gradient at this point. Needs `gradients` in the functor's `evaluate`.
@@ -176,7 +178,7 @@ class QuadraturePoint {
   /// Adds value * v to the integrand, for each test function v. Needs `values` in the functor's `integrate`.
   KOKKOS_FORCEINLINE_FUNCTION void submit_value(const Value& value) {
     static_assert(Traits::submits_values,
-                  "hexfree: submit_value needs hexfree::values in the functor's `integrate`, "
+                  "hexfree: submit_value needs hexfree::values in the functor's `Uses` or `integrate`, "
                   "or in its `evaluate` if it has no `integrate`");
     submitted_.value += detail::wrap_single<components>(value);
   }
@@ -195,7 +197,7 @@ class QuadraturePoint {
   /// `gradients` in the functor's `integrate`.
   KOKKOS_FORCEINLINE_FUNCTION void submit_symmetric_gradient(const Matrix<Scalar, dim>& flux) {
     require_vector_field();
-    submitted_gradient() += hexfree::symmetric_part(flux);
+    if constexpr (components == dim) submitted_gradient() += hexfree::symmetric_part(flux);
   }
 
   /// The local index of the cell. On the levels of a multigrid, cell_id(), index_in_cell() and index() are those of a
@@ -222,7 +224,7 @@ class QuadraturePoint {
   /// The point's position. Needs `coordinates` in the functor's `evaluate`.
   KOKKOS_FORCEINLINE_FUNCTION Tensor<Number, dim> coordinates() const {
     static_assert(Traits::needs_coordinates,
-                  "hexfree: coordinates needs hexfree::coordinates in the functor's `evaluate`");
+                  "hexfree: coordinates needs hexfree::coordinates in the functor's `evaluate` or `Uses`");
     return site_.metric.coordinates;
   }
   /// The point's quadrature weight on the reference cell [0, 1]^dim.
@@ -258,12 +260,14 @@ class QuadraturePoint {
   KOKKOS_FORCEINLINE_FUNCTION static void require_vector_field() {
     static_assert(components == dim,
                   "hexfree: divergence and symmetric gradient need dim components. A functor declares `static "
-                  "constexpr int components = 3;`, and a call names them, as in point_data<3>(matrix_free, u, f)");
+                  "constexpr int components = 3;`, and a call names them, as in point_data<3>(matrix_free, u, f). For "
+                  "all fields of a System, take the rows of get_gradient()");
   }
 
   KOKKOS_FORCEINLINE_FUNCTION const Matrix<Scalar, components, dim>& gradient() const {
     static_assert(Traits::reads_gradients,
-                  "hexfree: reading a gradient needs hexfree::gradients in the functor's `evaluate`");
+                  "hexfree: reading a gradient needs hexfree::gradients in the functor's `evaluate` or `Uses`. A "
+                  "function needs a vector and a SamplePoint<dim, components>");
     return field_.gradient;
   }
 
@@ -279,7 +283,7 @@ class QuadraturePoint {
   KOKKOS_FORCEINLINE_FUNCTION Matrix<Scalar, components, dim>& submitted_gradient() {
     static_assert(Traits::submits_gradients,
                   "hexfree: submitting a gradient needs hexfree::gradients in the functor's "
-                  "`integrate`, or in its `evaluate` if it has no `integrate`");
+                  "`Uses` or `integrate`, or in its `evaluate` if it has no `integrate`");
     return submitted_.gradient;
   }
 

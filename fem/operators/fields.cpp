@@ -57,8 +57,8 @@ void require_components(std::string_view function, const Element& element, int c
 
 void require_named_components(std::string_view function, const Element& element, int components) {
   if (components != element.components)
-    throw Error(function, "the call is for a field of ", components, " components, but the MatrixFree has ",
-                element.components, ". Write ", function, "<", element.components, ">(...).");
+    throw Error(function, "the field has ", element.components, " components, but the call expects ", components,
+                ". Write ", function, "<", element.components, ">(...).");
 }
 
 template <Real Number>

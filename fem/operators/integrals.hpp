@@ -51,13 +51,19 @@ struct One {
   }
 };
 
+/// An exact solution is a function of position, so an index means a coordinate though the point has a field.
+template <int dim, int components>
+struct PointOfExact : SamplePoint<dim, components> {
+  KOKKOS_FUNCTION double operator[](int d) const { return this->coordinates()[d]; }
+};
+
 template <int dim, int components, class Exact>
 struct SquaredError {
   Exact exact;
 
   KOKKOS_FUNCTION auto exact_at(const SamplePoint<dim, components>& q) const {
-    if constexpr (can_be_called<Exact, SamplePoint<dim, components>>)
-      return call_at(exact, q);
+    if constexpr (CanBeCalled<Exact, PointOfExact<dim, components>>)
+      return call_at(exact, PointOfExact<dim, components>{q});
     else
       return call_at(exact, Access::make_in_kernel<SamplePoint<dim>>(Access::site(q)));
   }

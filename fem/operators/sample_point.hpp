@@ -49,8 +49,12 @@ class SamplePoint
  public:
   /// Converts to the point's coordinates.
   KOKKOS_FUNCTION operator Tensor<double, dim>() const { return this->coordinates(); }
-  /// Coordinate d of the point, so that a function with an `auto` parameter can read x[0].
-  KOKKOS_FUNCTION double operator[](int d) const { return this->coordinates()[d]; }
+  /// Coordinate d of the point, so that a function with an `auto` parameter can read x[0]. A point that has a
+  /// field cannot be indexed, since the index could mean a component of the field.
+  KOKKOS_FUNCTION double operator[](int d) const {
+    static_assert(components == 0, "hexfree: at a point with a field, write q.get_value()[c] or q.coordinates()[d]");
+    return this->coordinates()[d];
+  }
 
  private:
   friend struct detail::Access;

@@ -54,7 +54,7 @@ class Solver::State {
       throw Error(
           check.function(),
           "the matrix is singular, or so nearly that a solve would get no digit right. Look for a missing constraint. ",
-          "If a null space is meant, use petsc::direct({.singular = true}). If the body is held but very thin, use ",
+          "If a null space is meant, use petsc::direct({.singular = true}). If the body is fixed but very thin, use ",
           "petsc::direct({.verify = false}) as the preconditioner of conjugate_gradient.");
     detail::require_working(check, communicator(), pc);
     is_ready = true;

@@ -35,7 +35,7 @@ def broken_links(page):
 def unknown_notes():
     """The words that the table of notes quotes, but that no message of the library has."""
     sources = "".join(path.read_text() for folder in ("linalg", "fem") for path in (ROOT / folder).rglob("*.cpp"))
-    messages = re.sub(r'"\s*"', "", sources)
+    messages = re.sub(r'"\s*"', "", re.sub(r"//.*", "", sources))
     table = (ROOT / "docs/troubleshooting.md").read_text().split("## Notes")[1].split("## ")[0]
     quotations = re.findall(r"`(.*?)`", " ".join(row.split("|")[2] for row in table.splitlines() if row.startswith("|")))
     return [f"troubleshooting.md: no note says {words}" for words in quotations if words not in messages]

@@ -14,10 +14,10 @@ namespace {
 [[noreturn]] void refuse_term(std::string_view function, std::size_t term, Linearity verdict) {
   const std::string name = term == 0 ? "the functor" : join("the functor of boundary term ", term - 1);
   if (verdict == Linearity::affine)
-    throw Error(
-        function, name, " is affine and not linear: it submits something for a field of zeros. Keep only the ",
-        "part that is proportional to the field, and add the rest to the right-hand side with ",
-        term == 0 ? "add_source." : "add_boundary_source. A Robin term h (u - T) becomes h u, and the source h T.");
+    throw Error(function, name, " is affine and not linear: it submits something for a field of zeros. Keep only the ",
+                "part that is proportional to the field, and add the rest to the right-hand side with ",
+                term == 0 ? "add_source. If the rest multiplies a gradient, make an operator of it and use apply_plain."
+                          : "add_boundary_source. A Robin term h (u - T) becomes h u, and the source h T.");
   throw Error(function, name, " is not linear: a multiple of the field does not give that multiple of the result. ",
               "Give it to make_nonlinear, which finds its tangent, or use apply_plain for its residual.");
 }

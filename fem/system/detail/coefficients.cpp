@@ -9,10 +9,11 @@
 namespace hexfree::detail {
 namespace {
 
-/// Below this ratio of mass * length^2 to stiffness, the mass term adds few iterations.
-constexpr double least_weight_of_mass = 50;
+/// Below this ratio of mass * length^2 to stiffness, the mass term adds few iterations. It is no round number,
+/// which users' coefficients would hit: rounding errors, and so the number of ranks, would then decide.
+constexpr double least_weight_of_mass = 49.7;
 /// The same for speed * length.
-constexpr double least_reynolds_number = 5;
+constexpr double least_reynolds_number = 4.97;
 
 KOKKOS_FUNCTION double mass_after_elimination(const FieldCoefficients& at) {
   return at.first_stiffness > 0 ? -at.coupling / at.first_stiffness : 0;

@@ -6,14 +6,21 @@
 #include <hexfree/fem/results/boundary_integral.hpp>
 
 template <class Point>
-struct Divergence {
-  KOKKOS_FUNCTION double operator()(const Point& q) const { return trace(q.get_gradient()); }
+struct Displacement {
+  KOKKOS_FUNCTION hexfree::Tensor<double, 3> operator()(const Point& q) const { return q.get_value(); }
 };
 
 struct StrainAtAnyPoint {
   template <class Point>
   KOKKOS_FUNCTION auto operator()(const Point& q) const {
     return q.get_symmetric_gradient() - q.get_divergence() / 3 * hexfree::identity;
+  }
+};
+
+struct FirstEntry {
+  template <class Point>
+  KOKKOS_FUNCTION double operator()(const Point& q) const {
+    return q[0];
   }
 };
 
@@ -33,13 +40,16 @@ struct OfPosition {
 
 void use(const hexfree::MatrixFree<3, double>& matrix_free, hexfree::Vector<double>& u) {
 #if defined(COMPONENTS_NOT_NAMED)
-  hexfree::point_data(matrix_free, u, Divergence<hexfree::SamplePoint<3, 3>>{});
+  hexfree::point_data(matrix_free, u, Displacement<hexfree::SamplePoint<3, 3>>{});
 #elif defined(COMPONENTS_OF_TEMPLATE_NOT_NAMED)
   hexfree::point_data(matrix_free, u, StrainAtAnyPoint{});
+#elif defined(INDEX_OF_FIELD)
+  hexfree::integral<3>(matrix_free, u, FirstEntry{});
 #elif defined(VECTOR_NOT_GIVEN)
-  hexfree::make_point_data(matrix_free, Divergence<hexfree::SamplePoint<3, 3>>{});
+  hexfree::PointData<hexfree::Tensor<double, 3>> data;
+  data = hexfree::make_point_data(matrix_free, Displacement<hexfree::SamplePoint<3, 3>>{});
 #elif defined(FACE_COMPONENTS_NOT_NAMED)
-  hexfree::boundary_integral(matrix_free, {1}, u, Divergence<hexfree::BoundarySample<3, 3>>{});
+  hexfree::boundary_integral(matrix_free, {1}, u, Displacement<hexfree::BoundarySample<3, 3>>{});
 #elif defined(INTEGRAND_IS_TENSOR)
   hexfree::integral(matrix_free, OfPosition{});
 #else

@@ -82,6 +82,13 @@ TEST(SaddlePoint, FollowsTheViscosityTheMassTermAndTheSign) {
   }
 }
 
+TEST(SaddlePoint, RoundingDoesNotDecideWhetherARoundMassTermCounts) {
+  const System<2, double> system = held_system(cube<2>(world()).refined(4), {1, 3, 4});
+
+  for (const double mass : {50, 75, 100})  // One of them is 50 times the stiffness that the preconditioner finds.
+    EXPECT_EQ(iterations_for(system, {.mass = mass - 1e-9}), iterations_for(system, {.mass = mass + 1e-9})) << mass;
+}
+
 TEST(SaddlePoint, FindsBothFieldsWhateverTheUnits) {
   const System<2, double> system = held_system(cube<2>(world()).refined(3), {1, 3, 4});
   const auto solution = [&](double viscosity) {

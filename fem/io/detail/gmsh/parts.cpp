@@ -62,7 +62,7 @@ void check_inner_nodes(const NodeSet& set, std::span<const GlobalIndex> nodes, c
     const bool is_held = (absent >> e & 1) == 0;
     if (is_held && (closures[e] & absent) != 0 && parts.list[part].fault.empty())
       parts.list[part].fault = join("it has node ", nodes[n], ", which lies inside an edge, a face or a cell, but not ",
-                                    "all nodes around it. Only whole vertices, edges and faces can be held.");
+                                    "all nodes around it. Only whole vertices, edges and faces can be fixed.");
     if (!is_held && (closures[e] & absent_vertices) == 0 && entity_dimension(e) < dim)
       parts.entities.push_back(
           {EntityKey::of_corners(corners_of(vertices, e), 1 << entity_dimension(e)), part, PartEntity::excluded});

@@ -5,6 +5,7 @@
 #include <exception>
 #include <functional>
 #include <limits>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -134,11 +135,14 @@ void Engine<Number>::check_kernel(std::string_view function, const KernelSignatu
   if (kernel.degree != element().degree)
     throw Error(function, "the kernel has degree ", kernel.degree, ", but the MatrixFree has degree ", element().degree,
                 ".");
-  if (!takes_rule(kernel.quadrature))
-    throw Error(function, "the kernel has ", kernel.quadrature.name(), ", but the MatrixFree has ",
-                options_.quadrature.name(),
-                dofs().fields.empty() ? ". Name the rule after the degree, as in <3, Gauss<5>>."
-                                      : ". Name the rule before the degrees, as in <Gauss<4>, 2, 1>.");
+  if (!takes_rule(kernel.quadrature)) {
+    const Quadrature& own = options_.quadrature;
+    const std::string rule = join(own.family == QuadratureFamily::gauss ? "Gauss<" : "GaussLobatto<", own.size, ">");
+    throw Error(function, "the kernel has ", kernel.quadrature.name(), ", but the MatrixFree has ", own.name(),
+                dofs().fields.empty()
+                    ? join(". Name the rule after the degree, as in <", kernel.degree, ", ", rule, ">.")
+                    : join(". Name the rule before the degrees, as in <", rule, ", 2, 1>."));
+  }
   if (kernel.components != element().components)
     throw Error(function, "the functor's `components` is ", kernel.components, ", but the MatrixFree has ",
                 element().components, ".");

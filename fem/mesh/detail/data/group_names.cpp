@@ -26,7 +26,7 @@ std::string known_parts(const MeshNames& names) {
 
 int usable_id(const MeshNames& names, std::size_t number) {
   const MeshPart& part = names.parts.list[number];
-  if (!part.fault.empty()) throw Error(part_function, "the part ", describe(part), " cannot be held: ", part.fault);
+  if (!part.fault.empty()) throw Error(part_function, "the part ", describe(part), " cannot be fixed: ", part.fault);
   return MeshParts::id_of(number);
 }
 
