@@ -1,6 +1,7 @@
 #include <hexfree/fem/petsc/detail/matrix_probes.hpp>
 
 #include <cmath>
+#include <limits>
 
 namespace hexfree::detail {
 namespace {
@@ -47,7 +48,8 @@ bool is_symmetric(const PetscCalls& check, Mat mat) {
   return greatest < 1e-12;
 }
 
-// Two steps of inverse iteration, and the residual of the second.
+// Two steps of inverse iteration, and the residual of the second. That residual can be small by luck, above all for a
+// small matrix. So the least eigenvalue, which is 1 / growth of the rows' size, must also exceed their rounding errors.
 bool is_singular_to_rounding(const PetscCalls& check, Mat mat, KSP ksp) {
   const Probe probe(check, mat);
   check(MatGetRowMaxAbs(mat, probe.row_sizes, nullptr));
@@ -56,6 +58,9 @@ bool is_singular_to_rounding(const PetscCalls& check, Mat mat, KSP ksp) {
     check(VecPointwiseMult(probe.y, probe.x, probe.row_sizes));
     check(KSPSolve(ksp, probe.y, probe.x));
   }
+  double growth = 0;
+  check(VecNorm(probe.x, NORM_2, &growth));
+  if (4 * std::numeric_limits<double>::epsilon() * growth > 1) return true;
   check(MatMult(mat, probe.x, probe.z));
   check(VecAXPY(probe.z, -1, probe.y));
   return !(probe.divide_by_rows(probe.z) < 0.5);

@@ -1,8 +1,11 @@
 #include <cmath>
+#include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "problems.hpp"
+#include "support/views.hpp"
 
 namespace hexfree::test {
 namespace {
@@ -46,6 +49,18 @@ TEST(PetscDirect, ASingularMatrixIsRefusedUnlessItIsDeclared) {
       EXPECT_LT(residual_of(petsc::Solver(A.assemble(), petsc::direct({.singular = true})), A), 1e-11);
     }
   }
+}
+
+TEST(PetscDirect, ALastBitDoesNotMakeAMatrixInvertible) {
+  const auto error_with = [](double excess) {
+    const SparseMatrix<double> spring(self(), std::make_shared<const Partitioner>(self().communicator(), 2),
+                                      view_of<std::int64_t>({0, 2, 4}), view_of<LocalIndex>({0, 1, 0, 1}),
+                                      view_of<double>({1, -1, -1, 1 + excess}));
+    return error_of([&] { petsc::Solver(spring, petsc::direct()).notes(); });
+  };
+
+  for (const double excess : {0x1p-52, 0x1p-51, 0x1p-50}) EXPECT_THAT(error_with(excess), HasSubstr("is singular"));
+  EXPECT_EQ(error_with(1e-13), "no error");
 }
 
 TEST(PetscDirect, FactorsWithoutARightDigitStillPrecondition) {
