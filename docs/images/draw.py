@@ -138,10 +138,10 @@ def draw_adaptive() -> None:
     plt.savefig(HERE / "adaptive.png", dpi=100, bbox_inches="tight")
 
 
-def surface_triangles(name: str, field: str) -> tuple[Any, Any, Any]:
+def surface_triangles(grid: Any, field: str) -> tuple[Any, Any, Any]:
     """The points, the triangles and the field's values, with each curved cell cut into many."""
     surface = vtk.vtkDataSetSurfaceFilter()
-    surface.SetInputData(read(name))
+    surface.SetInputData(grid)
     surface.SetNonlinearSubdivisionLevel(2)
     triangles = vtk.vtkTriangleFilter()
     triangles.SetInputConnection(surface.GetOutputPort())
@@ -154,7 +154,7 @@ def surface_triangles(name: str, field: str) -> tuple[Any, Any, Any]:
 def draw_cylinder() -> None:
     figure, rows = plt.subplots(2, 1, figsize=(8.4, 3.3))
     for axes, field, label, colors in zip(rows, ("velocity", "pressure"), ("speed", "pressure"), ("viridis", "magma")):
-        points, corners, values = surface_triangles("cylinder.vtu", field)
+        points, corners, values = surface_triangles(read("cylinder.vtu"), field)
         heights = values if values.ndim == 1 else (values**2).sum(axis=1) ** 0.5
         filled = axes.tricontourf(points[:, 0], points[:, 1], corners, heights, levels=24, cmap=colors)
         figure.colorbar(filled, ax=axes, label=label, aspect=8, pad=0.01, ticks=plt.MaxNLocator(4))

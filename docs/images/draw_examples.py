@@ -10,9 +10,8 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 import vtk
-from draw import HERE, read
+from draw import HERE, read, surface_triangles
 from matplotlib.collections import PolyCollection
-from vtk.util.numpy_support import vtk_to_numpy
 
 
 @dataclass
@@ -58,16 +57,7 @@ def triangles_of(picture: Picture) -> tuple[Any, Any]:
         half.SetImplicitFunction(plane)
         half.Update()
         grid = half.GetOutput()
-    surface = vtk.vtkDataSetSurfaceFilter()
-    surface.SetInputData(grid)
-    surface.SetNonlinearSubdivisionLevel(2)
-    triangles = vtk.vtkTriangleFilter()
-    triangles.SetInputConnection(surface.GetOutputPort())
-    triangles.Update()
-    mesh = triangles.GetOutput()
-    corners = vtk_to_numpy(mesh.GetPolys().GetConnectivityArray()).reshape(-1, 3)
-    points = vtk_to_numpy(mesh.GetPoints().GetData())
-    values = vtk_to_numpy(mesh.GetPointData().GetArray(picture.field))
+    points, corners, values = surface_triangles(grid, picture.field)
     if values.ndim > 1:
         points = points + picture.warp * values
         values = np.linalg.norm(values, axis=1)
