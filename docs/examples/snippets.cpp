@@ -213,7 +213,7 @@ struct Strain {
 auto stored_strain(const hexfree::MatrixFree<3, double>& matrix_free, const hexfree::Vector<double>& displacement) {
   const hexfree::PointData<hexfree::Matrix<double, 3>> strain =
       hexfree::make_point_data<3>(matrix_free, displacement, Strain{});
-  return strain;
+  return strain.memory_consumption();
 }
 
 struct TwoSolids {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -44,7 +45,7 @@ template <int dim, int components = 0>
 class SamplePoint
     : public QuadraturePoint<
           dim, double,
-          detail::FieldTraits<(components > 0 ? components : 1),
+          detail::FieldTraits<std::max(components, 1),
                               (components > 0 ? values | gradients | coordinates : coordinates), gradients>> {
  public:
   /// Converts to the point's coordinates.
@@ -62,8 +63,7 @@ class SamplePoint
   KOKKOS_FUNCTION SamplePoint(const detail::Samples& samples, int item)
       : SamplePoint(samples, item, samples.site<dim>(item)) {}
 
-  // NOLINTNEXTLINE(bugprone-branch-clone): the branches differ for other template arguments.
-  using Field = detail::FieldAtPoint<double, dim, (components > 0 ? components : 1)>;
+  using Field = detail::FieldAtPoint<double, dim, std::max(components, 1)>;
 
   KOKKOS_FUNCTION explicit SamplePoint(const detail::PointSite<double, dim>& site)
       : SamplePoint::QuadraturePoint(
